@@ -1,0 +1,57 @@
+"""What an agent is, and the base class of those that play many tables in one call."""
+
+from abc import ABC, abstractmethod
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fantan.engine.cards import ACTIONS, Action
+from fantan.engine.errors import InputError
+from fantan.engine.rules import Rules
+from fantan.engine.state import States
+from fantan.engine.streams import stream_key, subkey
+from fantan.engine.view import View, known_state
+
+Keys = NDArray[np.int64]
+Actions = NDArray[np.int64]
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """Anything with `act(view)`. It may also have `reset(seed)`, `policy(view)` and `act_batch(...)`."""
+
+    def act(self, view: View) -> Action: ...
+
+
+class BatchedAgent(ABC):
+    """A built-in agent. Its move depends on a concealed state and a random key, and on nothing else."""
+
+    def __init__(self, seed: int | None = None) -> None:
+        self.reset(seed)
+
+    def reset(self, seed: int | None = None) -> None:
+        self._key = stream_key(seed, "agent")
+        self._moves = 0
+
+    def act(self, view: View) -> Action:
+        require_turn(view)
+        self._moves += 1
+        keys = np.array([subkey(self._key, self._moves)], np.int64)
+        return int(self.act_states(view.rules, known_state(view)[None], keys)[0])
+
+    @abstractmethod
+    def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
+        """An action for the mover of each row. The rows are C-contiguous, and concealed for their movers."""
+
+
+def require_turn(view: View) -> None:
+    if view.current_player != view.seat:
+        raise InputError(f"seat {view.seat} is not to move, so it has no action to choose")
+
+
+def certain_policy(action: Action) -> NDArray[np.float64]:
+    """The `policy(view)` of an agent that always makes this move."""
+    probabilities = np.zeros(ACTIONS)
+    probabilities[action] = 1.0
+    return probabilities

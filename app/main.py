@@ -1,0 +1,88 @@
+"""The `fantan` command: its list of commands, and how it ends."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+import fantan
+from fantan.engine.errors import InputError, MissingExtra
+
+# Each command, as module:function in app/commands. Those modules import the heavy parts inside their
+# functions, so that --help answers at once.
+COMMANDS = {
+    "games": "games:games",
+    "train": "train:train",
+    "plot": "train:plot",
+    "match": "match:match",
+    "tournament": "tournament:tournament",
+    "compare": "compare:compare",
+    "ladder": "ladder:ladder",
+    "exploit": "exploit:exploit",
+    "replay": "records:replay",
+    "export": "records:export",
+    "play": "play:play",
+    "advise": "advise:advise",
+    "serve": "serve:serve",
+    "sheet": "sheet:sheet",
+    "score": "sheet:score",
+}
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"fantan {fantan.__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Train, judge and play bots for Fan Tan (Sjuan, Sevens) and Femkamp."""
+
+
+def _build_app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    app.callback()(_root)
+    for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
+        module, _, function = COMMANDS[name].partition(":")
+        app.command(name)(getattr(import_module(f"fantan.app.commands.{module}"), function))
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Bad input ends with status 2 and one short message."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        try:
+            _build_app(arguments)(arguments, prog_name="fantan")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit would flush again
+        sys.exit(1)
+    except (InputError, MissingExtra) as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def _fail(message: str) -> None:
+    shown = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in message)
+    print(f"fantan: {shown}", file=sys.stderr)
+    sys.exit(BAD_INPUT)

@@ -1,0 +1,105 @@
+"""Deals that a user gives: checked against the rules, then laid into a state."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fantan.engine import state as s
+from fantan.engine.cards import PASS, Card, CardSet, Seat, card_name, card_set, names_in, parse_card
+from fantan.engine.errors import InputError, quoted
+from fantan.engine.jit import kernel
+from fantan.engine.names import choose, whole_number
+from fantan.engine.rounds import open_round
+from fantan.engine.rules import MAX_SHEETS, Rules
+from fantan.engine.state import State
+
+
+class Deal(NamedTuple):
+    dealer: Seat
+    hands: tuple[CardSet, ...]
+    stock: tuple[Card, ...]  # top card first
+
+
+def hand_sizes(rules: Rules, round: str, dealer: Seat) -> list[int]:
+    """How many cards each seat is dealt. The seats just left of the dealer get the extra ones."""
+    if "hand_size" in rules:
+        return [rules["hand_size"]] * rules.players
+    each, extra = divmod(rules.deck(round).bit_count(), rules.players)
+    return [each + ((seat - dealer - 1) % rules.players < extra) for seat in range(rules.players)]
+
+
+def read_deals(rules: Rules, given: object) -> tuple[Deal, ...]:
+    """Check a `deals` argument: one entry for each round in turn."""
+    entries = _items(given, "deals")
+    most = len(rules.rounds) * (MAX_SHEETS if rules.get("tie") == "replay" else 1)
+    if len(entries) > most:
+        raise InputError(f"{len(entries)} deals are given, but this game has at most {most}")
+    deals: list[Deal] = []
+    for index, entry in enumerate(entries):
+        dealer = (deals[-1].dealer + 1) % rules.players if deals else None
+        try:
+            deals.append(read_deal(rules, rules.rounds[index % len(rules.rounds)], entry, dealer))
+        except InputError as error:
+            raise InputError(f"deal {index + 1}: {error}") from None
+    return tuple(deals)
+
+
+def read_deal(rules: Rules, round: str, entry: object, due_dealer: Seat | None = None) -> Deal:
+    """Check one round's deal. After the first round the dealer is due, and may be left out."""
+    if not isinstance(entry, Mapping):
+        raise InputError(f"a deal is a table with dealer and hands, not {quoted(entry)}")
+    parts = {
+        choose(key, ("dealer", "hands", "stock"), "part of a deal"): value for key, value in entry.items()
+    }
+    dealer = whole_number(parts.get("dealer", due_dealer), "dealer", 0, rules.players - 1)
+    if due_dealer not in (None, dealer):
+        raise InputError(
+            f"the deal moves one seat left each round, so the dealer is {due_dealer}, not {dealer}"
+        )
+    hands = [_cards(hand, "a hand") for hand in _items(parts.get("hands"), "hands")]
+    stock = _cards(parts.get("stock", ()), "stock")
+    if len(hands) != rules.players:
+        raise InputError(f"there are {len(hands)} hands for {rules.players} players")
+    if stock and "hand_size" not in rules:
+        raise InputError(f"{round} has no stock")
+    undealt = deck = rules.deck(round)
+    for card in (card for cards in (*hands, stock) for card in cards):
+        if not undealt >> card & 1:
+            fault = "is dealt twice" if deck >> card & 1 else f"is not in the deck of this {round}"
+            raise InputError(f"{card_name(card)} {fault}")
+        undealt ^= 1 << card
+    for seat, (hand, size) in enumerate(zip(hands, hand_sizes(rules, round, dealer), strict=True)):
+        if len(hand) != size:
+            raise InputError(f"seat {seat} has {len(hand)} cards, but gets {size} when seat {dealer} deals")
+    if undealt:
+        raise InputError(f"the stock lacks {' '.join(names_in(undealt))}")
+    return Deal(dealer, tuple(card_set(hand) for hand in hands), tuple(stock))
+
+
+def lay_deal(state: State, deal: Deal) -> None:
+    """Put a checked deal in the place of the one that was just dealt."""
+    state[s.DEALER] = deal.dealer
+    state[s.HAND : s.HAND + len(deal.hands)] = deal.hands
+    state[s.STOCK : s.KEY].view(np.uint8)[: len(deal.stock)] = deal.stock[::-1]
+    _reopen(state)
+
+
+@kernel
+def _reopen(state: State) -> None:
+    open_round(state)
+
+
+def _items(value: object, what: str) -> Sequence[object]:
+    if isinstance(value, np.ndarray) and value.ndim:
+        return list(value)
+    if isinstance(value, str | bytes) or not isinstance(value, Sequence | set | frozenset):
+        raise InputError(f"{what} must be a list, not {quoted(value)}")
+    return list(value)
+
+
+def _cards(value: object, what: str) -> list[Card]:
+    cards = [parse_card(card) for card in _items(value.split() if isinstance(value, str) else value, what)]
+    if PASS in cards:
+        raise InputError(f"pass is not a card, so it cannot be in {what}")
+    return cards

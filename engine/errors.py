@@ -1,0 +1,34 @@
+"""The errors that mean "the input was wrong". The command line shows them without a traceback."""
+
+from importlib.util import find_spec
+
+
+class InputError(ValueError):
+    """A bad name, value or file. The message gives the cause and, where there is one, the remedy."""
+
+
+class IllegalMove(InputError):
+    """An action that the rules do not allow in this position. Nothing was changed."""
+
+
+class MissingExtra(ImportError):
+    """An optional dependency is not installed."""
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Raise MissingExtra unless all these top-level modules are installed."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise MissingExtra(
+                f"this needs {module}, from the '{extra}' extra: "
+                f'run pip install -c constraints.txt ".[{extra}]" in a clone of fantan',
+                name=module,
+            )
+
+
+def quoted(value: object, limit: int = 60) -> str:
+    """A user's value for a message: control characters escaped, and cut short if long."""
+    if isinstance(value, int) and value.bit_length() > 128:
+        return "a huge number"
+    text = repr(value)
+    return text if len(text) <= limit else text[: limit - 3] + "..."

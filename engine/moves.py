@@ -1,0 +1,175 @@
+"""The rules of play inside one round: what is legal, and what a move does."""
+
+from fantan.engine import state as s
+from fantan.engine.bits import beating, count, lowest, rank_of, suit_of, whole_suits
+from fantan.engine.cards import ACES, KINGS, PASS, PASS_BIT, SEVENS, Action, Card, CardSet, Seat
+from fantan.engine.jit import inner
+from fantan.engine.state import State
+
+
+@inner
+def is_trick_round(state: State) -> bool:
+    return bool(state[s.ROUND] < s.FAN_TAN)
+
+
+@inner
+def left_of(state: State, seat: Seat) -> Seat:
+    return seat + 1 if seat + 1 < state[s.PLAYERS] else 0
+
+
+@inner
+def may_pass_freely(state: State, seat: Seat) -> bool:
+    """Whether this seat could pass now although it can play. Such a pass tells nothing of its hand."""
+    must_open = state[s.OPENING] != 0 and state[s.TABLE] == 0
+    return bool(state[s.PASSES + seat] < state[s.FREE_PASSES] and not must_open)
+
+
+@inner
+def give_turn(state: State, seat: Seat) -> None:
+    """Make this seat the mover, and work out its legal actions."""
+    hand = state[s.HAND + seat]
+    legal = hand & state[s.OPEN]
+    if is_trick_round(state):
+        legal = legal if legal else hand
+    else:
+        legal |= PASS_BIT if (legal == 0) | may_pass_freely(state, seat) else 0
+    state[s.MOVER] = seat
+    state[s.LEGAL] = legal
+
+
+@inner
+def play(state: State, action: Action) -> None:
+    """Make a legal move. If it ends the round, MOVER becomes NOBODY."""
+    seat = state[s.MOVER]
+    if action == PASS:
+        _pass(state, seat)
+        following = left_of(state, seat)
+    else:
+        _lay_down(state, seat, action)
+        following = (
+            _add_to_trick(state, seat, action) if is_trick_round(state) else _add_to_row(state, seat, action)
+        )
+    if following == s.NOBODY:
+        state[s.MOVER] = s.NOBODY
+        state[s.LEGAL] = state[s.OPEN] = 0
+    else:
+        give_turn(state, following)
+
+
+@inner
+def _lay_down(state: State, seat: Seat, card: Card) -> None:
+    place = count(state[s.TABLE])
+    state[s.LOG + (place >> 2)] |= (card | seat << 6 | state[s.PASS_RUN] << 9) << 16 * (place & 3)
+    state[s.PASS_RUN] = 0
+    state[s.HAND + seat] &= ~(1 << card)
+    state[s.SIZE + seat] -= 1
+    state[s.PLAYED + seat] |= 1 << card
+    state[s.TABLE] |= 1 << card
+
+
+@inner
+def _add_to_trick(state: State, seat: Seat, card: Card) -> Seat:
+    """Returns the seat that moves next."""
+    best = state[s.BEST_CARD]
+    if state[s.TRICK] == 0 or beating(best) >> card & 1:
+        best = state[s.BEST_CARD] = card
+        state[s.BEST_SEAT] = seat
+    led = suit_of(best)
+    if not led >> card & 1:
+        state[s.LACKS + seat] |= led
+    trick = state[s.TRICK] | 1 << card
+    if count(trick) < state[s.PLAYERS]:
+        state[s.TRICK] = trick
+        state[s.OPEN] = led & state[s.DECK] & ~state[s.TABLE]
+        return left_of(state, seat)
+    taker: Seat = state[s.BEST_SEAT]
+    state[s.SCORE + taker] += trick_cost(state, trick)
+    state[s.TRICK] = 0
+    state[s.OPEN] = state[s.DECK] & ~state[s.TABLE]
+    return taker if state[s.OPEN] else s.NOBODY
+
+
+@inner
+def trick_cost(state: State, trick: CardSet) -> int:
+    """The points for taking a trick of these cards."""
+    return int(state[s.TRICK_POINTS] + state[s.CARD_POINTS] * count(trick & state[s.PENALTY_CARDS]))
+
+
+@inner
+def _add_to_row(state: State, seat: Seat, card: Card) -> Seat:
+    """Returns the seat that moves next."""
+    if state[s.SIZE + seat] == 0:
+        _score_going_out(state, seat)
+        return s.NOBODY
+    if state[s.ROUND] != s.FREE_FAN_TAN:
+        state[s.OPEN] = open_from_sevens(state[s.TABLE], state[s.DECK])
+        return left_of(state, seat)
+    if state[s.BASE] == s.SHARED and count(state[s.TABLE]) == 1:
+        state[s.BASE_CARDS] = _or_next_up(ACES << rank_of(card), state[s.DECK])
+    state[s.OPEN] = _open_upward(state)
+    completed_row = suit_of(card) & state[s.DECK] & ~state[s.TABLE] == 0
+    return seat if state[s.BASE] == s.ONE_ROW and completed_row else left_of(state, seat)
+
+
+@inner
+def open_from_sevens(table: CardSet, deck: CardSet) -> CardSet:
+    """The sevens and both ends of each row. Only kings are ever taken out, so no row has a gap."""
+    return (SEVENS | (table & ~KINGS) << 1 | (table & ~ACES) >> 1) & deck & ~table
+
+
+@inner
+def next_up(cards: CardSet) -> CardSet:
+    """Each card's successor in its suit, the ace following the king."""
+    return (cards & ~KINGS) << 1 | (cards & KINGS) >> 12
+
+
+@inner
+def _or_next_up(cards: CardSet, deck: CardSet) -> CardSet:
+    return cards & deck | next_up(cards & ~deck)
+
+
+@inner
+def _open_upward(state: State) -> CardSet:
+    table = state[s.TABLE]
+    row_ends: CardSet = _or_next_up(next_up(table), state[s.DECK]) & ~table
+    if state[s.BASE] == s.ONE_ROW and row_ends:
+        return row_ends
+    return int(row_ends | state[s.BASE_CARDS] & ~whole_suits(table))
+
+
+@inner
+def _pass(state: State, seat: Seat) -> None:
+    if state[s.STOCK_SIZE]:
+        state[s.STOCK_SIZE] -= 1
+        state[s.HAND + seat] |= 1 << stock_card(state, state[s.STOCK_SIZE])
+        state[s.SIZE + seat] += 1
+        state[s.LACKS + seat] = 0  # the drawn card may be any of those it lacked
+    elif not may_pass_freely(state, seat):
+        state[s.LACKS + seat] |= state[s.OPEN]
+    state[s.PASSES + seat] += 1
+    state[s.PASS_RUN] += 1
+    if state[s.SCORING] != s.FIRST_OUT:
+        state[s.SCORE + seat] += state[s.PER_PASS] if state[s.SCORING] == s.POINTS else 1
+
+
+@inner
+def stock_card(state: State, place: int) -> Card:
+    """The card that lay `place` cards above the bottom of the stock. Drawn cards stay readable."""
+    return int(state[s.STOCK + (place >> 3)] >> 8 * (place & 7) & 255)
+
+
+@inner
+def _score_going_out(state: State, winner: Seat) -> None:
+    for seat in range(state[s.PLAYERS]):
+        if state[s.SCORING] == s.POINTS:
+            state[s.SCORE + seat] += state[s.PER_CARD_LEFT] * state[s.SIZE + seat]
+        elif state[s.SCORING] == s.POT:
+            state[s.SCORE + winner] -= state[s.PASSES + seat]
+        elif seat != winner:
+            state[s.SCORE + seat] += 1
+
+
+@inner
+def forced_action(state: State) -> Action:
+    """The mover's only legal action, or -1 if it has a choice or the game is over."""
+    return lowest(state[s.LEGAL]) if count(state[s.LEGAL]) == 1 else -1

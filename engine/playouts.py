@@ -1,0 +1,32 @@
+"""Uniformly random play, with no observations."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fantan.engine import state as s
+from fantan.engine.bits import count, nth
+from fantan.engine.cards import Action
+from fantan.engine.jit import bulk_kernel, inner
+from fantan.engine.rounds import advance, start_game
+from fantan.engine.state import State
+from fantan.engine.streams import Key, below, derive
+
+
+@inner
+def random_action(state: State, random: Key) -> Action:
+    legal = state[s.LEGAL]
+    return nth(legal, below(random, count(legal)))
+
+
+@bulk_kernel
+def random_games(state: State, deals: Key, choices: Key, scores: NDArray[np.int64]) -> int:
+    """Play a game for each row of `scores`, on deals 0, 1, ... of a stream. Returns the number of moves."""
+    moves = 0
+    for number in range(len(scores)):
+        start_game(state, derive(deals, number))
+        while not state[s.WINNERS]:
+            advance(state, random_action(state, derive(choices, moves)))
+            moves += 1
+        for seat in range(state[s.PLAYERS]):
+            scores[number, seat] = state[s.SCORE + seat]
+    return moves

@@ -1,0 +1,125 @@
+"""The rules between rounds: dealing, the order of rounds, ties and winners."""
+
+import numpy as np
+
+from fantan.engine import state as s
+from fantan.engine.bits import count, lowest
+from fantan.engine.cards import CLUBS, QUEENS, SEVENS, Action, Seat
+from fantan.engine.jit import inner
+from fantan.engine.moves import give_turn, is_trick_round, left_of, play
+from fantan.engine.rules import MAX_SHEETS
+from fantan.engine.state import State
+from fantan.engine.streams import Key, below, derive
+
+
+@inner
+def start_game(state: State, key: Key) -> None:
+    """Begin the game that `key` stands for, in a row that holds its rules."""
+    state[s.KEY] = key
+    state[s.DEALER] = below(derive(key, 0), state[s.PLAYERS])
+    state[s.ROUND_INDEX] = state[s.SHEET] = state[s.WINNERS] = 0
+    for seat in range(state[s.PLAYERS]):
+        state[s.SCORE + seat] = 0
+    start_round(state)
+
+
+@inner
+def advance(state: State, action: Action) -> None:
+    """Make a legal move, and go on to the next round if it ends this one."""
+    play(state, action)
+    if state[s.MOVER] == s.NOBODY:
+        finish_round(state)
+
+
+@inner
+def finish_round(state: State) -> None:
+    """After a round's last move: deal the next round, or name the winners."""
+    if state[s.ROUND_INDEX] + 1 < state[s.ROUND_COUNT]:
+        state[s.ROUND_INDEX] += 1
+    else:
+        winners = _winners(state)
+        if not (state[s.REPLAY_TIES] and count(winners) > 1 and state[s.SHEET] + 1 < MAX_SHEETS):
+            state[s.WINNERS] = winners
+            return
+        state[s.SHEET] += 1
+        state[s.ROUND_INDEX] = 0
+        for seat in range(state[s.PLAYERS]):
+            state[s.SCORE + seat] = 0
+    state[s.DEALER] = left_of(state, state[s.DEALER])
+    start_round(state)
+
+
+@inner
+def _winners(state: State) -> int:
+    ranked_by = s.SCORE if state[s.IS_FEMKAMP] or is_trick_round(state) else s.SIZE
+    least = state[ranked_by]
+    for seat in range(state[s.PLAYERS]):
+        least = min(least, state[ranked_by + seat])
+    winners = 0
+    for seat in range(state[s.PLAYERS]):
+        if state[ranked_by + seat] == least:
+            winners |= 1 << seat
+    return winners
+
+
+@inner
+def start_round(state: State) -> None:
+    """Deal round ROUND_INDEX from the game's key, with DEALER as its dealer."""
+    _clear_table(state)
+    _deal(state, derive(state[s.KEY], 1 + state[s.SHEET] * state[s.ROUND_COUNT] + state[s.ROUND_INDEX]))
+    open_round(state)
+
+
+@inner
+def _clear_table(state: State) -> None:
+    round = state[s.ROUND] = state[s.ORDER] >> 3 * state[s.ROUND_INDEX] & 7
+    state[s.DECK] = state[s.BASE_CARDS] = state[s.TRICK_DECK if is_trick_round(state) else s.ROW_DECK]
+    state[s.TABLE] = state[s.TRICK] = state[s.PASS_RUN] = state[s.BEST_CARD] = state[s.BEST_SEAT] = 0
+    state[s.TRICK_POINTS] = state[s.CARD_POINTS] = state[s.PENALTY_CARDS] = 0
+    if round == s.NO_TRICKS or round == s.GRAND:
+        state[s.TRICK_POINTS] = state[s.PER_TRICK if round == s.NO_TRICKS else s.PER_GRAND_TRICK]
+    elif is_trick_round(state):
+        state[s.PENALTY_CARDS] = CLUBS if round == s.NO_CLUBS else QUEENS
+        state[s.CARD_POINTS] = state[s.PER_CLUB if round == s.NO_CLUBS else s.PER_QUEEN]
+    for word in range(s.LOG, s.SCORE_BEFORE):
+        state[word] = 0
+    for seat in range(state[s.PLAYERS]):
+        state[s.HAND + seat] = state[s.PLAYED + seat] = state[s.PASSES + seat] = 0
+        state[s.SCORE_BEFORE + seat] = state[s.SCORE + seat]
+
+
+@inner
+def _deal(state: State, key: Key) -> None:
+    """Shuffle the deck in the stock's place, and deal from its top, starting at the dealer's left."""
+    pile = state[s.STOCK : s.KEY].view(np.uint8)
+    cards = state[s.DECK]
+    size = count(cards)
+    for place in range(size):
+        other = below(derive(key, place), place + 1)
+        pile[place] = pile[other]
+        pile[other] = lowest(cards)
+        cards &= cards - 1
+    stock = size - state[s.PLAYERS] * state[s.HAND_SIZE] if state[s.HAND_SIZE] else 0
+    seat: Seat = state[s.DEALER]
+    for place in range(size - 1, stock - 1, -1):
+        seat = left_of(state, seat)
+        state[s.HAND + seat] |= 1 << np.int64(pile[place])
+    state[s.STOCK_SIZE] = stock
+
+
+@inner
+def open_round(state: State) -> None:
+    """With the hands dealt and no card played: find what is open and who moves first."""
+    first = left_of(state, state[s.DEALER])
+    opening = 0 if is_trick_round(state) else state[s.OPENING]
+    for seat in range(state[s.PLAYERS]):
+        hand = state[s.HAND + seat]
+        state[s.SIZE + seat] = count(hand)
+        state[s.LACKS + seat] = opening & ~hand  # who moves first shows who holds it
+        if hand & opening:
+            first = seat
+    if is_trick_round(state) or state[s.ROUND] == s.FREE_FAN_TAN:
+        state[s.OPEN] = state[s.DECK]
+    else:
+        state[s.OPEN] = opening if opening else SEVENS & state[s.DECK]
+    give_turn(state, first)

@@ -1,0 +1,245 @@
+"""Which games there are, which options each takes, and one checked choice of them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from fantan.engine.cards import ACES, CLUBS, FULL_DECK, KING, SEVEN, CardSet, card_name, parse_card
+from fantan.engine.errors import InputError, quoted
+from fantan.engine.names import choose, fold, truth, whole_number
+
+# A round's code in the kernels is its place here.
+TRICK_ROUNDS = ("no_tricks", "no_clubs", "no_queens", "grand")
+ROUNDS = (*TRICK_ROUNDS, "fan_tan", "sjuan", "free_fan_tan", "domino_fan_tan")
+FEMKAMP_ROUNDS = ("no_tricks", "no_clubs", "no_queens", "fan_tan", "grand")
+GAMES = (*ROUNDS, "femkamp")
+ALIASES = {
+    "pass": "no_tricks",
+    "kløver": "no_clubs",
+    "kloever": "no_clubs",
+    "damer": "no_queens",
+    "fantan": "fan_tan",
+    "fri fan tan": "free_fan_tan",
+    "domino": "domino_fan_tan",
+}
+
+CHOICES = {
+    "opening": ("7C", "7D", "7H", "7S", "any_seven"),
+    "scoring": ("points", "first_out", "pot"),
+    "base": ("shared", "per_suit", "one_row"),
+    "tie": ("share", "replay"),
+}
+RANGES = {"free_passes": (0, 10), "hand_size": (1, 25), "suits": (1, 4), "ranks": (3, 13)}
+DEFAULT_POINTS = {"trick": 1, "club": 1, "queen": 4, "pass": 1, "card_left": 1, "grand_trick": -1}
+MAX_POINTS = 20
+MAX_ROUNDS = 20
+MAX_SHEETS = 20
+MAX_PLAYERS = 8
+
+_SMALL_DECK_SUITS = (2, 3, 1, 0)  # hearts, spades, diamonds, clubs
+_RED_TWOS_OUT = {3: 1 << 14, 4: 0, 5: 1 << 14 | 1 << 27}
+
+
+class GameSpec(NamedTuple):
+    min_players: int
+    max_players: int
+    defaults: Mapping[str, Any]  # every option that the game takes; None is worked out from the deck
+
+
+_ROWS = {"scoring": "first_out", "free_passes": 0}
+_DECK = {"suits": 4, "ranks": 13}
+_SJUAN = {"opening": "any_seven", **_ROWS, "equal_hands": False, **_DECK}
+SPECS: Mapping[str, GameSpec] = {
+    **dict.fromkeys(TRICK_ROUNDS, GameSpec(3, 5, {"points": DEFAULT_POINTS})),
+    "fan_tan": GameSpec(2, 8, {**_SJUAN, "opening": "7H", "scoring": "points", "points": DEFAULT_POINTS}),
+    "sjuan": GameSpec(2, 8, _SJUAN),
+    "free_fan_tan": GameSpec(2, 8, {"base": "shared", **_ROWS, "equal_hands": False}),
+    "domino_fan_tan": GameSpec(2, 2, {**_ROWS, "hand_size": None, **_DECK}),
+    "femkamp": GameSpec(
+        3, 5, {"order": FEMKAMP_ROUNDS, "opening": "7H", "points": DEFAULT_POINTS, "tie": "share"}
+    ),
+}
+OPTIONS = tuple(dict.fromkeys(name for spec in SPECS.values() for name in spec.defaults))
+
+
+def game_name(text: object) -> str:
+    """The game that this text names, in English, Norwegian or Swedish."""
+    return choose(text, GAMES, "game", ALIASES)
+
+
+def round_name(text: object) -> str:
+    """The round of Femkamp that this text names."""
+    return choose(text, FEMKAMP_ROUNDS, "round", ALIASES)
+
+
+class Rules(Mapping[str, Any]):
+    """A game, its number of players and every option it takes. Immutable and hashable.
+
+    Read as a mapping (`rules["opening"]`) or by attribute (`rules.opening`). The keys are the arguments
+    of `new_game`, so `new_game(**rules)` plays by the same rules. Values may be given as text.
+    """
+
+    __slots__ = ("_hash", "_values")
+    _values: Mapping[str, Any]
+    _hash: int
+
+    def __init__(self, game: str, players: int | None = None, **options: Any) -> None:
+        game = game_name(game)
+        spec = SPECS[game]
+        if players is None:
+            players = min(4, spec.max_players)
+        players = whole_number(
+            players, f"the number of players in {game}", spec.min_players, spec.max_players
+        )
+        values = {"game": game, "players": players, **spec.defaults, **_read_options(game, options)}
+        if "points" in values:
+            values["points"] = MappingProxyType(DEFAULT_POINTS | values["points"])
+        if values.get("hand_size", 0) is None:
+            values["hand_size"] = -(-values["suits"] * values["ranks"] // 4)
+        object.__setattr__(self, "_values", MappingProxyType(values))
+        object.__setattr__(self, "_hash", hash(repr(values)))
+        _check_combination(self)
+
+    @property
+    def game(self) -> str:
+        return str(self._values["game"])
+
+    @property
+    def players(self) -> int:
+        return int(self._values["players"])
+
+    @property
+    def rounds(self) -> tuple[str, ...]:
+        """The names of the rounds on one score sheet, in order."""
+        return tuple(self._values.get("order", (self.game,)))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Every option as plain JSON values, as records and results hold them."""
+        plain = {name: self._values[name] for name in SPECS[self.game].defaults}
+        for name, kind in (("points", dict), ("order", list)):
+            if name in plain:
+                plain[name] = kind(plain[name])
+        return plain
+
+    def deck(self, round: str) -> CardSet:
+        """The cards that are dealt in a round of this name."""
+        if round in TRICK_ROUNDS:
+            return FULL_DECK & ~_RED_TWOS_OUT[self.players]
+        ranks = self.get("ranks", 13)
+        row = (CLUBS >> (13 - ranks)) << (SEVEN - ranks // 2)
+        deck = sum(row << 13 * suit for suit in _SMALL_DECK_SUITS[: self.get("suits", 4)])
+        if self.get("equal_hands"):
+            deck &= ~((ACES << KING) & ((1 << 13 * (52 % self.players)) - 1))
+        return int(deck)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in OPTIONS and name in self._values:
+            return self._values[name]
+        raise AttributeError(f"these rules have no option {name!r}")
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("rules cannot be changed; make new ones")
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or super().__eq__(other)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self.game, self.players, self.options)
+
+    def __deepcopy__(self, memo: object) -> "Rules":
+        return self
+
+    def __repr__(self) -> str:
+        options = "".join(f", {name}={value!r}" for name, value in self.options.items())
+        return f"Rules({self.game!r}, players={self.players}{options})"
+
+
+def _restore(game: str, players: int, options: dict[str, Any]) -> Rules:
+    return Rules(game, players, **options)
+
+
+def _read_options(game: str, typed: Mapping[str, Any]) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for key, value in typed.items():
+        name = choose(key, OPTIONS, "rule option")
+        if name not in SPECS[game].defaults:
+            raise InputError(f"{game} has no option '{name}'; it takes {', '.join(SPECS[game].defaults)}")
+        if name in options:
+            raise InputError(f"the option '{name}' is given twice")
+        options[name] = _read_option(name, value)
+    return options
+
+
+def _read_option(name: str, value: object) -> object:
+    if name in RANGES:
+        return whole_number(value, name, *RANGES[name])
+    if name == "equal_hands":
+        return truth(value, name)
+    if name == "order":
+        return _read_order(value)
+    if name == "points":
+        return _read_points(value)
+    if name == "opening" and not (isinstance(value, str) and fold(value) == "any_seven"):
+        try:
+            value = card_name(parse_card(value))
+        except InputError:
+            return choose(value, CHOICES[name], name)
+        if value not in CHOICES[name]:
+            raise InputError(f"opening must be a seven or any_seven, not {value}")
+    return choose(value, CHOICES[name], name)
+
+
+def _read_order(value: object) -> tuple[str, ...]:
+    names = value.split(",") if isinstance(value, str) else value
+    if not isinstance(names, Sequence) or not 1 <= len(names) <= MAX_ROUNDS:
+        raise InputError(f"order must list 1 to {MAX_ROUNDS} rounds, not {quoted(value)}")
+    return tuple(round_name(name) for name in names)
+
+
+def _read_points(value: object) -> dict[str, int]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"points must be a table, as in points.queen=5, not {quoted(value)}")
+    points: dict[str, int] = {}
+    for key, amount in value.items():
+        name = choose(key, DEFAULT_POINTS, "kind of points")
+        if name in points:
+            raise InputError(f"points.{name} is given twice")
+        points[name] = whole_number(amount, f"points.{name}", -MAX_POINTS, MAX_POINTS)
+    return points
+
+
+def _check_combination(rules: Rules) -> None:
+    if rules.get("scoring", "points") != "points" and rules.get("points", DEFAULT_POINTS) != DEFAULT_POINTS:
+        raise InputError(f"points has no effect with scoring={rules['scoring']}; use scoring=points")
+    if "ranks" not in rules:
+        return
+    if rules["ranks"] % 2 == 0:
+        raise InputError(f"ranks must be odd, so that the seven is in the middle, not {rules['ranks']}")
+    size = rules["suits"] * rules["ranks"]
+    if size < rules.players:
+        raise InputError(
+            f"a deck of {size} cards is too small for {rules.players} players; add suits or ranks"
+        )
+    if size < 52 and rules.get("equal_hands"):
+        raise InputError("equal_hands takes kings out of the full deck, so it cannot go with suits or ranks")
+    opening = rules.get("opening", "any_seven")
+    if opening != "any_seven" and not rules.deck(rules.game) >> parse_card(opening) & 1:
+        raise InputError(f"the opening card {opening} is not in a deck with suits={rules['suits']}")
+    if 2 * rules.get("hand_size", 0) >= size:
+        most = (size - 1) // 2
+        raise InputError(
+            f"hand_size={rules['hand_size']} leaves no stock of {size} cards; the most is {most}"
+        )

@@ -1,0 +1,24 @@
+"""The three rewards. A step pays each seat the change in its standing."""
+
+from fantan.engine import state as s
+from fantan.engine.bits import count
+from fantan.engine.cards import Seat
+from fantan.engine.jit import inner
+from fantan.engine.state import State
+
+REWARDS = ("points", "margin", "win")
+POINTS, MARGIN, WIN = range(3)
+
+
+@inner
+def standing(state: State, seat: Seat, reward: int) -> float:
+    """What the seat's rewards add up to so far."""
+    if reward == POINTS:
+        return float(-state[s.SCORE + seat])
+    if reward == WIN:
+        return 1 / count(state[s.WINNERS]) if state[s.WINNERS] >> seat & 1 else 0.0
+    players = state[s.PLAYERS]
+    total = 0
+    for other in range(players):
+        total += state[s.SCORE + other]
+    return float((total - players * state[s.SCORE + seat]) / (players - 1))

@@ -1,0 +1,48 @@
+"""Fan Tan and Femkamp for reinforcement learning: games, environments, agents and tournaments."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from fantan.agents.loading import load_agent as load_agent
+    from fantan.agents.protocol import Agent as Agent
+    from fantan.engine.cards import PASS as PASS
+    from fantan.engine.cards import card_name as card_name
+    from fantan.engine.cards import parse_card as parse_card
+    from fantan.engine.errors import IllegalMove as IllegalMove
+    from fantan.engine.game import Game as Game
+    from fantan.engine.game import new_game as new_game
+    from fantan.engine.observation_layout import OBSERVATION as OBSERVATION
+    from fantan.engine.rules import GAMES as GAMES
+    from fantan.engine.rules import Rules as Rules
+    from fantan.engine.view import View as View
+
+# Loaded on first use, so that `import fantan` and `fantan --help` do not wait for numba.
+_HOMES = {
+    "Agent": "agents.protocol",
+    "GAMES": "engine.rules",
+    "Game": "engine.game",
+    "IllegalMove": "engine.errors",
+    "OBSERVATION": "engine.observation_layout",
+    "PASS": "engine.cards",
+    "Rules": "engine.rules",
+    "View": "engine.view",
+    "card_name": "engine.cards",
+    "load_agent": "agents.loading",
+    "new_game": "engine.game",
+    "parse_card": "engine.cards",
+}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'fantan' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"fantan.{_HOMES[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,3 @@
+from fantan.app.main import main
+
+main()
