@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from fantan.engine.errors import InputError, quoted
-from fantan.engine.names import choose, fold
-from fantan.engine.rules import OPTIONS, Rules
+from fantan.engine.names import choose
+from fantan.engine.rules import DEFAULT_POINTS, OPTIONS, Rules
 
 GameOption = Annotated[
     str | None,
-    typer.Option("--game", help="A game or a rules preset, as `fantan games` lists them. [default: fan_tan]"),
+    typer.Option("--game", help="A game or preset from `fantan games`, or a rules file. [default: fan_tan]"),
 ]
 PlayersOption = Annotated[int | None, typer.Option("--players", help="Seats. [default: 4, and 2 in Domino]")]
 RuleOption = Annotated[
@@ -36,7 +36,13 @@ def rule_options(flags: list[str] | None) -> dict[str, Any]:
             raise InputError(f"--rule takes NAME=VALUE, as in opening=7C, not {quoted(flag)}")
         typed, dot, part = key.partition(".")
         name = choose(typed, OPTIONS, "rule option")
-        table, slot = (options.setdefault(name, {}), fold(part)) if dot else (options, name)
+        if dot and name != "points":
+            raise InputError(f"{name} is not a table; write --rule {name}=VALUE")
+        table, slot = (
+            (options.setdefault(name, {}), choose(part, DEFAULT_POINTS, "kind of points"))
+            if dot
+            else (options, name)
+        )
         if not isinstance(table, dict) or slot in table:
             raise InputError(f"--rule sets {quoted(key.strip())} twice")
         table[slot] = value
@@ -47,9 +53,18 @@ def rules_from_flags(
     game: str | None, players: int | None, flags: list[str] | None, base: Mapping[str, Any] | None = None
 ) -> Rules:
     """The rules that the flags name, laid over those of a config (`base`: keywords of `Rules`)."""
-    given = dict(base or {"game": "fan_tan"})
-    given |= {name: value for name, value in (("game", game), ("players", players)) if value is not None}
-    for name, value in rule_options(flags).items():
-        both_tables = isinstance(value, dict) and isinstance(given.get(name), Mapping)
-        given[name] = {**given[name], **value} if both_tables else value
-    return Rules(**given)
+    from fantan.configs.reading import game_keywords, laid_over
+
+    given = {"game": "fan_tan", **(base or {})}
+    given = laid_over(game_keywords(given.pop("game")), given)
+    if game is not None:
+        given = laid_over(_without_defaults(given), game_keywords(game))
+    if players is not None:
+        given["players"] = players
+    return Rules(**laid_over(given, rule_options(flags)))
+
+
+def _without_defaults(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """What a config chose for itself. One game's defaults must not be forced on another."""
+    usual = Rules(keywords["game"])
+    return {name: value for name, value in keywords.items() if value not in (None, usual.get(name))}

@@ -35,7 +35,7 @@ _SPELLINGS |= {name[::-1]: card for card, name in enumerate(_NAMES[:CARDS])}
 _SYMBOLS_TO_LETTERS = str.maketrans(SUIT_SYMBOLS + "♧♢♡♤❤", SUIT_LETTERS * 2 + "H")
 
 
-def card_name(action: Action) -> str:
+def card_name(action: object) -> str:
     """`7H`, `TC` or `pass`."""
     return _NAMES[parse_card(action)]
 

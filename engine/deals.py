@@ -9,9 +9,9 @@ from fantan.engine import state as s
 from fantan.engine.cards import PASS, Card, CardSet, Seat, card_name, card_set, names_in, parse_card
 from fantan.engine.errors import InputError, quoted
 from fantan.engine.jit import kernel
-from fantan.engine.names import choose, whole_number
+from fantan.engine.names import whole_number, with_known_keys
 from fantan.engine.rounds import open_round
-from fantan.engine.rules import MAX_SHEETS, Rules
+from fantan.engine.rules import Rules
 from fantan.engine.state import State
 
 
@@ -31,10 +31,9 @@ def hand_sizes(rules: Rules, round: str, dealer: Seat) -> list[int]:
 
 def read_deals(rules: Rules, given: object) -> tuple[Deal, ...]:
     """Check a `deals` argument: one entry for each round in turn."""
-    entries = _items(given, "deals")
-    most = len(rules.rounds) * (MAX_SHEETS if rules.get("tie") == "replay" else 1)
-    if len(entries) > most:
-        raise InputError(f"{len(entries)} deals are given, but this game has at most {most}")
+    entries = listed(given, "deals")
+    if len(entries) > rules.most_rounds:
+        raise InputError(f"{len(entries)} deals are given, but this game has at most {rules.most_rounds}")
     deals: list[Deal] = []
     for index, entry in enumerate(entries):
         dealer = (deals[-1].dealer + 1) % rules.players if deals else None
@@ -49,15 +48,15 @@ def read_deal(rules: Rules, round: str, entry: object, due_dealer: Seat | None =
     """Check one round's deal. After the first round the dealer is due, and may be left out."""
     if not isinstance(entry, Mapping):
         raise InputError(f"a deal is a table with dealer and hands, not {quoted(entry)}")
-    parts = {
-        choose(key, ("dealer", "hands", "stock"), "part of a deal"): value for key, value in entry.items()
-    }
+    parts = with_known_keys(entry, ("dealer", "hands", "stock"), "part of a deal")
+    if due_dealer is None and "dealer" not in parts:
+        raise InputError("the first deal must name its dealer")
     dealer = whole_number(parts.get("dealer", due_dealer), "dealer", 0, rules.players - 1)
     if due_dealer not in (None, dealer):
         raise InputError(
             f"the deal moves one seat left each round, so the dealer is {due_dealer}, not {dealer}"
         )
-    hands = [_cards(hand, "a hand") for hand in _items(parts.get("hands"), "hands")]
+    hands = [_cards(hand, "a hand") for hand in listed(parts.get("hands"), "hands")]
     stock = _cards(parts.get("stock", ()), "stock")
     if len(hands) != rules.players:
         raise InputError(f"there are {len(hands)} hands for {rules.players} players")
@@ -90,7 +89,8 @@ def _reopen(state: State) -> None:
     open_round(state)
 
 
-def _items(value: object, what: str) -> Sequence[object]:
+def listed(value: object, what: str) -> Sequence[object]:
+    """The members of anything like a list, other than text."""
     if isinstance(value, np.ndarray) and value.ndim:
         return list(value)
     if isinstance(value, str | bytes) or not isinstance(value, Sequence | set | frozenset):
@@ -99,7 +99,7 @@ def _items(value: object, what: str) -> Sequence[object]:
 
 
 def _cards(value: object, what: str) -> list[Card]:
-    cards = [parse_card(card) for card in _items(value.split() if isinstance(value, str) else value, what)]
+    cards = [parse_card(card) for card in listed(value.split() if isinstance(value, str) else value, what)]
     if PASS in cards:
         raise InputError(f"pass is not a card, so it cannot be in {what}")
     return cards

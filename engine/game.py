@@ -33,7 +33,11 @@ def new_game(
 
 def deal_game(rules: Rules, key: Key, deals: object = None) -> "Game":
     """The game that a key stands for. Deal n of a seed has the key `subkey(stream_key(seed), n)`."""
-    given = () if deals is None else read_deals(rules, deals)
+    return game_from_deals(rules, () if deals is None else read_deals(rules, deals), key)
+
+
+def game_from_deals(rules: Rules, given: tuple[Deal, ...], key: Key = 0) -> "Game":
+    """A game of deals that are already checked. Any later rounds come from the key."""
     state = blank_state(rules)
     _start(state, key)
     if given:

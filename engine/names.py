@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Integral
+from typing import Any
 
 from fantan.engine.errors import InputError, quoted
 
@@ -63,3 +64,33 @@ def truth(value: object, what: str) -> bool:
     if text not in _TRUTH:
         raise InputError(f"{what} must be true or false, not {quoted(value)}")
     return _TRUTH[text]
+
+
+def with_known_keys(
+    table: Mapping[Any, Any], names: Iterable[str], what: str, keep_others: bool = False
+) -> dict[str, Any]:
+    """The table with its keys spelt as in `names`. Other keys are refused, unless `keep_others`."""
+    names = list(names)
+    spellings = {fold(name): name for name in names} if table.keys() - names else {}
+    tidied: dict[str, Any] = {}
+    for key, value in table.items():
+        if key not in names:
+            key = (
+                spellings.get(fold(str(key)[:_LONGEST_NAME]), key)
+                if keep_others
+                else choose(key, names, what)
+            )
+        if key in tidied:
+            raise InputError(f"the {what} {quoted(key)} is given twice")
+        tidied[key] = value
+    return tidied
+
+
+def check_format(value: object, newest: int, what: str) -> int:
+    """A stored file's format number, if this release can read it."""
+    number = whole_number(value, "format", 1, 10**9)
+    if number > newest:
+        raise InputError(
+            f"this {what} has format {number}, and this fantan reads up to format {newest}; upgrade fantan"
+        )
+    return number

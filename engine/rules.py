@@ -91,7 +91,7 @@ class Rules(Mapping[str, Any]):
         players = whole_number(
             players, f"the number of players in {game}", spec.min_players, spec.max_players
         )
-        values = {"game": game, "players": players, **spec.defaults, **_read_options(game, options)}
+        values = {"game": game, "players": players, **spec.defaults, **read_options(game, options)}
         if "points" in values:
             values["points"] = MappingProxyType(DEFAULT_POINTS | values["points"])
         if values.get("hand_size", 0) is None:
@@ -99,6 +99,12 @@ class Rules(Mapping[str, Any]):
         object.__setattr__(self, "_values", MappingProxyType(values))
         object.__setattr__(self, "_hash", hash(repr(values)))
         _check_combination(self)
+
+    @classmethod
+    def from_options(cls, game: object, players: Any, options: Mapping[str, Any]) -> "Rules":
+        """For a table of options from a file, whose keys may be anything."""
+        name = game_name(game)
+        return cls(name, players, **read_options(name, options))
 
     @property
     def game(self) -> str:
@@ -112,6 +118,11 @@ class Rules(Mapping[str, Any]):
     def rounds(self) -> tuple[str, ...]:
         """The names of the rounds on one score sheet, in order."""
         return tuple(self._values.get("order", (self.game,)))
+
+    @property
+    def most_rounds(self) -> int:
+        """How many rounds a game can have, replayed ties included."""
+        return len(self.rounds) * (MAX_SHEETS if self.get("tie") == "replay" else 1)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -171,7 +182,8 @@ def _restore(game: str, players: int, options: dict[str, Any]) -> Rules:
     return Rules(game, players, **options)
 
 
-def _read_options(game: str, typed: Mapping[str, Any]) -> dict[str, Any]:
+def read_options(game: str, typed: Mapping[str, Any]) -> dict[str, Any]:
+    """These options of a game, each checked on its own and in its usual spelling."""
     options: dict[str, Any] = {}
     for key, value in typed.items():
         name = choose(key, OPTIONS, "rule option")

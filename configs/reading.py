@@ -1,0 +1,207 @@
+"""Configs: a TOML file or a preset, checked against a model, with errors that name the line."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from types import UnionType
+from typing import Any, Literal, Self, TypeVar, Union, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from fantan.configs.toml_text import TomlFile
+from fantan.engine.errors import InputError, quoted
+from fantan.engine.names import check_format, choose, fold, tidy, truth, with_known_keys
+from fantan.engine.rules import ALIASES, GAMES, OPTIONS, Rules, read_options
+
+CONFIG_FORMAT = 1
+
+M = TypeVar("M", bound=BaseModel)
+KeyPath = tuple[object, ...]
+
+
+class _Misfit(InputError):
+    """A wrong value, with the keys that lead to it."""
+
+    def __init__(self, message: str, keys: KeyPath = ()) -> None:
+        super().__init__(message)
+        self.keys = keys
+
+
+@contextmanager
+def _under(*keys: object) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise _Misfit(str(error), (*keys, *getattr(error, "keys", ()))) from None
+
+
+class GameConfig(BaseModel):
+    """The base of every config. A rules preset given as `game` is spelt out into the three fields."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    format: int = CONFIG_FORMAT
+    game: str = "fan_tan"
+    players: int | None = None
+    rules: dict[str, Any] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _settle_rules(self) -> Self:
+        with _under("format"):
+            check_format(self.format, CONFIG_FORMAT, "config")
+        with _under("game"):
+            preset = game_keywords(self.game)
+        game, players = preset.pop("game"), preset.pop("players", None)
+        players = players if self.players is None else self.players
+        with _under("players"):
+            Rules(game, players)
+        for key, value in self.rules.items():  # one at a time, to find the line at fault
+            for part in value if isinstance(value, Mapping) and value else [None]:
+                with _under("rules", key, part):
+                    read_options(game, {key: value if part is None else {part: value[part]}})
+        try:
+            options = laid_over(preset, read_options(game, self.rules))
+            plain = Rules.from_options(game, players, options).options
+        except InputError as error:
+            named = [
+                key for word in re.findall(r"\w+", str(error)) for key in self.rules if fold(key) == word
+            ]
+            raise _Misfit(str(error), ("rules", *named[:1])) from None
+        # Past pydantic's own setter, which a frozen subclass would refuse.
+        self.__dict__.update(game=game, players=players, rules={name: plain[name] for name in options})
+        return self
+
+    def to_rules(self) -> Rules:
+        return Rules.from_options(self.game, self.players, self.rules)
+
+
+class RulesFile(GameConfig):
+    """A table's house rules: what `--game` takes in place of a game."""
+
+    description: str = ""
+
+
+def load_config(source: str | Path, model: type[M], presets: str | None = None) -> M:
+    """Read a TOML file, or the preset of this name in configs/<presets>/."""
+    file = TomlFile(_locate(source, presets))
+    try:
+        values = _tidy_table(file.values, model)
+        if issubclass(model, GameConfig) and _names_a_file(values.get("game")):
+            if model is RulesFile:
+                raise _Misfit("a rules file names a game or a preset, not another file", ("game",))
+            values["game"] = os.fspath(Path(file.path).parent / os.path.expanduser(values["game"]))  # noqa: PTH111
+        return _validate(values, model)
+    except _Misfit as error:
+        raise InputError(f"{file.place_of(error.keys)}: {error}") from None
+
+
+def check_config(values: Mapping[str, Any], model: type[M]) -> M:
+    """Check values from flags or from Python as those of a file are checked."""
+    return _validate(_tidy_table(values, model), model)
+
+
+def preset_files(presets: str) -> dict[str, Path]:
+    """The presets that ship in configs/<presets>/, by name."""
+    return {path.stem: path for path in sorted((Path(__file__).parent / presets).glob("*.toml"))}
+
+
+def game_keywords(name: str) -> dict[str, Any]:
+    """The keywords of `Rules` that a game's name, a rules preset or the path of a rules file stands for."""
+    if not _names_a_file(name):
+        name = choose(name, [*GAMES, *preset_files("rules")], "game", ALIASES)
+        if name in GAMES:
+            return {"game": name}
+    config = load_config(name, RulesFile, "rules")
+    players = {} if config.players is None else {"players": config.players}
+    return {"game": config.game, **players, **config.rules}
+
+
+def laid_over(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Keywords of `Rules` with some changed. A `points` table is changed an entry at a time."""
+    merged = dict(base)
+    for name, value in changes.items():
+        both_tables = isinstance(value, Mapping) and isinstance(merged.get(name), Mapping)
+        merged[name] = {**merged[name], **value} if both_tables else value
+    return merged
+
+
+def _names_a_file(name: object) -> bool:
+    return isinstance(name, str) and bool(re.search(r"[./\\]", name))
+
+
+def _locate(source: str | Path, presets: str | None) -> Path:
+    text = os.fspath(source)
+    if presets is None or _names_a_file(text):
+        return Path(text)
+    files = preset_files(presets)
+    if fold(text) not in map(fold, files) and os.path.isfile(text):  # noqa: PTH113 - it never raises
+        return Path(text)
+    return files[choose(text, files, "preset")]
+
+
+def _tidy_table(values: Mapping[str, Any], model: type[BaseModel]) -> dict[str, Any]:
+    """The values under the model's own spellings of their keys and choices."""
+    for key, value in values.items():  # first, since a newer format may have keys that are unknown here
+        if fold(str(key)) == "format" and issubclass(model, GameConfig):
+            with _under(key):
+                check_format(value, CONFIG_FORMAT, "config")
+    fields = {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+    tidied: dict[str, Any] = {}
+    for key, value in values.items():
+        with _under(key):
+            if "rules" in fields and fold(str(key)) in set(OPTIONS) - set(fields):
+                raise InputError(f"{quoted(key)} is a rule option; put it under [rules]")
+            (name,) = with_known_keys({**tidied, key: value}, fields, "key").keys() - tidied
+            tidied[name] = _tidy_value(value, fields[name], name)
+    if isinstance(tidied.get("rules"), Mapping):
+        for key in tidied["rules"]:
+            if fold(str(key)) in set(fields) - set(OPTIONS):
+                raise _Misfit(f"{quoted(key)} is no rule option; put it above [rules]", ("rules", key))
+    return tidied
+
+
+def _tidy_value(value: Any, annotation: Any, name: str) -> Any:
+    kinds = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+    kinds = tuple(kind for kind in kinds if kind is not type(None))
+    if value is None or len(kinds) != 1:
+        return value
+    kind, origin = kinds[0], get_origin(kinds[0])
+    if origin is Literal and all(isinstance(choice, str) for choice in get_args(kind)):
+        return choose(value, get_args(kind), name)
+    if origin in (list, tuple) and isinstance(value, list) and len(set(get_args(kind)) - {...}) == 1:
+        return [_tidy_value(item, get_args(kind)[0], name) for item in value]
+    if (
+        isinstance(value, Mapping)
+        and origin is None
+        and isinstance(kind, type)
+        and issubclass(kind, BaseModel)
+    ):
+        return _tidy_table(value, kind)
+    if kind is bool:
+        return truth(value, name)
+    if kind in (int, float) and isinstance(value, bool):
+        raise InputError(f"{name} must be a number, not {str(value).lower()}")
+    if isinstance(value, str):
+        return tidy(value) if kind in (int, float) else value.strip()
+    return value
+
+
+def _validate(values: dict[str, Any], model: type[M]) -> M:
+    try:
+        return model.model_validate(values)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+    keys = error["loc"]
+    name = ".".join(key for key in keys if isinstance(key, str))
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, ValueError):
+        raise _Misfit(str(cause), (*keys, *getattr(cause, "keys", ())))
+    if error["type"] == "missing":
+        raise _Misfit(f"'{name}' is missing", keys)
+    demand = re.sub(r"^\w+ should|, (unable to|got a) .*| after validation.*", "", error["msg"])
+    demand = demand.replace("a valid integer", "a whole number").replace("a valid dictionary", "a table")
+    demand = demand.replace("a valid string", "text").replace("a valid ", "a ")
+    verb = " must" if demand.startswith(" ") else ": "
+    raise _Misfit(f"{name}{verb}{demand}, not {quoted(error['input'])}", keys)

@@ -1,0 +1,269 @@
+"""Records: reading them from JSON Lines, and replaying them through the rules."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any
+
+from fantan.engine import state as s
+from fantan.engine.cards import card_name, names_in
+from fantan.engine.deals import Deal, listed, read_deals
+from fantan.engine.errors import IllegalMove, InputError, quoted
+from fantan.engine.game import RECORD_FORMAT, Game, game_from_deals, live_state, round_states
+from fantan.engine.names import check_format, fold, whole_number, with_known_keys
+from fantan.engine.rules import Rules, game_name
+from fantan.engine.text import FilePath, blaming, place, read_lines
+
+Record = dict[str, Any]
+
+LONGEST_RECORD = 4_000_000  # characters; the longest game that the rules allow takes about a tenth
+DEEPEST_NESTING = 32
+LONGEST_AGENT_NAME = 4096
+_MOST_POINTS = 10**6
+
+_RECORD_KEYS = ("format", "game", "players", "rules", "agents", "rounds", "scores", "winners")
+_ROUND_KEYS = ("round", "sheet", "dealer", "hands", "stock", "moves", "points")
+_STRINGS = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
+_BRACKETS = re.compile(r"[][{}]")
+
+
+def read_records(path: FilePath) -> Iterator[Record]:
+    """Stream the games of a file, each spelt as `game.record()` spells it.
+
+    The form, rules and deals are checked here; `replay_record` checks the moves and scores.
+    """
+    for _, checked in checked_lines(path):
+        yield checked.as_dict()
+
+
+def replay_record(record: Mapping[str, Any]) -> Iterator[Game]:
+    """An independent game for each position of a record: before each move, and after the last.
+
+    Raises a ValueError at the first wrong move or score.
+    """
+    for game, _ in CheckedRecord(record).positions():
+        yield game.clone()
+
+
+def parse_record(text: str) -> Record:
+    """One record from its JSON text, checked as by `read_records`."""
+    return CheckedRecord(_parse_json(text)).as_dict()
+
+
+def checked_lines(path: FilePath) -> Iterator[tuple[int, "CheckedRecord"]]:
+    """Each record of a file, with the number of the line on which it starts."""
+    for number, text in _record_texts(path):
+        with blaming(place(path, number)):
+            value = _parse_json(text)
+            records = [CheckedRecord(item) for item in (value if value and type(value) is list else [value])]
+        for record in records:
+            yield number, record
+
+
+class CheckedRecord:
+    """A record whose form, rules and deals are right. Its moves and scores are checked as it is played."""
+
+    def __init__(self, record: object) -> None:
+        if not isinstance(record, Mapping):
+            raise InputError(f"a record is a JSON object with game and rounds, not {quoted(record)}")
+        parts = with_known_keys(record, _RECORD_KEYS, "key", keep_others=True)
+        check_format(parts.get("format", 1), RECORD_FORMAT, "record")
+        _require(parts, _RECORD_KEYS, ("game", "rounds", "scores", "winners"), "record")
+        self.rules = _read_rules(parts)
+        players = self.rules.players
+        self.agents = _read_agents(parts.get("agents"), players)
+        self.scores = _by_seat(parts["scores"], "scores", players)
+        winners = listed(parts["winners"], "winners")
+        self.winners = sorted(whole_number(seat, "a winner's seat", 0, players - 1) for seat in winners)
+        entries = listed(parts["rounds"], "rounds")
+        if not 1 <= len(entries) <= self.rules.most_rounds:
+            raise InputError(
+                f"there are {len(entries):,} rounds, but this game has 1 to {self.rules.most_rounds}"
+            )
+        self.rounds = [self._read_round(index, entry) for index, entry in enumerate(entries)]
+        self.deals = read_deals(self.rules, [entry.pop("deal") for entry in self.rounds])
+        self._others = {key: value for key, value in parts.items() if key not in _RECORD_KEYS}
+
+    def _read_round(self, index: int, entry: object) -> dict[str, Any]:
+        sheet, turn = divmod(index, len(self.rules.rounds))
+        name = self.rules.rounds[turn]
+        with blaming(f"round {index + 1}"):
+            if not isinstance(entry, Mapping):
+                raise InputError(f"a round is a JSON object with hands and moves, not {quoted(entry)}")
+            parts = with_known_keys(entry, _ROUND_KEYS, "key", keep_others=True)
+            _require(parts, _ROUND_KEYS, ("hands", "moves", "points"), "round")
+            if parts.get("round", name) != name and game_name(parts["round"]) != name:
+                raise InputError(f"by the rules this round is {name}, not {quoted(parts['round'])}")
+            whole_number(parts.get("sheet", sheet), "sheet", sheet, sheet)
+            typed = parts["moves"]
+            moves: list[str] = []
+            try:
+                for move in listed(typed.split() if isinstance(typed, str) else typed, "moves"):
+                    moves.append(card_name(move))
+            except InputError as error:
+                raise InputError(f"move {len(moves) + 1}: {error}") from None
+            return {
+                "round": name,
+                **({"sheet": sheet} if self.rules.get("tie") == "replay" else {}),
+                "deal": {
+                    key: parts[key] for key in ("dealer", "hands", "stock") if parts.get(key) is not None
+                },
+                "moves": moves,
+                "points": _by_seat(parts["points"], "points", self.rules.players),
+            }
+
+    def as_dict(self) -> Record:
+        rounds = [entry | _deal_record(deal) for entry, deal in zip(self.rounds, self.deals, strict=True)]
+        return {
+            "format": RECORD_FORMAT,
+            "game": self.rules.game,
+            "players": self.rules.players,
+            "rules": self.rules.options,
+            "agents": self.agents,
+            "rounds": [{key: entry[key] for key in _ROUND_KEYS if key in entry} for entry in rounds],
+            "scores": self.scores,
+            "winners": self.winners,
+            **self._others,
+        }
+
+    def positions(self) -> Iterator[tuple[Game, str | None]]:
+        """One game, changed in place, with the move to come at each position; None at the last."""
+        game = game_from_deals(self.rules, self.deals)
+        state = live_state(game)
+        for index, entry in enumerate(self.rounds):
+            where = f"round {index + 1} ({entry['round']})"
+            if game.is_over:
+                raise InputError(f"{where}: the game was already over")
+            ended = False
+            for number, move in enumerate(entry["moves"], 1):
+                if ended:
+                    raise IllegalMove(f"{where}, move {number} ({move}): the round was already over")
+                yield game, move
+                try:
+                    game.apply(move)
+                except IllegalMove as error:
+                    raise IllegalMove(f"{where}, move {number} ({move}): {error}") from None
+                ended = game.is_over or (move != "pass" and not state.item(s.TABLE))
+            if not ended and index + 1 < len(self.rounds):
+                raise InputError(f"{where}: it is not finished after its {len(entry['moves'])} moves")
+            last = round_states(game)[index]
+            points = (last[s.SCORE :][: game.players] - last[s.SCORE_BEFORE :][: game.players]).tolist()
+            _agree(f"{where}: points", entry["points"], points)
+        if len(round_states(game)) > len(self.rounds):
+            raise InputError(f"the game goes on, but round {len(self.rounds) + 1} is missing")
+        _agree("scores", self.scores, game.scores)
+        _agree("winners", self.winners, game.winners)
+        yield game, None
+
+
+def _agree(what: str, written: list[int], right: list[int]) -> None:
+    if written != right:
+        raise InputError(f"{what} are {quoted(written)}, but the moves give {right}")
+
+
+def _deal_record(deal: Deal) -> dict[str, Any]:
+    hands = [names_in(hand) for hand in deal.hands]
+    return {"dealer": deal.dealer, "hands": hands, "stock": [card_name(card) for card in deal.stock]}
+
+
+def _require(parts: Mapping[str, Any], known: Iterable[str], needed: Iterable[str], what: str) -> None:
+    """Users may add keys of their own, but one that looks like a missing key is a slip of the pen."""
+    missing = [key for key in known if key not in parts]
+    for key in parts.keys() - known if missing else ():
+        if nearest := get_close_matches(fold(str(key)[:100]), missing, n=1, cutoff=0.8):
+            raise InputError(f"unknown key {quoted(key)}; did you mean '{nearest[0]}'?")
+    for key in needed:
+        if key in missing:
+            raise InputError(f"the {what} has no '{key}'")
+
+
+def _read_rules(parts: Mapping[str, Any]) -> Rules:
+    options = {} if parts.get("rules") is None else parts["rules"]
+    if not isinstance(options, Mapping):
+        raise InputError(f"rules must be a table of options, not {quoted(options)}")
+    arguments = parts["game"], parts.get("players"), options
+    try:
+        text = json.dumps(arguments)
+    except (TypeError, ValueError, RecursionError):  # not plain JSON values, so not worth remembering
+        return Rules.from_options(*arguments)
+    return _rules_of(text)
+
+
+@lru_cache(maxsize=64)
+def _rules_of(text: str) -> Rules:
+    return Rules.from_options(*json.loads(text))
+
+
+def _read_agents(value: object, players: int) -> list[str]:
+    if value is None:
+        return [f"player_{seat}" for seat in range(players)]
+    names = listed(value, "agents")
+    texts = [name for name in names if isinstance(name, str) and len(name) <= LONGEST_AGENT_NAME]
+    if not len(texts) == len(names) == players:
+        raise InputError(
+            f"agents must be {players} names of at most {LONGEST_AGENT_NAME:,} characters, not {quoted(value)}"
+        )
+    return texts
+
+
+def _by_seat(value: object, what: str, players: int) -> list[int]:
+    numbers = listed(value, what)
+    if len(numbers) != players:
+        raise InputError(f"{what} has {len(numbers)} numbers for {players} players")
+    return [whole_number(number, f"each of {what}", -_MOST_POINTS, _MOST_POINTS) for number in numbers]
+
+
+def _record_texts(path: FilePath) -> Iterator[tuple[int, str]]:
+    """One line each; but a line that is a lone bracket begins a record that was saved with indentation."""
+    lines = read_lines(path, LONGEST_RECORD)
+    for first, line in lines:
+        if line.strip() in ("{", "["):
+            block, size, depth = [line], len(line), 1
+            for _, more in lines:
+                block.append(more)
+                size += len(more) + 1
+                depth += sum(1 if sign in "{[" else -1 for sign in _brackets(more))
+                if depth <= 0 or size > LONGEST_RECORD:
+                    break
+            line = "\n".join(block)
+        if line.strip():
+            yield first, line
+
+
+def _brackets(text: str) -> list[str]:
+    return _BRACKETS.findall(_STRINGS.sub("", text))
+
+
+def _parse_json(text: str) -> Any:
+    if len(text) > LONGEST_RECORD:
+        raise InputError(f"a record may have at most {LONGEST_RECORD:,} characters; write one game a line")
+    if text.count("[") + text.count("{") > DEEPEST_NESTING:
+        depth = 0
+        for sign in _brackets(text):
+            depth += 1 if sign in "{[" else -1
+            if depth > DEEPEST_NESTING:
+                raise InputError(f"a record may be nested at most {DEEPEST_NESTING} deep")
+    try:
+        return json.loads(text.lstrip("\ufeff").strip(), object_pairs_hook=_without_twins)
+    except json.JSONDecodeError as error:
+        at = f"column {error.colno}" if error.lineno == 1 else f"line {error.lineno} of the record"
+        if error.pos >= len(error.doc) or error.msg.startswith("Unterminated"):
+            raise InputError("the record is cut short; each game must be whole on one line") from None
+        raise InputError(
+            f"this is not JSON ({error.msg.removesuffix(' at')} at {at}); write one game a line"
+        ) from None
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError("the record holds a number that is too long") from None
+
+
+def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise InputError(f"the key {quoted(key)} is given twice")
+        table[key] = value
+    return table
