@@ -102,17 +102,17 @@ def _ducking_merit(state: State, card: Card, hand: CardSet, unseen: CardSet) -> 
 
 @inner
 def _taking_merit(state: State, card: Card, hand: CardSet, unseen: CardSet) -> int:
-    """Where tricks pay: set up a long suit, win as cheaply as is safe, and else spend the lowest card."""
+    """Where tricks pay: cash sure winners, win as cheaply as is safe, and else spend the lowest card."""
     suit = suit_of(card)
     is_master = unseen & beating(card) == 0
     trick = state[s.TRICK]
     if trick == 0:
-        length = count(hand & suit)
-        if is_master:
-            return 200 * (unseen & suit == 0) + 5 + 8 * length - _height(card)
-        return 8 * length - _height(card)
+        return 100 * is_master + 8 * count(hand & suit) - _height(card)
     if not suit >> state[s.BEST_CARD] & 1:
         return -100 * is_master - _height(card)
     is_last = count(trick) + 1 == state[s.PLAYERS]
-    takes = beating(state[s.BEST_CARD]) >> card & 1 and (is_last or is_master)
-    return (100 if takes else 0) - _height(card)
+    if not beating(state[s.BEST_CARD]) >> card & 1:
+        return -_height(card)
+    if is_last or is_master:
+        return 100 - _height(card)
+    return 50 - _height(card) if count(unseen & beating(card)) <= 2 else -_height(card)
