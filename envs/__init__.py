@@ -2,3 +2,18 @@
 
 if __name__ != "fantan.envs":  # a second name for these modules would poison numba's cache
     raise ImportError("import this folder as fantan.envs")
+
+from fantan.envs.versions import GameModule, install_game_modules
+
+_GAME_MODULES = install_game_modules()
+
+
+def __getattr__(name: str) -> GameModule:
+    """`fan_tan_v0`, `femkamp_v0` and so on."""
+    if name not in _GAME_MODULES:
+        raise AttributeError(f"module 'fantan.envs' has no attribute {name!r}")
+    return _GAME_MODULES[name]
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_GAME_MODULES]

@@ -1,0 +1,220 @@
+"""The PettingZoo AEC environment of every game."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from fantan.engine import state as s
+from fantan.engine.cards import ACTIONS, Action
+from fantan.engine.errors import IllegalMove, InputError, quoted
+from fantan.engine.full_state import FULL_STATE
+from fantan.engine.game import Game, live_state
+from fantan.engine.observation import observe
+from fantan.engine.observation_layout import OBSERVATION
+from fantan.engine.planes import Bytes
+from fantan.envs.dealing import Dealer, given_deals, play_forced
+from fantan.envs.forfeits import forfeit_standings
+from fantan.envs.rendering import render
+from fantan.envs.settings import (
+    RENDER_MODES,
+    Settings,
+    full_states,
+    layout_space,
+    mask_space,
+    not_reset_error,
+)
+from fantan.envs.tables import write_standings
+
+_INT8 = np.dtype(np.int8)
+_SIZE = OBSERVATION.size
+
+
+def make(game: str = "fan_tan", players: int | None = None, **keywords: Any) -> "TableEnv":
+    """A PettingZoo AEC environment. The keywords are those of `TableEnv`, and rule options."""
+    return TableEnv(game, players, **keywords)
+
+
+class TableEnv(AECEnv):  # type: ignore[misc]
+    """One table with an agent in each seat. It does its own checks, so it needs no wrappers.
+
+    Args:
+        reward: `points`, `margin` or `win`.
+        on_illegal: `raise` an IllegalMove and change nothing, or `forfeit` the game.
+        skip_forced: play the turns that have one legal action, instead of asking.
+        history: add this round's moves to each observation, as `history`.
+        render_mode: `ansi`, `human` or `rgb_array`. All show every hand.
+    """
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "render_modes": list(RENDER_MODES),
+        "is_parallelizable": False,
+        "render_fps": 2,
+    }
+
+    def __init__(
+        self,
+        game: str = "fan_tan",
+        players: int | None = None,
+        *,
+        reward: str = "points",
+        on_illegal: str = "raise",
+        skip_forced: bool = False,
+        history: bool = False,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__()
+        self._settings = settings = Settings(
+            *(game, players, options),
+            reward=reward,
+            skip_forced=skip_forced,
+            history=history,
+            on_illegal=on_illegal,
+            render_mode=render_mode,
+        )
+        self.rules = settings.rules
+        self.render_mode = settings.render_mode
+        self.__dict__["metadata"] = self.metadata | {"name": f"{self.rules.game}_v0"}
+        self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
+        self.observation_spaces = {
+            agent: spaces.Dict(settings.seen_spaces() | {"action_mask": mask_space()})
+            for agent in self.possible_agents
+        }
+        self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
+        self.state_space = layout_space(FULL_STATE)
+        self.agents: list[str] = []
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._dealer = Dealer(settings)
+        self._game: Game | None = None
+        self._is_over = True
+
+    @property
+    def game(self) -> Game:
+        """The game in play, with all its cards."""
+        if self._game is None:
+            raise not_reset_error()
+        return self._game
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[np.int64]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal the seed's first game, or with no seed the next one. `options["deals"]` gives the cards."""
+        for _, game in self._dealer.games(seed, options):
+            if self._settings.skip_forced:
+                play_forced(game)
+            if not game.is_over or given_deals(options) is not None:
+                break
+        else:
+            raise self._settings.no_turn_error("the table")
+        self._game = game
+        self._state = live_state(game)
+        self._paid = [0.0] * game.players
+        self._paid_scores: list[int] = [0] * game.players
+        self._is_over = self._has_rewards = False
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.agent_selection = self.agents[game.current_player or 0]
+        if game.is_over:
+            self._end(self._standings())
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> dict[str, Bytes]:
+        try:
+            seat, state = self._seats[agent], self._state
+        except KeyError:
+            raise InputError(f"there is no agent {quoted(agent)} among {self.possible_agents}") from None
+        except AttributeError:
+            raise not_reset_error() from None
+        observation, mask = np.empty(_SIZE, _INT8), np.empty(ACTIONS, _INT8)
+        observe(state, seat, observation, mask)
+        seen = {"observation": observation, "action_mask": mask}
+        if self._is_over:
+            mask[:] = 0  # a forfeit leaves a mover behind
+        if self._settings.history_rows:
+            seen["history"] = self._settings.histories(state[None], np.array([seat]))[0]
+        return seen
+
+    def last(self, observe: bool = True) -> tuple[dict[str, Bytes] | None, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            raise not_reset_error()
+        agent = self.agent_selection
+        seen = self.observe(agent) if observe else None
+        return seen, self._cumulative_rewards[agent], self._is_over, False, self.infos[agent]
+
+    def step(self, action: Action | str | None) -> None:
+        game = self._game
+        if self._is_over or game is None:
+            if not self.agents:
+                raise not_reset_error()
+            self._was_dead_step(action)
+            return
+        try:
+            game.apply(int(action) if isinstance(action, np.integer) else action)  # type: ignore[arg-type]
+        except IllegalMove:
+            if not self._settings.forfeits:
+                raise
+            self._forfeit()
+            return
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        if self._settings.skip_forced:
+            play_forced(game)
+        mover = self._state.item(s.MOVER)
+        if mover == s.NOBODY:
+            self._end(self._standings())
+        else:
+            self.agent_selection = self.possible_agents[mover]
+            scores = game.scores
+            if scores != self._paid_scores:
+                self._paid_scores = scores
+                self._pay(self._standings())
+            elif self._has_rewards:
+                self.rewards = dict.fromkeys(self.agents, 0.0)
+                self._has_rewards = False
+        if self.render_mode == "human":
+            self.render()
+
+    def _standings(self) -> list[float]:
+        standings = np.empty(len(self._paid))
+        write_standings(self._state, self._settings.reward, standings)
+        return standings.tolist()  # type: ignore[no-any-return]
+
+    def _pay(self, standings: list[float]) -> None:
+        self.rewards = rewards = {}
+        for agent, standing, paid in zip(self.agents, standings, self._paid, strict=True):
+            rewards[agent] = standing - paid
+            self._cumulative_rewards[agent] += standing - paid
+        self._paid = standings
+        self._has_rewards = True
+
+    def _end(self, standings: list[float]) -> None:
+        self._pay(standings)
+        self._is_over = True
+        self.terminations = dict.fromkeys(self.agents, True)
+
+    def _forfeit(self) -> None:
+        offender = self.agent_selection
+        self._cumulative_rewards[offender] = 0.0
+        self.infos[offender] = {"forfeit": True}
+        seat = self._seats[offender]
+        self._end(forfeit_standings(self.rules, self._settings.reward, self._standings(), seat))
+
+    def state(self) -> Bytes:
+        """The table with its cards face up, for a central critic; `fantan.FULL_STATE` names the fields."""
+        return full_states(live_state(self.game)[None])[0]  # type: ignore[no-any-return]
+
+    def render(self) -> Any:
+        return render(self.game, self.render_mode)
+
+    def close(self) -> None:
+        """There is nothing to release."""

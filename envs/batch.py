@@ -1,0 +1,164 @@
+"""Many tables in one call, with every seat played by the caller."""
+
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fantan.engine import state as s
+from fantan.engine.cards import ACTIONS
+from fantan.engine.errors import IllegalMove
+from fantan.engine.game import why_illegal
+from fantan.engine.names import whole_number
+from fantan.engine.observation_layout import OBSERVATION
+from fantan.engine.planes import Bytes
+from fantan.engine.rules import Rules
+from fantan.engine.state import blank_states
+from fantan.engine.streams import stream_key
+from fantan.engine.view import View
+from fantan.envs.batch_kernels import first_illegal, step_tables
+from fantan.envs.settings import (
+    MAX_REDEALS,
+    MAX_TABLES,
+    Integers,
+    Settings,
+    action_array,
+    full_states,
+    not_reset_error,
+)
+from fantan.envs.tables import NO_ACTION
+
+MAX_THREADS = 256
+
+
+class BatchStep(NamedTuple):
+    """What a batch returns. The arrays are the caller's own: no later step changes them."""
+
+    observation: Bytes  # (tables, OBSERVATION.size), for the seat now to move
+    action_mask: Bytes  # (tables, 53)
+    current_player: Integers  # (tables,)
+    rewards: NDArray[np.float32]  # (tables, players), for the step just taken
+    terminated: NDArray[np.bool_]  # (tables,)
+    scores: NDArray[np.int32]  # (tables, players), after that step, so final where terminated
+    history: Bytes | None = None  # (tables, moves, 3), with history=True
+
+
+def make_batch(
+    game: str = "fan_tan",
+    num_envs: int = 1024,
+    players: int | None = None,
+    seed: int | None = None,
+    *,
+    reward: str = "points",
+    skip_forced: bool = False,
+    history: bool = False,
+    threads: int = 1,
+    **options: Any,
+) -> "Batch":
+    """`num_envs` tables that step together. Rule options are keywords.
+
+    A table's deals depend on the seed and its index alone, never on `num_envs` or `threads`.
+    """
+    settings = Settings(game, players, options, reward=reward, skip_forced=skip_forced, history=history)
+    num_envs = whole_number(num_envs, "num_envs", 1, MAX_TABLES)
+    return Batch(settings, num_envs, seed, whole_number(threads, "threads", 1, MAX_THREADS))
+
+
+class Batch:
+    """Tables that are each dealt again in the step that ends their game. Batches come from `make_batch`."""
+
+    def __init__(self, settings: Settings, num_envs: int, seed: int | None, threads: int) -> None:
+        self._settings = settings
+        self._key = stream_key(seed)
+        self._states = blank_states(settings.rules, num_envs)
+        self._games = np.zeros(num_envs, np.int64)  # how many each table has been dealt
+        self._legal = np.zeros(num_envs, np.int64)  # a copy, so that checking actions reads little memory
+        self._paid = np.zeros((num_envs, settings.rules.players))
+        self._threads = min(threads, num_envs)
+        self._pool: ThreadPoolExecutor | None = None
+        self._is_dealt = False
+
+    @property
+    def rules(self) -> Rules:
+        return self._settings.rules
+
+    @property
+    def num_envs(self) -> int:
+        return len(self._states)
+
+    def reset(self, seed: int | None = None) -> BatchStep:
+        """Deal every table its next game, or with `seed` the first games of that seed."""
+        if seed is not None:
+            self._key = stream_key(seed)
+            self._games[:] = 0
+        step = self._run(np.full(self.num_envs, NO_ACTION))
+        self._is_dealt = True
+        return step
+
+    def step(self, actions: object) -> BatchStep:
+        """Make one move at each table. If any is illegal, IllegalMove is raised and no table moves."""
+        if not self._is_dealt:
+            raise not_reset_error()
+        checked = action_array(actions, len(self._states))
+        table = first_illegal(self._legal, checked)
+        if table >= 0:
+            raise IllegalMove(f"table {table}: {why_illegal(self._states[table], int(checked[table]))}")
+        return self._run(checked)
+
+    def _run(self, actions: Integers) -> BatchStep:
+        settings = self._settings
+        tables, _ = by_seat = self._paid.shape
+        arrays = (
+            np.empty((tables, OBSERVATION.size), np.int8),
+            np.empty((tables, ACTIONS), np.int8),
+            np.empty(tables, np.int64),
+            np.empty(by_seat, np.float32),
+            np.empty(tables, np.bool_),
+            np.empty(by_seat, np.int32),
+        )
+        arguments = (
+            *(self._key, settings.reward, settings.skip_forced, MAX_REDEALS),
+            *(self._states, self._games, self._legal, self._paid, actions, *arrays),
+        )
+        if not (step_tables(0, tables, *arguments) if self._threads == 1 else self._in_threads(arguments)):
+            self._is_dealt = False
+            raise settings.no_turn_error("a table")
+        history = settings.histories(self._states, arrays[2]) if settings.history_rows else None
+        return BatchStep(*arrays, history)
+
+    def _in_threads(self, arguments: tuple[Any, ...]) -> bool:
+        if self._pool is None:
+            self._pool = ThreadPoolExecutor(self._threads - 1, "fantan-batch")
+        ends = [self.num_envs * part // self._threads for part in range(1, self._threads + 1)]
+        parts = [self._pool.submit(step_tables, *span, *arguments) for span in pairwise(ends)]
+        try:
+            return step_tables(0, ends[0], *arguments) and all(part.result() for part in parts)
+        finally:
+            wait(parts)  # also after Ctrl-C, no thread may still be moving tables
+
+    def view(self, table: int) -> View:
+        """The view of the seat to move at this table."""
+        if not self._is_dealt:
+            raise not_reset_error()
+        state = self._states[whole_number(table, "table", 0, self.num_envs - 1)]
+        return View(self.rules, state, int(state[s.MOVER]))
+
+    def state(self) -> Bytes:
+        """Every table with its cards face up, for a central critic; `fantan.FULL_STATE` names the fields."""
+        if not self._is_dealt:
+            raise not_reset_error()
+        return full_states(self._states)
+
+    def close(self) -> None:
+        """End the threads now rather than when the batch is collected."""
+        if self._pool is not None:
+            self._pool.shutdown()
+            self._pool = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_pool": None}
+
+    def __repr__(self) -> str:
+        return f"<Batch of {self.num_envs:,} tables of {self.rules.game}>"

@@ -1,0 +1,49 @@
+"""What the seats' rewards add up to when an illegal action ends the game."""
+
+from functools import lru_cache
+
+from fantan.engine.cards import CLUBS, QUEENS, Seat
+from fantan.engine.ordered_history import most_laps
+from fantan.engine.rules import DEFAULT_POINTS, TRICK_ROUNDS, Rules
+from fantan.envs.rewards import MARGIN, POINTS
+
+
+@lru_cache(maxsize=256)
+def forfeit_total(rules: Rules, reward: int) -> float:
+    """The offender's sum: one less than a bound on what any legal play could give."""
+    terms = [term for round in rules.rounds for term in _extreme_terms(rules, round)]
+    worst, best = sum(term for term in terms if term > 0), sum(term for term in terms if term < 0)
+    return float({POINTS: -worst, MARGIN: best - worst}.get(reward, 0) - 1)
+
+
+def forfeit_standings(rules: Rules, reward: int, standings: list[float], offender: Seat) -> list[float]:
+    """Every seat's sum. The others keep their points, split what the offender loses, or share the win."""
+    total, others = forfeit_total(rules, reward), rules.players - 1
+    if reward == POINTS:
+        final = list(standings)
+    elif reward == MARGIN:
+        final = [standing + (standings[offender] - total) / others for standing in standings]
+    else:
+        final = [1 / others] * rules.players
+    final[offender] = total
+    return final
+
+
+def _extreme_terms(rules: Rules, round: str) -> list[int]:
+    """The most that each way of scoring can give one seat in a round, with its sign."""
+    deck, points = rules.deck(round), rules.get("points", DEFAULT_POINTS)
+    if round in TRICK_ROUNDS:
+        tricks = deck.bit_count() // rules.players
+        most = {
+            "no_tricks": points["trick"] * tricks,
+            "no_clubs": points["club"] * CLUBS.bit_count(),
+            "no_queens": points["queen"] * QUEENS.bit_count(),
+            "grand": points["grand_trick"] * tricks,
+        }
+        return [most[round]]
+    passes = most_laps(rules, round)
+    return {
+        "points": [points["pass"] * passes, points["card_left"] * deck.bit_count()],
+        "first_out": [1],
+        "pot": [passes, -passes * (rules.players - 1)],
+    }[rules.get("scoring", "points")]

@@ -1,0 +1,69 @@
+"""Each game's id in Gymnasium and PettingZoo.
+
+`import fantan` must be quick, so it imports neither library: each is told of the games as soon as
+something else has imported it.
+"""
+
+import sys
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+from fantan.engine.rules import GAMES
+
+
+def _tell_gymnasium(gymnasium: ModuleType) -> None:
+    for game in GAMES:
+        if f"fantan/{game}-v0" not in gymnasium.registry:
+            gymnasium.register(
+                f"fantan/{game}-v0",
+                entry_point="fantan.envs.one_seat:SeatEnv",
+                vector_entry_point="fantan.envs.vector:SeatVectorEnv",
+                kwargs={"game": game},
+                order_enforce=False,  # a wrapper would hide action_masks(), and the checks are built in
+                disable_env_checker=True,
+            )
+
+
+def _tell_pettingzoo(pettingzoo: ModuleType) -> None:
+    for game in GAMES:
+        if f"fantan/{game}-v0" not in pettingzoo.aec_registry:
+            pettingzoo.register("aec", f"fantan/{game}-v0", f"fantan.envs.{game}_v0:env")
+
+
+_LIBRARIES: dict[str, Callable[[ModuleType], None]] = {
+    "gymnasium": _tell_gymnasium,
+    "pettingzoo": _tell_pettingzoo,
+}
+
+
+class _RegisterAfterImport:
+    """Finds the two libraries as the other finders would, and registers the games once they have loaded."""
+
+    @classmethod
+    def find_spec(
+        cls, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name not in _LIBRARIES:
+            return None
+        later = sys.meta_path[sys.meta_path.index(cls) + 1 :]
+        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in later)), None)
+        if spec is None or spec.loader is None:
+            return spec
+        load = spec.loader.exec_module
+
+        def load_and_register(module: ModuleType) -> None:
+            load(module)
+            if module.__name__ == name:  # a loader may serve other modules too
+                _LIBRARIES[name](module)
+
+        spec.loader.exec_module = load_and_register  # type: ignore[method-assign]
+        return spec
+
+
+def register() -> None:
+    for name, tell in _LIBRARIES.items():
+        if sys.modules.get(name):
+            tell(sys.modules[name])
+    if not all(map(sys.modules.get, _LIBRARIES)) and _RegisterAfterImport not in sys.meta_path:
+        sys.meta_path.insert(0, _RegisterAfterImport)

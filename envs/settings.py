@@ -1,0 +1,100 @@
+"""What every environment is told besides the rules, checked, and the arrays and spaces that follow."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from fantan.engine.cards import ACTIONS, PASS, parse_card
+from fantan.engine.errors import IllegalMove, InputError
+from fantan.engine.full_state import FULL_STATE, encode_full_states
+from fantan.engine.names import choose, truth
+from fantan.engine.observation_layout import OBSERVATION, Layout
+from fantan.engine.ordered_history import HISTORY_COLUMNS, encode_histories, most_moves
+from fantan.engine.planes import Bytes
+from fantan.engine.rules import Rules
+from fantan.engine.state import States
+from fantan.envs.rewards import REWARDS
+
+RENDER_MODES = ("ansi", "human", "rgb_array")
+MAX_TABLES = 1 << 20
+MAX_REDEALS = 2000  # games in a row with no turn to give, after which the rules are taken to have none
+Integers = NDArray[np.int64]
+
+
+class Settings:
+    """The keywords that the environments share. All others are rule options."""
+
+    def __init__(
+        self,
+        game: str,
+        players: int | None,
+        options: dict[str, Any],
+        *,
+        reward: str,
+        skip_forced: bool,
+        history: bool,
+        on_illegal: str = "raise",
+        render_mode: str | None = None,
+    ) -> None:
+        self.rules = Rules(game, players, **options)
+        self.reward = REWARDS.index(choose(reward, REWARDS, "reward"))
+        self.skip_forced = truth(skip_forced, "skip_forced")
+        self.history_rows = most_moves(self.rules) if truth(history, "history") else 0
+        self.forfeits = choose(on_illegal, ("raise", "forfeit"), "on_illegal") == "forfeit"
+        self.render_mode = None if render_mode is None else choose(render_mode, RENDER_MODES, "render_mode")
+
+    def seen_spaces(self) -> dict[str, spaces.Space[Any]]:
+        """The spaces of what a seat sees, its mask aside."""
+        seen: dict[str, spaces.Space[Any]] = {"observation": layout_space(OBSERVATION)}
+        if self.history_rows:
+            seen["history"] = spaces.Box(-1, PASS, (self.history_rows, HISTORY_COLUMNS), np.int8)
+        return seen
+
+    def histories(self, states: States, seats: Integers) -> Bytes:
+        rows = np.full((len(states), self.history_rows, HISTORY_COLUMNS), -1, np.int8)
+        encode_histories(states, seats, rows)
+        return rows
+
+    def no_turn_error(self, who: str) -> InputError:
+        if self.skip_forced:
+            return InputError(
+                f"{who} had no choice to make in {MAX_REDEALS:,} games in a row; "
+                "use a larger deck, or skip_forced=False"
+            )
+        return InputError(f"{who} had no turn in {MAX_REDEALS:,} games in a row; use a larger deck")
+
+
+def layout_space(layout: Layout) -> spaces.Box:
+    return spaces.Box(layout.low, layout.high, dtype=np.int8)
+
+
+def mask_space() -> spaces.Box:
+    return spaces.Box(0, 1, (ACTIONS,), np.int8)
+
+
+def full_states(states: States) -> Bytes:
+    rows = np.empty((len(states), FULL_STATE.size), np.int8)
+    encode_full_states(states, rows)
+    return rows
+
+
+def action_array(actions: object, tables: int) -> Integers:
+    """One action for each table, as kernels take them. Whether each is legal is not yet known."""
+    array = np.asarray(actions)
+    if array.shape != (tables,):
+        raise InputError(f"give one action for each of the {tables:,} tables, not the shape {array.shape}")
+    if array.dtype.kind in "iu":
+        return array if array.dtype == np.int64 and array.flags.carray else array.astype(np.int64)
+    numbers = np.empty(tables, np.int64)
+    for table, action in enumerate(actions if isinstance(actions, list | tuple) else array.tolist()):
+        try:
+            numbers[table] = parse_card(action)
+        except InputError as error:
+            raise IllegalMove(f"table {table}: {error}") from None
+    return numbers
+
+
+def not_reset_error() -> InputError:
+    return InputError("no game is in play: call reset() first")

@@ -1,0 +1,41 @@
+"""What the environments do to one table: which deal comes next, and playing on through forced turns."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fantan.engine import state as s
+from fantan.engine.cards import Action
+from fantan.engine.jit import inner, kernel
+from fantan.engine.moves import forced_action
+from fantan.engine.rounds import advance
+from fantan.engine.state import State
+from fantan.envs.rewards import standing
+
+Floats = NDArray[np.float64]
+NO_ACTION = -1  # also what `forced_action` gives for a turn with a choice
+
+
+@inner
+def deal_number(table: int, games_before: int) -> int:
+    """Which of the seed's deals a table plays next. It does not depend on how many tables there are."""
+    return table + (games_before << 32)
+
+
+@inner
+def play_on(state: State, action: Action, skip_forced: bool) -> None:
+    """Make a legal move, if there is one to make, and then any forced moves that are to be skipped."""
+    while action != NO_ACTION:
+        advance(state, action)
+        action = forced_action(state) if skip_forced else NO_ACTION
+
+
+@inner
+def is_legal(legal: int, action: Action) -> bool:
+    """For any integer: a shift by 64 or more, or by a negative number, is undefined."""
+    return bool((action >> 6 == 0) & (legal >> (action & 63) & 1))
+
+
+@kernel
+def write_standings(state: State, reward: int, out: Floats) -> None:
+    for seat in range(state[s.PLAYERS]):
+        out[seat] = standing(state, seat, reward)
