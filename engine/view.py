@@ -1,17 +1,21 @@
 """All that one seat may know of a game, and nothing more."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fantan.engine import state as s
 from fantan.engine.cards import ACTIONS, Action, Card, Seat, card_name, cards_in, names_in
+from fantan.engine.errors import InputError, quoted
 from fantan.engine.history import Move, draws_of, first_hand, moves_of
 from fantan.engine.observation import conceal_into, observe
 from fantan.engine.observation_layout import OBSERVATION
 from fantan.engine.rules import ROUNDS, Rules
 from fantan.engine.state import State
+
+if TYPE_CHECKING:
+    from fantan.engine.game import Game
 
 
 class View:
@@ -129,6 +133,36 @@ class View:
             "moves " + " ".join(f"{seat}:{card_name(action)}" for seat, action in self.history),
         )
         return "|".join(parts)
+
+    # Beliefs are imported on use: the game imports this module, and most programs never ask for them.
+
+    def sample(self, rng: np.random.Generator) -> "Game":
+        """A game at this very position, its hidden cards uniform over the deals that agree with the view.
+
+        Later rounds come from `rng`.
+        """
+        from fantan.engine.beliefs import sample_worlds
+        from fantan.engine.game import Game
+
+        if not isinstance(rng, np.random.Generator):
+            raise InputError(
+                f"sample needs a generator, as in numpy.random.default_rng(1), not {quoted(rng)}"
+            )
+        worlds = np.empty((1, s.STATE_SIZE), np.int64)
+        sample_worlds(known_state(self), self._seat, int(rng.integers(-(1 << 63), 1 << 63)), worlds)
+        return Game(self._rules, worlds[0])
+
+    def count_deals(self) -> int:
+        """How many deals of the round agree with the view: first hands, and in Domino the stock's order."""
+        from fantan.engine.beliefs import count_deals
+
+        return count_deals(known_state(self), self._seat)
+
+    def card_chances(self) -> NDArray[np.float64]:
+        """Each seat's chance of holding each card now, over those deals. The shape is (players, 52)."""
+        from fantan.engine.beliefs import card_chances
+
+        return card_chances(known_state(self), self._seat)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a view cannot be changed")

@@ -1,0 +1,72 @@
+"""What the searches share: playing a world to the round's end, and which moves are worth trying."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fantan.agents.heuristic import heuristic_action
+from fantan.agents.protocol import Actions
+from fantan.engine import state as s
+from fantan.engine.beliefs import NO_DEAL
+from fantan.engine.bits import beating, lowest, suit_of
+from fantan.engine.cards import ACES, CardSet, Seat
+from fantan.engine.errors import InputError
+from fantan.engine.jit import inner
+from fantan.engine.moves import is_trick_round, play
+from fantan.engine.state import State
+
+Floats = NDArray[np.float64]
+
+MAX_BUDGET = 1_000_000  # worlds or iterations for one move
+NO_ACTION = -1  # what a search gives when no deal agrees with its state
+
+
+def checked_actions(actions: Actions) -> Actions:
+    if (actions == NO_ACTION).any():
+        raise InputError(NO_DEAL)
+    return actions
+
+
+@inner
+def is_settled(state: State) -> bool:
+    """Whether no point of this round is still to be won or lost."""
+    if state[s.MOVER] == s.NOBODY:
+        return True
+    at_stake = state[s.PENALTY_CARDS] & (~state[s.TABLE] | state[s.TRICK])
+    return bool(is_trick_round(state) and state[s.TRICK_POINTS] == 0 and at_stake == 0)
+
+
+@inner
+def roll_out(world: State) -> None:
+    """Settle the round with `heuristic` in every seat. No seat looks at another's cards."""
+    while not is_settled(world):
+        play(world, heuristic_action(world))
+
+
+@inner
+def round_margin(state: State, seat: Seat) -> float:
+    """The other seats' mean points in this round, minus the seat's own."""
+    total = 0
+    for other in range(state[s.PLAYERS]):
+        total += state[s.SCORE + other] - state[s.SCORE_BEFORE + other]
+    own = state[s.SCORE + seat] - state[s.SCORE_BEFORE + seat]
+    return float((total - state[s.PLAYERS] * own) / (state[s.PLAYERS] - 1))
+
+
+@inner
+def distinct_actions(state: State) -> CardSet:
+    """The legal actions, with one card standing for those that would do the same in every trick."""
+    legal: CardSet = state[s.LEGAL]
+    if not is_trick_round(state):
+        return legal
+    in_play = state[s.DECK] & ~state[s.TABLE] | state[s.TRICK]
+    distinct, cards = legal, legal
+    while cards:
+        card = lowest(cards)
+        cards &= cards - 1
+        higher = beating(card) & in_play
+        if higher:
+            next_higher = lowest(higher & ~ACES) if higher & ~ACES else lowest(suit_of(card))
+            same_cost = (state[s.PENALTY_CARDS] >> card ^ state[s.PENALTY_CARDS] >> next_higher) & 1 == 0
+            if legal >> next_higher & 1 and same_cost:
+                distinct &= ~(1 << card)
+    return distinct
