@@ -140,6 +140,10 @@ def resampled_path(node: Node, seat: Seat, rng: np.random.Generator) -> Iterator
     """
     if node.dealt == ():
         return
+    if node.drawing and seat != node.game.current_player:
+        # The pass tells of the mover's hand, and a view holds it only after the draw, which is unseen.
+        yield from list(resampled_path(node.child(node.chances()[0][0]), seat, rng))[:-1]
+        return
     yield int(round_states(node.game)[0][s.DEALER])
     for view in node.views(seat):
         state = live_state(view.sample(rng))
