@@ -1,14 +1,13 @@
 """From an agent's name to the agent."""
 
-import hashlib
 import inspect
-import sys
-from importlib import import_module, util
+from importlib import import_module
 from os import PathLike, fspath
 from pathlib import Path
-from types import ModuleType
 from typing import Any, cast
 
+from fantan.agents.classes import load_class
+from fantan.agents.command import CommandAgent, command_words
 from fantan.agents.protocol import Agent
 from fantan.engine.errors import InputError, quoted
 from fantan.engine.names import choose, fold
@@ -29,24 +28,35 @@ NEWEST = {name.rpartition("-")[0]: name for name in BUILT_IN}
 
 
 def load_agent(name: str | PathLike[str], seed: int | None = None) -> Agent:
-    """The agent that a name stands for: a built-in one, a policy file or run folder, or `file.py:Class`.
+    """The agent that a name stands for.
 
-    Naming a class runs its code.
+    A name is tried as `cmd:PROGRAM`, as built in, as a policy file or run folder, then as `file.py:Class` or
+    `module:Class`. Naming a program or a class runs its code.
     """
+    if not isinstance(name, str | PathLike):
+        raise InputError(f"an agent's name is text or a path, not {quoted(name)}")
     name = fspath(name).strip()
+    if (command := command_in(name)) is not None:
+        return CommandAgent(command_words(command), seed)
     if versioned := built_in_name(name):
-        return _load_built_in(versioned, name.partition(":")[2], seed)
+        return cast(Agent, _built_in_class(versioned)(seed=seed, **_typed_settings(versioned, name)))
     if path := policy_path(name):
         from fantan.agents.policy import PolicyAgent
 
         return PolicyAgent.load(path, seed=seed)
-    if ":" in name:
-        return _load_class(name, seed)
+    source, colon, setting = name.rpartition(":")
+    if colon and "=" not in setting:
+        return load_class(name, seed)
     if Path(name).suffix or len(Path(name).parts) > 1:
         raise InputError(
             f"there is no policy file or run folder {quoted(name, 200)}; name a class as bot.py:MyBot"
         )
-    return load_agent(choose(name, [*NEWEST, *BUILT_IN], "agent"), seed)
+    return load_agent(choose(source or name, [*NEWEST, *BUILT_IN], "agent"), seed)
+
+
+def command_in(name: str) -> str | None:
+    """What follows `cmd:`, if the name begins so."""
+    return name[4:] if name[:4].lower() == "cmd:" else None
 
 
 def built_in_name(name: str) -> str | None:
@@ -68,50 +78,34 @@ def policy_path(name: str) -> Path | None:
     return path / POLICY_FILE if path.is_dir() else path
 
 
-def _load_built_in(name: str, typed: str, seed: int | None) -> Agent:
-    module, _, class_name = BUILT_IN[name].partition(":")
-    agent_class = getattr(import_module(f"fantan.agents.{module}"), class_name)
-    known = [setting for setting in inspect.signature(agent_class).parameters if setting != "seed"]
+def full_name(name: str) -> str:
+    """A built-in agent's versioned name with every setting, so that two spellings of one agent are equal."""
+    versioned = built_in_name(name)
+    assert versioned
+    settings = _default_settings(versioned) | _typed_settings(versioned, name)
+    shown = [f"{key}={str(value).lower()}" for key, value in sorted(settings.items()) if value is not None]
+    return f"{versioned}:{','.join(shown)}" if shown else versioned
+
+
+def _built_in_class(versioned: str) -> Any:
+    module, _, class_name = BUILT_IN[versioned].partition(":")
+    return getattr(import_module(f"fantan.agents.{module}"), class_name)
+
+
+def _default_settings(versioned: str) -> dict[str, Any]:
+    parameters = inspect.signature(_built_in_class(versioned)).parameters
+    return {name: parameter.default for name, parameter in parameters.items() if name != "seed"}
+
+
+def _typed_settings(versioned: str, name: str) -> dict[str, str]:
+    known = _default_settings(versioned)
     settings: dict[str, str] = {}
-    for part in filter(str.strip, typed.split(",")):
+    for part in filter(str.strip, name.partition(":")[2].split(",")):
         key, equals, value = part.partition("=")
         if not known:
-            raise InputError(f"{name} has no settings")
-        setting = choose(key, known, f"setting of {name}")
+            raise InputError(f"{versioned} has no settings")
+        setting = choose(key, known, f"setting of {versioned}")
         if not equals or setting in settings:
-            raise InputError(f"give {setting} once, as in {name}:{setting}=VALUE")
+            raise InputError(f"give {setting} once, as in {versioned}:{setting}=VALUE")
         settings[setting] = value.strip()
-    return cast(Agent, agent_class(seed=seed, **settings))
-
-
-def _load_class(name: str, seed: int | None) -> Agent:
-    source, _, class_name = name.rpartition(":")
-    try:
-        module = _import_file(Path(source).expanduser()) if source.endswith(".py") else import_module(source)
-        agent_class = getattr(module, class_name)
-        arguments: dict[str, Any] = (
-            {"seed": seed} if "seed" in inspect.signature(agent_class).parameters else {}
-        )
-        agent = agent_class(**arguments)
-    except (Exception, SystemExit) as error:
-        raise InputError(
-            f"cannot load the agent {quoted(name, 200)}: {type(error).__name__}: {error}"
-        ) from error
-    if not callable(getattr(agent, "act", None)):
-        raise InputError(f"{name} is no agent: give it a method act(self, view) that returns an action")
-    return cast(Agent, agent)
-
-
-def _import_file(path: Path) -> ModuleType:
-    """Import a file once for each content, under a name that can shadow no other module."""
-    name = "fantan_bot_" + hashlib.sha256(bytes(path.resolve()) + path.read_bytes()).hexdigest()[:16]
-    if name not in sys.modules:
-        spec = util.spec_from_file_location(name, path)
-        assert spec and spec.loader
-        sys.modules[name] = module = util.module_from_spec(spec)
-        try:
-            exec(compile(path.read_bytes(), path, "exec"), module.__dict__)  # a .pyc can miss a quick edit
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
+    return settings

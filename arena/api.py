@@ -1,0 +1,152 @@
+"""Matches, tournaments and paired comparisons, from Python. docs/tournaments.md lists the options."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from itertools import permutations
+from os import PathLike
+from typing import Any
+
+from fantan.arena.entrants import AgentLike, Entrant, enter
+from fantan.arena.plan import DEFAULT_DEALS, MAX_AGENTS, Plan, Terms, require_distinct
+from fantan.arena.results import Comparison, MatchResult, Results
+from fantan.arena.running import Running, run
+from fantan.arena.sequential import read_sprt
+from fantan.arena.tally import PairedTally, RankedTally, Tally
+from fantan.engine.errors import InputError
+from fantan.engine.names import choose
+from fantan.engine.rules import OPTIONS, Rules
+
+Entries = Iterable[AgentLike] | Mapping[str, AgentLike]
+
+_TERMS = ("fresh_deals", "move_time", "start_time", "restarts")
+_RUNNING = tuple(field.name for field in fields(Running))
+
+
+def match(
+    agent: AgentLike,
+    field: AgentLike,
+    game: str | Rules = "fan_tan",
+    players: int | None = None,
+    deals: int = DEFAULT_DEALS,
+    seed: int = 0,
+    *,
+    sprt: float | tuple[float, float] | None = None,
+    alpha: float = 0.05,
+    beta: float = 0.05,
+    **options: Any,
+) -> MatchResult:
+    """`agent` plays each deal once from every seat, against copies of `field`.
+
+    Agents are names, objects or classes. `options` are rule options and `fresh_deals`, `workers`,
+    `scheduler`, `strict`, `move_time`, `start_time`, `restarts`, `out`, `resume`, `records` and `progress`.
+    With `sprt`, play stops once "better by that margin" is decided, and `deals` is the most to play.
+    """
+    terms, running = _read_options(game, players, deals, seed, options)
+    if sprt is not None:
+        terms = replace(terms, sprt=read_sprt(sprt, alpha, beta))
+    return _warn_of_faults(run_match(agent, field, terms, running)).matches[0]
+
+
+def tournament(
+    agents: Entries,
+    game: str | Rules = "fan_tan",
+    players: int | None = None,
+    deals: int = DEFAULT_DEALS,
+    seed: int = 0,
+    *,
+    mixed: bool = False,
+    **options: Any,
+) -> Results:
+    """A match for every ordered pair, and the ranking; with `mixed`, a different agent in each seat instead.
+
+    `agents` is a list, or a mapping from the names to show. The options are those of `match`.
+    """
+    terms, running = _read_options(game, players, deals, seed, options)
+    return _warn_of_faults(run_tournament(agents, replace(terms, mixed=mixed), running))
+
+
+def compare(
+    first: AgentLike,
+    second: AgentLike,
+    field: AgentLike = "heuristic",
+    game: str | Rules = "fan_tan",
+    players: int | None = None,
+    deals: int = DEFAULT_DEALS,
+    seed: int = 0,
+    **options: Any,
+) -> Comparison:
+    """How much better `first` does than `second`, on the same deals against the same field."""
+    terms, running = _read_options(game, players, deals, seed, options)
+    comparison = _warn_of_faults(run_comparison(first, second, field, terms, running)).comparison
+    assert comparison
+    return comparison
+
+
+def run_match(agent: AgentLike, field: AgentLike, terms: Terms, running: Running) -> Results:
+    plan = Plan(terms, (enter(agent), enter(field)), ((0, 1),))
+    return run(plan, running, Tally(plan))
+
+
+def run_comparison(
+    first: AgentLike, second: AgentLike, field: AgentLike, terms: Terms, running: Running
+) -> Results:
+    plan = Plan(terms, (enter(first), enter(second), enter(field)), ((0, 2), (1, 2)))
+    return run(plan, running, PairedTally(plan))
+
+
+def run_tournament(agents: Entries, terms: Terms, running: Running) -> Results:
+    entrants = _enter_all(agents)
+    require_distinct(entrants)
+    everyone, players = tuple(range(len(entrants))), terms.rules.players
+    if terms.mixed and len(entrants) < players:
+        raise InputError(
+            f"mixed tables need a different agent for each of {players} seats, and {len(entrants)} are "
+            "entered; enter more, or lower --players"
+        )
+    plan = Plan(terms, entrants, (everyone,) if terms.mixed else tuple(permutations(everyone, 2)))
+    return run(plan, running, RankedTally(plan))
+
+
+def _enter_all(agents: Entries) -> tuple[Entrant, ...]:
+    entries: list[tuple[str | None, AgentLike]]
+    if isinstance(agents, Mapping):
+        entries = [(str(name), agent) for name, agent in agents.items()]
+    elif isinstance(agents, str | PathLike) or not isinstance(agents, Iterable):
+        raise InputError("give a tournament its agents as a list, as in ['heuristic', 'random']")
+    else:
+        entries = [(None, agent) for agent in agents]
+    if not 2 <= len(entries) <= MAX_AGENTS:
+        raise InputError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {len(entries)}")
+    entrants: list[Entrant] = []
+    for place, (name, agent) in enumerate(entries, 1):
+        entrant = enter(agent, name)
+        if entrant.fingerprint is None and any(other.name == entrant.name for other in entrants):
+            entrant = replace(entrant, name=f"{entrant.name} {place}")  # two objects of one class
+        entrants.append(entrant)
+    return tuple(entrants)
+
+
+def _read_options(
+    game: str | Rules, players: int | None, deals: int, seed: int, options: dict[str, Any]
+) -> tuple[Terms, Running]:
+    named = {choose(key, (*OPTIONS, *_TERMS, *_RUNNING), "option"): value for key, value in options.items()}
+    terms, running, rules = (
+        {k: v for k, v in named.items() if k in keys} for keys in (_TERMS, _RUNNING, OPTIONS)
+    )
+    given = dict(game) if isinstance(game, Rules) else {"game": game}
+    if players is not None:
+        given["players"] = players
+    return Terms(Rules(**given | rules), deals, seed, **terms), Running(**running)
+
+
+def _warn_of_faults(results: Results) -> Results:
+    for agent in results.agents:
+        if agent.faults:
+            warnings.warn(
+                f"{agent.faults:,} moves of {agent.name} were faults, and were made at random. "
+                f"The first: {agent.first_fault}",
+                RuntimeWarning,
+                stacklevel=3,
+            )
+    return results

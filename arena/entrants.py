@@ -1,0 +1,173 @@
+"""An agent as it is entered: its name, its fingerprint, and all that any worker needs to build it."""
+
+import copy
+import hashlib
+import json
+from dataclasses import dataclass
+from enum import Enum
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from fantan.agents.baselines import HeuristicAgent, RandomAgent
+from fantan.agents.batching import plays_batches
+from fantan.agents.classes import checked_agent, instantiate, source_files
+from fantan.agents.command import CommandAgent, command_words
+from fantan.agents.loading import built_in_name, command_in, full_name, load_agent, policy_path
+from fantan.agents.protocol import Agent, BatchedAgent
+from fantan.arena.luggage import PackedFile, is_in_place, pack, unpack
+from fantan.engine.errors import InputError, quoted
+
+AgentLike = str | PathLike[str] | Agent | type
+
+
+class Kind(Enum):
+    """How an agent is asked for its moves, and with that about how fast it is."""
+
+    BASELINE = "baseline"
+    NETWORK = "network"
+    SEARCH = "search"
+    USER_BATCHES = "user's act_batch"
+    USER_MOVES = "user's act"
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    name: str
+    kind: Kind
+    fingerprint: str | None  # None for a Python object, whose play nothing here can vouch for
+    identity: object  # equal for two spellings of one agent
+
+    @property
+    def is_trusted(self) -> bool:
+        return self.kind not in (Kind.USER_BATCHES, Kind.USER_MOVES)
+
+    def build(self, seed: int, setting: "Setting", is_first: bool = True) -> Agent:
+        """An instance for one seat. `is_first` is false for its other seats at the same table."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where and under what limits an agent is built."""
+
+    move_time: float
+    start_time: float
+    is_remote: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class _Named(Entrant):
+    """A built-in agent, or a class in a module that every worker has installed."""
+
+    source: str
+    files: tuple[PackedFile, ...] = ()
+
+    def build(self, seed: int, setting: Setting, is_first: bool = True) -> Agent:
+        agent = load_agent(self.source, seed)
+        if self.files and setting.is_remote and pack(source_files(self.source)[0]) != self.files[0]:
+            raise InputError(f"a worker has another version of {self.source}; install the same one there")
+        return agent
+
+
+@dataclass(frozen=True, eq=False)
+class _InFiles(Entrant):
+    """A policy file or a class in a file. It plays as it was when entered, whatever happens to the file."""
+
+    files: tuple[PackedFile, ...]
+    suffix: str
+
+    def build(self, seed: int, setting: Setting, is_first: bool = True) -> Agent:
+        path = self.files[0].path if all(map(is_in_place, self.files)) else unpack(self.files)
+        return load_agent(f"{path}{self.suffix}", seed)
+
+
+@dataclass(frozen=True, eq=False)
+class _Program(Entrant):
+    words: tuple[str | PackedFile, ...]
+    typed: tuple[str, ...]
+
+    def build(self, seed: int, setting: Setting, is_first: bool = True) -> Agent:
+        words = list(self.typed)
+        files = [(place, word) for place, word in enumerate(self.words) if isinstance(word, PackedFile)]
+        if setting.is_remote:
+            for place, file in files:
+                words[place] = str(file.path if is_in_place(file) else unpack((file,)))
+        elif files and not is_in_place(files[0][1]):
+            raise InputError(f"{files[0][1].path} was changed in mid-run; put it back, or start again")
+        return CommandAgent(words, seed, setting.move_time, setting.start_time)
+
+
+@dataclass(frozen=True, eq=False)
+class _Given(Entrant):
+    """A Python object or class from the caller."""
+
+    agent: Any
+
+    def build(self, seed: int, setting: Setting, is_first: bool = True) -> Agent:
+        if isinstance(self.agent, type):
+            return checked_agent(instantiate(self.agent, seed), self.name)
+        if is_first or self.is_trusted:
+            return checked_agent(self.agent, self.name)
+        try:
+            return checked_agent(copy.deepcopy(self.agent), self.name)
+        except Exception as error:
+            raise InputError(
+                f"each seat needs its own {self.name}, which cannot be copied ({error}); pass its class"
+            ) from error
+
+
+def enter(agent: AgentLike, name: str | None = None) -> Entrant:
+    """Check an agent by loading it, and note what it is made of."""
+    if not isinstance(agent, str | PathLike):
+        if not hasattr(agent, "act"):
+            raise InputError(f"{quoted(agent)} is no agent: give a name, or an object with act(self, view)")
+        instance = instantiate(agent, 0) if isinstance(agent, type) else agent
+        return _Given(name or type(instance).__name__, _kind(instance), None, id(agent), agent)
+    typed = fspath(agent).strip()
+    name = name or typed
+    if (command := command_in(typed)) is not None:
+        return _enter_program(name, command_words(command))
+    kind = _kind(load_agent(typed, 0))
+    if built_in_name(typed):
+        return _Named(name, kind, full_name(typed), full_name(typed), typed)
+    if path := policy_path(typed):
+        file = pack(path)
+        return _InFiles(name, kind, f"sha256:{file.digest}", file.path, (file,), "")
+    source, _, class_name = typed.rpartition(":")
+    files = tuple(map(pack, source_files(typed)))
+    fingerprint = _digest([class_name, *(file.digest for file in files)])
+    identity = (files[0].path if files else source, class_name)
+    if source.endswith(".py"):
+        return _InFiles(name, kind, fingerprint, identity, files, f":{class_name}")
+    return _Named(name, kind, fingerprint, identity, typed, files)
+
+
+def _enter_program(name: str, typed: list[str]) -> Entrant:
+    """The bot is the files among its arguments, and the program too unless that is an interpreter."""
+    words: list[str | PackedFile] = [typed[0], *(pack(Path(w)) if _is_file(w) else w for w in typed[1:])]
+    has_script = any(isinstance(word, PackedFile) for word in words[1:2])
+    if "/" in typed[0] and not (has_script and Path(typed[0]).parent.name == "bin"):
+        words[0] = pack(Path(typed[0]))
+    fingerprint = _digest([word if isinstance(word, str) else word.digest for word in words])
+    identity = tuple(word if isinstance(word, str) else word.path for word in words)
+    return _Program(name, Kind.USER_MOVES, fingerprint, identity, tuple(words), tuple(typed))
+
+
+def _is_file(word: str) -> bool:
+    try:
+        return Path(word).is_file()
+    except OSError:  # too long to be a path
+        return False
+
+
+def _digest(parts: list[str]) -> str:
+    return "sha256:" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def _kind(agent: object) -> Kind:
+    if not isinstance(agent, BatchedAgent):
+        return Kind.USER_BATCHES if plays_batches(agent) else Kind.USER_MOVES
+    if isinstance(agent, RandomAgent | HeuristicAgent):
+        return Kind.BASELINE
+    return Kind.NETWORK if plays_batches(agent) else Kind.SEARCH

@@ -1,0 +1,102 @@
+"""What is to be played: everything that the result depends on, checked."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from fantan.agents.command import MOVE_TIME, START_TIME
+from fantan.arena.entrants import Entrant, Kind
+from fantan.arena.sequential import Sprt
+from fantan.engine.errors import InputError, quoted
+from fantan.engine.names import whole_number
+from fantan.engine.rules import Rules
+from fantan.engine.streams import checked_seed
+
+DEFAULT_DEALS = 1_000
+MAX_DEALS = 100_000_000
+MAX_AGENTS = 200
+RESTARTS = 3
+_LONGEST_WAIT = 86_400
+
+# Rounds in a block: enough to hide the cost of starting one, and few enough to share out and show progress.
+_BLOCK_ROUNDS = {
+    Kind.BASELINE: 2_048,
+    Kind.NETWORK: 256,
+    Kind.USER_BATCHES: 256,
+    Kind.USER_MOVES: 50,
+    Kind.SEARCH: 8,
+}
+_DEALS_BETWEEN_LOOKS = 50
+
+Lineup = tuple[int, ...]  # indices of entrants: an agent and its field, or everyone for mixed tables
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The conditions of play."""
+
+    rules: Rules
+    deals: int = DEFAULT_DEALS
+    seed: int = 0
+    fresh_deals: bool = False
+    mixed: bool = False
+    move_time: float = MOVE_TIME
+    start_time: float = START_TIME
+    restarts: int = RESTARTS
+    sprt: Sprt | None = None
+
+    def __post_init__(self) -> None:
+        checked = {
+            "deals": whole_number(self.deals, "deals", 1, MAX_DEALS),
+            "seed": checked_seed(self.seed),
+            "move_time": _seconds(self.move_time, "move_time"),
+            "start_time": _seconds(self.start_time, "start_time"),
+            "restarts": whole_number(self.restarts, "restarts", 0, 1_000_000),
+        }
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "game": self.rules.game,
+            "players": self.rules.players,
+            "rules": self.rules.options,
+            "seed": self.seed,
+            "deals": self.deals,
+            "fresh_deals": self.fresh_deals,
+            "mixed": self.mixed,
+            "move_time": self.move_time,
+            "start_time": self.start_time,
+            "restarts": self.restarts,
+        }
+
+
+@dataclass(frozen=True)
+class Plan:
+    terms: Terms
+    entrants: tuple[Entrant, ...]
+    lineups: tuple[Lineup, ...]
+
+    def block_size(self, lineup: Lineup) -> int:
+        """Deals in a block. It depends on neither the workers nor the number of deals, so no result does."""
+        rounds = min(_BLOCK_ROUNDS[self.entrants[index].kind] for index in lineup)
+        size = max(1, rounds // len(self.terms.rules.rounds))
+        return min(size, _DEALS_BETWEEN_LOOKS) if self.terms.sprt else size
+
+
+def require_distinct(entrants: tuple[Entrant, ...]) -> None:
+    for place, entrant in enumerate(entrants):
+        for earlier in entrants[:place]:
+            if earlier.name == entrant.name or earlier.identity == entrant.identity:
+                also = "" if earlier.name == entrant.name else f", also as {quoted(earlier.name, 200)}"
+                raise InputError(
+                    f"{quoted(entrant.name, 200)} is entered twice{also}; enter each agent once "
+                    "(`fantan match` plays an agent against itself)"
+                )
+
+
+def _seconds(value: object, what: str) -> float:
+    if isinstance(value, Real) and math.isfinite(value) and 0 < float(value) <= _LONGEST_WAIT:
+        return float(value)
+    raise InputError(f"{what} must be above 0 and at most {_LONGEST_WAIT:,} seconds, not {quoted(value)}")

@@ -1,0 +1,76 @@
+"""Playing a plan: every check first, then the games, then the files."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from fantan.arena.plan import Plan
+from fantan.arena.results import Results
+from fantan.arena.schedule import Schedule
+from fantan.arena.store import check_folder, open_store
+from fantan.arena.tally import Tally
+from fantan.arena.workers import Workers, local_workers
+from fantan.engine.errors import InputError
+from fantan.engine.files import replacing
+from fantan.engine.names import whole_number
+
+MAX_WORKERS = 512
+
+FilePath = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Running:
+    """How a plan is played. None of this changes its result."""
+
+    workers: int = 1
+    scheduler: str | None = None
+    strict: bool = False
+    out: FilePath | None = None
+    resume: bool = False
+    records: FilePath | None = None
+    progress: Callable[[int, int], None] | None = None  # called with the deals done, and all the deals
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "workers", whole_number(self.workers, "workers", 1, MAX_WORKERS))
+        if self.scheduler is not None and self.workers > 1:
+            raise InputError("give --workers or --scheduler, not both: a scheduler has its own workers")
+        if self.resume and self.out is None:
+            raise InputError("--resume needs the run's folder: add --out DIR")
+
+
+def run(plan: Plan, running: Running, tally: Tally) -> Results:
+    folder = None if running.out is None else Path(running.out)
+    if folder:
+        check_folder(folder, plan, running.resume)
+    done, total = 0, plan.terms.deals * len(plan.lineups)
+    report = running.progress or (lambda done, total: None)
+    with ExitStack() as stack:
+        workers = stack.enter_context(_workers(plan, running))
+        store = stack.enter_context(open_store(folder, plan)) if folder else None
+        records = None if running.records is None else stack.enter_context(replacing(running.records))
+        report(done, total)
+        for task, block in Schedule(plan, workers, store, running.strict, records is not None):
+            tally.add(task, block)
+            if records:
+                records.write(block.records or b"")
+            done += task.count
+            report(done, total)
+            if tally.is_decided:
+                break
+        results = tally.results()
+        if folder:
+            results.save_json(folder / "result.json")
+            results.save_html(folder / "report.html")
+            results.save_csv(folder / "matches.csv")
+    return results
+
+
+def _workers(plan: Plan, running: Running) -> AbstractContextManager[Workers]:
+    if running.scheduler is None:
+        return local_workers(running.workers, plan.entrants)
+    from fantan.arena.cluster import cluster_workers
+
+    return cluster_workers(running.scheduler, plan.entrants)

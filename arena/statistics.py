@@ -1,0 +1,109 @@
+"""Means with intervals, and the bootstrap of a ranking. One deal's whole rotation is one sample."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Interval = tuple[float, float]
+UNBOUNDED = (-math.inf, math.inf)
+
+RESAMPLES = 2_000
+BUNDLES = 2_048
+
+
+@dataclass
+class Moments:
+    """Running sums of samples that are whole multiples of 1 / `unit`. Exact, so their order is no matter."""
+
+    unit: int = 1
+    count: int = 0
+    total: int = 0
+    squares: int = 0
+
+    def add(self, samples: NDArray[np.integer]) -> None:
+        wide = samples.astype(np.int64)
+        self.count += len(wide)
+        self.total += int(wide.sum())
+        self.squares += int(wide @ wide)
+
+    @property
+    def mean(self) -> float:
+        return self.total / (self.count * self.unit)
+
+    @property
+    def spread(self) -> float:
+        """The sum of squared distances from the mean."""
+        return (self.count * self.squares - self.total**2) / (self.count * self.unit**2)
+
+    @property
+    def interval(self) -> Interval:
+        """Student's t interval for the mean, at 95%. One sample bounds nothing."""
+        if self.count < 2:
+            return UNBOUNDED
+        reach = _t_quantile(self.count) * math.sqrt(self.spread / (self.count * (self.count - 1)))
+        return self.mean - reach, self.mean + reach
+
+
+def _t_quantile(samples: int) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(samples - 1, 0.975))
+
+
+class Placing(NamedTuple):
+    agent: int
+    mean: float
+    interval: Interval
+    ranks: tuple[int, int]
+    lead: Interval | None  # over the next in the ranking
+
+
+class Bootstrap:
+    """Each agent's score on each deal, for a ranking whose intervals come from resampling the deals.
+
+    All agents are resampled together, which keeps the pairing. Past BUNDLES deals, deal n joins bundle
+    n mod BUNDLES and bundles are resampled: they are as independent as deals, and the cost stops growing.
+    """
+
+    def __init__(self, agents: int, deals: int, unit: int) -> None:
+        bundles = min(deals, BUNDLES)
+        self._sums = np.zeros((bundles, agents), np.int64)
+        self._sizes = unit * (deals // bundles + (np.arange(bundles) < deals % bundles))
+
+    def add(self, agent: int, first_deal: int, samples: NDArray[np.integer]) -> None:
+        bundles = (first_deal + np.arange(len(samples))) % len(self._sums)
+        np.add.at(self._sums[:, agent], bundles, samples.astype(np.int64))
+
+    def ranking(self, rng: np.random.Generator, resamples: int = RESAMPLES) -> list[Placing]:
+        """Best first."""
+        bundles, agents = self._sums.shape
+        means = self._sums.sum(axis=0) / self._sizes.sum()
+        draws = np.empty((resamples, agents))
+        columns = np.column_stack([self._sums, self._sizes]).astype(float)  # whole numbers: any BLAS is exact
+        for draw in draws:
+            sums = np.bincount(rng.integers(bundles, size=bundles), minlength=bundles) @ columns
+            draw[:] = sums[:-1] / sums[-1]
+        order = np.argsort(-means, kind="stable").tolist()
+        placings = []
+        for agent, following in zip(order, [*order[1:], None], strict=True):
+            own = draws[:, [agent]]
+            best = self._percentiles(1 + (draws > own).sum(axis=1))[0]
+            worst = self._percentiles((draws >= own).sum(axis=1))[1]
+            ranks = (math.floor(max(best, 1)), math.ceil(min(worst, agents)))
+            lead = None if following is None else self._percentiles(draws[:, agent] - draws[:, following])
+            placings.append(Placing(agent, float(means[agent]), self._percentiles(own), ranks, lead))
+        return placings
+
+    def _percentiles(self, draws: NDArray[np.number]) -> Interval:
+        """The expanded percentile interval: plain percentiles are too narrow when the samples are few."""
+        from scipy.special import ndtr
+
+        bundles = len(self._sums)
+        if bundles < 2:
+            return UNBOUNDED
+        tail = float(ndtr(-math.sqrt(bundles / (bundles - 1)) * _t_quantile(bundles)))
+        low, high = np.quantile(draws.astype(float), [tail, 1 - tail]).tolist()
+        return low, high

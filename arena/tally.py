@@ -1,0 +1,173 @@
+"""Adding blocks up into results, in memory that does not grow with the deals."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fantan.arena.blocks import LEAD, ROUND_LEADS, SCORE, WIN_PARTS, WINS, Block, Task
+from fantan.arena.plan import Plan, Terms
+from fantan.arena.players import Conduct
+from fantan.arena.results import (
+    AgentSummary,
+    Comparison,
+    MatchResult,
+    Results,
+    RoundResult,
+    SprtResult,
+    Standing,
+)
+from fantan.arena.statistics import Bootstrap, Moments
+from fantan.engine.streams import stream_key
+
+
+def _lead_unit(terms: Terms) -> int:
+    """A sample's lead divided by this is its margin."""
+    return terms.rules.players * (terms.rules.players - 1)
+
+
+class _Row:
+    """One measured agent in one lineup."""
+
+    def __init__(self, terms: Terms) -> None:
+        units = [_lead_unit(terms)] * (ROUND_LEADS + len(terms.rules.rounds))
+        units[SCORE], units[WINS] = terms.rules.players, terms.rules.players * WIN_PARTS
+        self.columns = [Moments(unit) for unit in units]
+        self.moves = self.faults = self.field_faults = 0
+
+
+class Tally:
+    """The results of a plan's matches."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan, terms = plan, plan.terms
+        self._rows = [
+            [_Row(terms) for _ in (lineup if terms.mixed else lineup[:1])] for lineup in plan.lineups
+        ]
+        self._conduct = [Conduct() for _ in plan.entrants]
+
+    def add(self, task: Task, block: Block) -> None:
+        faults = [conduct.faults.total() for conduct in block.conduct]
+        for place, row in enumerate(self._rows[task.lineup]):
+            for column, moments in enumerate(row.columns):
+                moments.add(block.samples[:, place, column])
+            row.moves += block.moves
+            row.faults += faults[place]
+            row.field_faults += sum(faults) - faults[place]
+        for index, conduct in zip(self._plan.lineups[task.lineup], block.conduct, strict=True):
+            self._conduct[index].add(conduct)
+
+    @property
+    def is_decided(self) -> bool:
+        sprt = self._plan.terms.sprt
+        return sprt is not None and sprt.verdict(self._rows[0][0].columns[LEAD]) != "undecided"
+
+    def results(self) -> Results:
+        return Results(self._plan.terms, self._agents(), self._matches())
+
+    def _agents(self) -> tuple[AgentSummary, ...]:
+        return tuple(
+            AgentSummary(
+                entrant.name,
+                entrant.fingerprint,
+                conduct.faults.total(),
+                dict(sorted(conduct.faults.items())),
+                conduct.first_fault,
+                conduct.seconds / max(1, conduct.decisions),
+            )
+            for entrant, conduct in zip(self._plan.entrants, self._conduct, strict=True)
+        )
+
+    def _matches(self) -> tuple[MatchResult, ...]:
+        names = [entrant.name for entrant in self._plan.entrants]
+        return tuple(
+            self._match(row, names[index], None if self._plan.terms.mixed else names[lineup[1]])
+            for lineup, rows in zip(self._plan.lineups, self._rows, strict=True)
+            for index, row in zip(lineup, rows, strict=False)
+        )
+
+    def _match(self, row: _Row, agent: str, field: str | None) -> MatchResult:
+        rules, test = self._plan.terms.rules, self._plan.terms.sprt
+        margin, score, wins = row.columns[LEAD], row.columns[SCORE], row.columns[WINS]
+        rounds = zip(rules.rounds, row.columns[ROUND_LEADS:], strict=True) if "order" in rules else ()
+        sprt = None
+        if test:
+            ratio = test.log_likelihood_ratio(margin)
+            sprt = SprtResult(test.verdict(margin), **vars(test), llr=ratio, llr_bounds=test.bounds)
+        return MatchResult(
+            agent=agent,
+            field=field,
+            deals=margin.count,
+            margin=margin.mean,
+            margin_ci95=margin.interval,
+            win_rate=wins.mean,
+            win_rate_ci95=(max(0.0, wins.interval[0]), min(1.0, wins.interval[1])),
+            mean_score=score.mean,
+            mean_score_ci95=score.interval,
+            rounds=tuple(RoundResult(name, part.mean, part.interval) for name, part in rounds),
+            moves=row.moves,
+            faults=row.faults,
+            field_faults=row.field_faults,
+            sprt=sprt,
+        )
+
+
+class RankedTally(Tally):
+    """A tournament's results: also the ranking."""
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        matches_each = 1 if plan.terms.mixed else len(plan.entrants) - 1
+        self._bootstrap = Bootstrap(
+            len(plan.entrants), plan.terms.deals, _lead_unit(plan.terms) * matches_each
+        )
+
+    def add(self, task: Task, block: Block) -> None:
+        super().add(task, block)
+        for place in range(block.samples.shape[1]):
+            agent = self._plan.lineups[task.lineup][place]
+            self._bootstrap.add(agent, task.first, block.samples[:, place, LEAD])
+
+    def results(self) -> Results:
+        agents, matches = self._agents(), self._matches()
+        rng = np.random.default_rng(stream_key(self._plan.terms.seed, "bootstrap") % (1 << 64))
+        ranking = []
+        for rank, placing in enumerate(self._bootstrap.ranking(rng), 1):
+            agent = agents[placing.agent]
+            win_rates = [match.win_rate for match in matches if match.agent == agent.name]
+            ranking.append(
+                Standing(
+                    rank=rank,
+                    agent=agent.name,
+                    rating=placing.mean,
+                    rating_ci95=placing.interval,
+                    rank_ci95=placing.ranks,
+                    win_rate=sum(win_rates) / len(win_rates),
+                    lead_ci95=placing.lead,
+                    tied_with_next=placing.lead is not None and placing.lead[0] <= 0,
+                    faults=agent.faults,
+                )
+            )
+        return Results(self._plan.terms, agents, matches, tuple(ranking))
+
+
+class PairedTally(Tally):
+    """Two agents against one field: also their difference, for which one number a deal is kept."""
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        self._first_leads: NDArray[np.int32] = np.zeros(plan.terms.deals, np.int32)
+        self._differences = Moments(_lead_unit(plan.terms))
+
+    def add(self, task: Task, block: Block) -> None:
+        super().add(task, block)
+        kept, leads = self._first_leads[task.first : task.first + task.count], block.samples[:, 0, LEAD]
+        if task.lineup == 0:
+            kept[:] = leads
+        else:
+            self._differences.add(kept - leads)
+
+    def results(self) -> Results:
+        agents, gap = self._agents(), self._differences
+        first, second, field = (agent.name for agent in agents)
+        faults = sum(agent.faults for agent in agents)
+        comparison = Comparison(first, second, field, gap.count, gap.mean, gap.interval, faults)
+        return Results(self._plan.terms, agents, self._matches(), comparison=comparison)
