@@ -66,14 +66,8 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         **options: Any,
     ) -> None:
         super().__init__()
-        self._settings = settings = Settings(
-            *(game, players, options),
-            reward=reward,
-            skip_forced=skip_forced,
-            history=history,
-            on_illegal=on_illegal,
-            render_mode=render_mode,
-        )
+        settings = Settings(game, players, options, reward, skip_forced, history, on_illegal, render_mode)
+        self._settings = settings
         self.rules = settings.rules
         self.render_mode = settings.render_mode
         self.__dict__["metadata"] = self.metadata | {"name": f"{self.rules.game}_v0"}
@@ -86,7 +80,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         self.state_space = layout_space(FULL_STATE)
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._dealer = Dealer(settings)
+        self._dealer = Dealer(self.rules)
         self._game: Game | None = None
         self._is_over = True
 
@@ -105,7 +99,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the seed's first game, or with no seed the next one. `options["deals"]` gives the cards."""
-        for _, game in self._dealer.games(seed, options):
+        for game, _ in self._dealer.games(seed, options):
             if self._settings.skip_forced:
                 play_forced(game)
             if not game.is_over or given_deals(options) is not None:

@@ -16,19 +16,18 @@ from fantan.engine.observation_layout import OBSERVATION
 from fantan.engine.planes import Bytes
 from fantan.engine.rules import Rules
 from fantan.engine.state import blank_states
-from fantan.engine.streams import stream_key
 from fantan.engine.view import View
-from fantan.envs.batch_kernels import first_illegal, step_tables
+from fantan.envs.batch_kernels import draw_actions, step_tables
+from fantan.envs.dealing import seed_keys
 from fantan.envs.settings import (
     MAX_REDEALS,
     MAX_TABLES,
-    Integers,
     Settings,
     action_array,
     full_states,
     not_reset_error,
 )
-from fantan.envs.tables import NO_ACTION
+from fantan.envs.tables import NO_ACTION, Integers, first_illegal
 
 MAX_THREADS = 256
 
@@ -61,7 +60,7 @@ def make_batch(
 
     A table's deals depend on the seed and its index alone, never on `num_envs` or `threads`.
     """
-    settings = Settings(game, players, options, reward=reward, skip_forced=skip_forced, history=history)
+    settings = Settings(game, players, options, reward, skip_forced, history)
     num_envs = whole_number(num_envs, "num_envs", 1, MAX_TABLES)
     return Batch(settings, num_envs, seed, whole_number(threads, "threads", 1, MAX_THREADS))
 
@@ -71,7 +70,7 @@ class Batch:
 
     def __init__(self, settings: Settings, num_envs: int, seed: int | None, threads: int) -> None:
         self._settings = settings
-        self._key = stream_key(seed)
+        self._key, self._choices = seed_keys(seed)
         self._states = blank_states(settings.rules, num_envs)
         self._games = np.zeros(num_envs, np.int64)  # how many each table has been dealt
         self._legal = np.zeros(num_envs, np.int64)  # a copy, so that checking actions reads little memory
@@ -91,7 +90,7 @@ class Batch:
     def reset(self, seed: int | None = None) -> BatchStep:
         """Deal every table its next game, or with `seed` the first games of that seed."""
         if seed is not None:
-            self._key = stream_key(seed)
+            self._key, self._choices = seed_keys(seed)
             self._games[:] = 0
         step = self._run(np.full(self.num_envs, NO_ACTION))
         self._is_dealt = True
@@ -137,6 +136,14 @@ class Batch:
             return step_tables(0, ends[0], *arguments) and all(part.result() for part in parts)
         finally:
             wait(parts)  # also after Ctrl-C, no thread may still be moving tables
+
+    def random_actions(self) -> Integers:
+        """A uniformly random legal action for each table. The seed decides these too."""
+        if not self._is_dealt:
+            raise not_reset_error()
+        actions = np.empty(len(self._legal), np.int64)
+        self._choices = draw_actions(self._legal, self._choices, actions)
+        return actions
 
     def view(self, table: int) -> View:
         """The view of the seat to move at this table."""

@@ -4,26 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fantan.engine import state as s
-from fantan.engine.jit import bulk_kernel, inner, kernel
+from fantan.engine.bits import count, nth
+from fantan.engine.jit import bulk_kernel, inner
 from fantan.engine.moves import forced_action
 from fantan.engine.observation import encode, encode_mask
 from fantan.engine.planes import Bytes
 from fantan.engine.rounds import start_game
 from fantan.engine.state import State, States
-from fantan.engine.streams import Key, derive
+from fantan.engine.streams import Key, below, derive
 from fantan.envs.rewards import standing
-from fantan.envs.tables import NO_ACTION, Floats, deal_number, is_legal, play_on
-
-Integers = NDArray[np.int64]
-
-
-@kernel
-def first_illegal(legal: Integers, actions: Integers) -> int:
-    """The first table whose action is not in its set of legal ones, or -1."""
-    for table in range(len(actions)):
-        if not is_legal(legal[table], actions[table]):
-            return table
-    return -1
+from fantan.envs.tables import NO_ACTION, Floats, Integers, deal_number, play_on
 
 
 @bulk_kernel
@@ -85,3 +75,11 @@ def _deal_next(state: State, key: Key, table: int, games: Integers, skip_forced:
         if not state[s.WINNERS]:
             return True
     return False
+
+
+@bulk_kernel
+def draw_actions(legal: Integers, key: Key, actions: Integers) -> Key:
+    """A random member of each set. Returns the key for the next call."""
+    for table in range(len(legal)):
+        actions[table] = nth(legal[table], below(derive(key, table), count(legal[table])))
+    return derive(key, -2)

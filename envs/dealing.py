@@ -5,33 +5,41 @@ from typing import Any
 
 from fantan.engine import state as s
 from fantan.engine.game import Game, deal_game, live_state
-from fantan.engine.streams import Key, stream_key, subkey
-from fantan.envs.settings import MAX_REDEALS, Settings
+from fantan.engine.rules import Rules
+from fantan.engine.streams import Key, checked_seed, stream_key, subkey
+from fantan.envs.settings import MAX_REDEALS
 from fantan.envs.tables import deal_number
+
+
+def seed_keys(seed: int | None) -> tuple[Key, Key]:
+    """The stream of deals, and that of seats and opponents' choices, which says nothing of the deals."""
+    seed = checked_seed(seed)
+    return stream_key(seed), stream_key(seed, "opponents")
 
 
 class Dealer:
     """Remembers the seed and how many games it has given."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._rules = settings.rules
-        self._key: Key | None = None
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._keys = seed_keys(None)
         self._games = 0
 
-    def games(self, seed: int | None, options: Mapping[str, Any] | None) -> Iterator[tuple[int, Game]]:
-        """The games to try for one `reset`, with their deal numbers. Given deals are tried once.
+    @property
+    def opponent_stream(self) -> Key:
+        return self._keys[1]
+
+    def games(self, seed: int | None, options: Mapping[str, Any] | None) -> Iterator[tuple[Game, Key]]:
+        """The games to try for one `reset`, each with the key of its opponents.
 
         A bad seed or deal raises before anything has changed.
         """
-        deals = given_deals(options)
-        key, games = self._key, self._games
-        if seed is not None or key is None:
-            key, games = stream_key(seed), 0
-        for before in range(games, games + (MAX_REDEALS if deals is None else 1)):
+        keys, games = (self._keys, self._games) if seed is None else (seed_keys(seed), 0)
+        for before in range(games, games + MAX_REDEALS):
             number = deal_number(0, before)
-            game = deal_game(self._rules, subkey(key, number), deals)
-            self._key, self._games = key, before + 1
-            yield number, game
+            game = deal_game(self._rules, subkey(keys[0], number), given_deals(options))
+            self._keys, self._games = keys, before + 1
+            yield game, subkey(keys[1], number)
 
 
 def given_deals(options: Mapping[str, Any] | None) -> object:

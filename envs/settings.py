@@ -4,23 +4,22 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import NDArray
 
-from fantan.engine.cards import ACTIONS, PASS, parse_card
+from fantan.engine.cards import ACTIONS, PASS, Seat, parse_card
 from fantan.engine.errors import IllegalMove, InputError
 from fantan.engine.full_state import FULL_STATE, encode_full_states
-from fantan.engine.names import choose, truth
+from fantan.engine.names import choose, truth, whole_number
 from fantan.engine.observation_layout import OBSERVATION, Layout
 from fantan.engine.ordered_history import HISTORY_COLUMNS, encode_histories, most_moves
 from fantan.engine.planes import Bytes
 from fantan.engine.rules import Rules
-from fantan.engine.state import States
+from fantan.engine.state import NOBODY, States
 from fantan.envs.rewards import REWARDS
+from fantan.envs.tables import Integers
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 MAX_TABLES = 1 << 20
 MAX_REDEALS = 2000  # games in a row with no turn to give, after which the rules are taken to have none
-Integers = NDArray[np.int64]
 
 
 class Settings:
@@ -31,7 +30,6 @@ class Settings:
         game: str,
         players: int | None,
         options: dict[str, Any],
-        *,
         reward: str,
         skip_forced: bool,
         history: bool,
@@ -51,6 +49,10 @@ class Settings:
         if self.history_rows:
             seen["history"] = spaces.Box(-1, PASS, (self.history_rows, HISTORY_COLUMNS), np.int8)
         return seen
+
+    def one_seat_space(self) -> spaces.Space[Any]:
+        seen = self.seen_spaces()
+        return spaces.Dict(seen) if self.history_rows else seen["observation"]
 
     def histories(self, states: States, seats: Integers) -> Bytes:
         rows = np.full((len(states), self.history_rows, HISTORY_COLUMNS), -1, np.int8)
@@ -94,6 +96,11 @@ def action_array(actions: object, tables: int) -> Integers:
         except InputError as error:
             raise IllegalMove(f"table {table}: {error}") from None
     return numbers
+
+
+def checked_seat(seat: object, rules: Rules) -> Seat:
+    """The learner's seat, or NOBODY if it is to be drawn for each game."""
+    return NOBODY if seat is None else whole_number(seat, "seat", 0, rules.players - 1)
 
 
 def not_reset_error() -> InputError:

@@ -12,6 +12,7 @@ from fantan.engine.state import State
 from fantan.envs.rewards import standing
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 NO_ACTION = -1  # also what `forced_action` gives for a turn with a choice
 
 
@@ -33,6 +34,15 @@ def play_on(state: State, action: Action, skip_forced: bool) -> None:
 def is_legal(legal: int, action: Action) -> bool:
     """For any integer: a shift by 64 or more, or by a negative number, is undefined."""
     return bool((action >> 6 == 0) & (legal >> (action & 63) & 1))
+
+
+@kernel
+def first_illegal(legal: Integers, actions: Integers) -> int:
+    """The first table whose action is not in its set of legal ones, or -1."""
+    for table in range(len(actions)):
+        if not is_legal(legal[table], actions[table]):
+            return table
+    return -1
 
 
 @kernel

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from fantan.envs.batch import make_batch as make_batch
     from fantan.envs.images import render_image as render_image
     from fantan.envs.rendering import render_text as render_text
+    from fantan.training.vec_env import make_vec_env as make_vec_env
 
 # Loaded on first use, so that `import fantan` and `fantan --help` do not wait for numba.
 _HOMES = {
@@ -45,6 +46,7 @@ _HOMES = {
     "load_agent": "agents.loading",
     "make": "envs.aec",
     "make_batch": "envs.batch",
+    "make_vec_env": "training.vec_env",
     "match": "arena.api",
     "new_game": "engine.game",
     "parse_card": "engine.cards",
@@ -54,7 +56,8 @@ _HOMES = {
 }
 
 if not TYPE_CHECKING:
-    __all__ = sorted(_HOMES)
+    # `from fantan import *` must work without the train extra.
+    __all__ = sorted(name for name, home in _HOMES.items() if not home.startswith("training."))
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

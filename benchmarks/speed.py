@@ -1,0 +1,215 @@
+"""Steps a second of the environments and the engine, beside PettingZoo's Leduc and OpenSpiel's hearts.
+
+The peers play other card games. Each figure is the median of several short turns, taken in rotation with
+its peer, so that a change in the machine's speed meets both. It takes about a minute.
+"""
+
+import random
+import time
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+from typing import Any
+
+import gymnasium
+import numpy as np
+import pettingzoo
+from common import machine, openspiel_hearts_rate, print_table, rate, verdict
+
+import fantan
+from fantan.engine.playouts import random_games
+from fantan.engine.state import blank_state
+
+TURNS, SECONDS = 5, 0.15
+TABLES, LARGE = 1024, 65_536
+VARIANTS: list[dict[str, Any]] = [
+    *({"game": game} for game in fantan.GAMES if game != "fan_tan"),
+    {"game": "fan_tan", "players": 2},
+    {"game": "fan_tan", "players": 8},
+    {"game": "fan_tan", "players": 5, "equal_hands": True, "opening": "any_seven"},
+    {"game": "sjuan", "scoring": "pot", "free_passes": 3},
+    {"game": "free_fan_tan", "base": "per_suit"},
+    {"game": "free_fan_tan", "base": "one_row"},
+    {"game": "domino_fan_tan", "hand_size": 5},
+    {"game": "domino_fan_tan", "suits": 2, "ranks": 5},
+    {"game": "femkamp", "players": 5, "tie": "replay"},
+]
+
+Work = Callable[[], int]
+Measure = Callable[[], float]
+
+
+def timed(work: Work, clock: Callable[[], float] = time.process_time) -> Measure:
+    return partial(rate, work, SECONDS, clock)
+
+
+def in_rotation(*measures: Measure, turns: int = TURNS) -> list[float]:
+    samples = [[measure() for measure in measures] for _ in range(turns)]
+    return [median(column) for column in zip(*samples, strict=True)]
+
+
+def aec_play(env: Any) -> Work:
+    """One game in PettingZoo's usual loop. Every call of `step` counts, the closing ones too."""
+    env.reset(seed=0)
+    fraction = random.Random(0).random
+
+    def play() -> int:
+        env.reset()
+        steps = 0
+        for _ in env.agent_iter():
+            seen, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.step(None)
+            else:
+                legal = seen["action_mask"].nonzero()[0]
+                env.step(legal[int(fraction() * len(legal))])
+            steps += 1
+        return steps
+
+    return play
+
+
+def spread_batch(tables: int, **keywords: Any) -> Any:
+    """A batch whose tables have had time to fall out of step with one another."""
+    batch = fantan.make_batch(num_envs=tables, seed=0, **keywords)
+    batch.reset()
+    for _ in range(600 if tables <= TABLES else 100):
+        batch.step(batch.random_actions())
+    return batch
+
+
+def batch_play(tables: int, **keywords: Any) -> Work:
+    """Steps with observations, masks and rewards. Drawing the random actions is timed too."""
+    batch = spread_batch(tables, **keywords)
+    calls = max(1, 8192 // tables)
+
+    def play() -> int:
+        for _ in range(calls):
+            _held = batch.step(batch.random_actions())
+        return calls * tables
+
+    return play
+
+
+def playouts(game: str) -> Work:
+    rules = fantan.Rules(game)
+    state, scores = blank_state(rules), np.empty((1000, rules.players), np.int64)
+    keys = iter(range(1 << 30))
+    return lambda: random_games(state, next(keys), next(keys), scores)
+
+
+def one_seat_play(tables: int) -> Work:
+    env = gymnasium.make_vec("fantan:fantan/fan_tan-v0", num_envs=tables)
+    env.reset(seed=0)
+
+    def play() -> int:
+        env.step(env.action_masks().argmax(axis=1))  # type: ignore[attr-defined]
+        return tables
+
+    return play
+
+
+def ratio_row(what: str, ours: float, peer: str, theirs: float, target: float) -> list[str]:
+    figures = f"{ours:,.0f}", peer, f"{theirs:,.0f}", f"{ours / theirs:.2f} x", f"{target} x"
+    return [what, *figures, verdict(ours / theirs >= target)]
+
+
+def beside_the_peers() -> Any:
+    games = ("fan_tan", "femkamp")
+    leduc = aec_play(pettingzoo.make("aec", "classic/leduc_holdem-v4"))
+    peer, *rates = in_rotation(timed(leduc), *(timed(aec_play(fantan.make(game))) for game in games))
+    for game, ours in zip(games, rates, strict=True):
+        yield ratio_row(f"AEC, `{game}`", ours, "`leduc_holdem_v4`", peer, 15)
+    cases = [
+        *((f"`make_batch`, 1,024 tables, `{game}`", batch_play(TABLES, game=game), 12) for game in games),
+        *((f"Random playouts, `{game}`", playouts(game), 20) for game in games),
+    ]
+    peer, *rates = in_rotation(partial(openspiel_hearts_rate, SECONDS), *(timed(case[1]) for case in cases))
+    for (what, _, target), ours in zip(cases, rates, strict=True):
+        yield ratio_row(what, ours, "OpenSpiel hearts, player moves", peer, target)
+    yield two_threads()
+
+
+def two_threads() -> list[str]:
+    batches = [spread_batch(LARGE, threads=threads) for threads in (1, 2)]
+    for _ in range(20):
+        one, two = (batch.step(batch.random_actions()) for batch in batches)
+        if not all(map(np.array_equal, one, two)):
+            raise SystemExit("two threads gave other results than one")
+
+    def step_rate(batch: Any) -> float:
+        """By the wall clock, and of `step` alone, since the caller draws its actions on one thread."""
+        seconds = []
+        for _ in range(40):
+            actions, start = batch.random_actions(), time.perf_counter()
+            batch.step(actions)
+            seconds.append(time.perf_counter() - start)
+        return len(seconds) * LARGE / sum(seconds)
+
+    one_rate, two_rate = in_rotation(*(partial(step_rate, batch) for batch in batches))
+    return ratio_row("65,536 tables on two threads, same results", two_rate, "one thread", one_rate, 1.7)
+
+
+def variants() -> Any:
+    usual = timed(batch_play(TABLES))
+    for keywords in VARIANTS:
+        theirs, ours = in_rotation(usual, timed(batch_play(TABLES, **keywords)), turns=1)
+        name = " ".join(str(value) if key == "game" else f"{key}={value}" for key, value in keywords.items())
+        yield f"`{name}`", f"{ours:,.0f}", f"{ours / theirs:.2f} x", "0.5 x", verdict(ours >= theirs / 2)
+
+
+def output_bytes() -> int:
+    return sum(array.nbytes for array in fantan.make_batch(num_envs=1).reset() if array is not None)
+
+
+def just_writing(tables: int) -> Work:
+    """Fill as many bytes as a step returns, in two buffers by turns, since the caller holds the last step."""
+    buffers = np.empty((2, tables * output_bytes()), np.int8)
+
+    def write() -> int:
+        for buffer in buffers:
+            buffer.fill(1)
+        return 2 * tables
+
+    return write
+
+
+def sizes() -> Any:
+    for tables in (4**power for power in range(9)):
+        ours, writing = in_rotation(timed(batch_play(tables)), timed(just_writing(tables)), turns=3)
+        costs = f"{1e6 * tables / ours:,.1f}", f"{1e9 / ours:,.0f}", f"{1e9 / writing:,.1f}"
+        yield f"{tables:,}", *costs, f"{writing / ours:.1f} x"
+
+
+def held_bytes() -> float:
+    tracemalloc.start()
+    batch = fantan.make_batch(num_envs=LARGE)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return held / batch.num_envs
+
+
+def main() -> None:
+    print(f"{machine()}. Four players and one core unless said.\n")
+    print_table(
+        "Beside the peers",
+        ["What", "Steps a second", "Peer", "Its steps a second", "Ratio", "Target", ""],
+        beside_the_peers(),
+    )
+    print("Only players' moves are counted, in hearts as here: dealing takes time and counts for nothing.\n")
+    print_table(
+        "Variants, 1,024 tables", ["Rules", "Steps a second", "Of `fan_tan`", "Target", ""], variants()
+    )
+    print_table(
+        "The cost of a step in `fan_tan`",
+        ["Tables", "Microseconds a call", "ns a table", "ns to just write its output", "Ratio"],
+        sizes(),
+    )
+    print(f"A table holds {held_bytes():,.0f} bytes, and a step returns {output_bytes():,} for it.\n")
+    (decisions,) = in_rotation(timed(one_seat_play(TABLES)))
+    print(f"One seat against `heuristic`, 1,024 tables: {decisions:,.0f} steps of that seat a second.")
+
+
+if __name__ == "__main__":
+    main()
