@@ -7,8 +7,8 @@ from fantan.agents.heuristic import heuristic_action
 from fantan.agents.protocol import Actions
 from fantan.engine import state as s
 from fantan.engine.beliefs import NO_DEAL
-from fantan.engine.bits import beating, lowest, suit_of
-from fantan.engine.cards import ACES, CardSet, Seat
+from fantan.engine.bits import beating, lowest
+from fantan.engine.cards import ACES, Action, CardSet, Seat
 from fantan.engine.errors import InputError
 from fantan.engine.jit import inner
 from fantan.engine.moves import is_trick_round, play
@@ -53,20 +53,21 @@ def round_margin(state: State, seat: Seat) -> float:
 
 
 @inner
-def distinct_actions(state: State) -> CardSet:
-    """The legal actions, with one card standing for those that would do the same in every trick."""
+def distinct_actions(state: State, favourite: Action) -> CardSet:
+    """The legal actions, with one card for each run that is equal in every trick. The favourite stays."""
     legal: CardSet = state[s.LEGAL]
     if not is_trick_round(state):
         return legal
     in_play = state[s.DECK] & ~state[s.TABLE] | state[s.TRICK]
-    distinct, cards = legal, legal
-    while cards:
-        card = lowest(cards)
-        cards &= cards - 1
-        higher = beating(card) & in_play
-        if higher:
-            next_higher = lowest(higher & ~ACES) if higher & ~ACES else lowest(suit_of(card))
-            same_cost = (state[s.PENALTY_CARDS] >> card ^ state[s.PENALTY_CARDS] >> next_higher) & 1 == 0
-            if legal >> next_higher & 1 and same_cost:
-                distinct &= ~(1 << card)
+    distinct = 0
+    while legal:
+        run, card = 0, lowest(legal & ~ACES if legal & ~ACES else legal)
+        is_penalty = state[s.PENALTY_CARDS] >> card & 1
+        while legal >> card & 1 and state[s.PENALTY_CARDS] >> card & 1 == is_penalty:
+            run |= 1 << card
+            legal &= ~run
+            higher = beating(card) & in_play
+            if higher:
+                card = lowest(higher & ~ACES if higher & ~ACES else higher)
+        distinct |= 1 << favourite if run >> favourite & 1 else run & -run
     return distinct
