@@ -1,0 +1,41 @@
+"""`fantan serve`: the card table in the browser."""
+
+from typing import Annotated
+
+import typer
+
+from fantan.app.options import GameOption, PlayersOption, RuleOption, SeedOption, rules_from_flags
+from fantan.engine.errors import require_extra
+from fantan.engine.names import whole_number
+
+
+def serve(
+    agents: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[AGENT]...", help="Opponents to offer before the built-in ones."),
+    ] = None,
+    game: GameOption = None,
+    players: PlayersOption = None,
+    rule: RuleOption = None,
+    seed: SeedOption = None,
+    host: Annotated[str, typer.Option("--host", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option("--port", help="0 takes any free one.")] = 8007,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option("--allow-host", metavar="NAME", help="A further name that browsers may use for it."),
+    ] = None,
+    open_browser: Annotated[bool, typer.Option("--open", help="Open the table in your browser.")] = False,
+) -> None:
+    """Open a card table and a replay viewer in the browser.
+
+    The game and rules given here are those that the page starts with; it offers all the others too.
+    """
+    require_extra("web", "fastapi", "uvicorn")
+    from fantan.app.opponents import roster
+    from fantan.app.web.server import listen, run
+    from fantan.engine.streams import checked_seed
+
+    rules = rules_from_flags(game, players, rule)
+    seed = None if seed is None else checked_seed(seed)
+    with listen(host, whole_number(port, "--port", 0, 65535)) as listener:
+        run(listener, [host, *(allow_host or ())], roster(agents or ()), rules, seed, open_browser)

@@ -1,0 +1,50 @@
+"""What a round is called, and what a player should try to do in it."""
+
+from fantan.engine.cards import parse_card
+from fantan.engine.rules import DEFAULT_POINTS, Rules
+
+_SUITS = ("clubs", "diamonds", "hearts", "spades")
+_PENALTIES = {
+    "no_tricks": ("trick", "trick"),
+    "no_clubs": ("club", "club"),
+    "no_queens": ("queen", "queen"),
+    "grand": ("grand_trick", "trick"),
+}
+_BASES = {
+    "shared": "every row starts at the rank of the first card",
+    "per_suit": "any card starts a row",
+    "one_row": "one row at a time",
+}
+
+
+def title(name: str) -> str:
+    """A game's or a round's name in a heading."""
+    return name.replace("_", " ").title()
+
+
+def seven(card: str) -> str:
+    return f"seven of {_SUITS[parse_card(card) // 13]}"
+
+
+def task(rules: Rules, round: str) -> str:
+    """A round's aim and its points under these rules, in a line or two."""
+    points = rules.get("points", DEFAULT_POINTS)
+    if round in _PENALTIES:
+        kind, thing = _PENALTIES[round]
+        return f"Follow suit; ace is high. Each {thing} that you take counts {points[kind]:+}."
+    play = f"Build upward; {_BASES[rules['base']]}." if "base" in rules else "Build out from the sevens."
+    if rules.get("opening", "any_seven") != "any_seven":
+        play = f"Build out from the sevens; the {seven(rules['opening'])} opens."
+    scoring = {
+        "points": f"A pass counts {points['pass']:+}, and a card left {points['card_left']:+}.",
+        "first_out": "The first seat out wins.",
+        "pot": "A pass puts a chip in the pot, which the first seat out takes.",
+    }[rules.get("scoring", "points")]
+    parts = [play, scoring]
+    if "hand_size" in rules:
+        parts.append("A pass draws a card.")
+    if free := rules.get("free_passes"):
+        parts.append(
+            f"You may pass at will until you have passed {'once' if free == 1 else f'{free} times'}."
+        )
+    return " ".join(parts)

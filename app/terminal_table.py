@@ -1,0 +1,121 @@
+"""A game against bots, played by typing."""
+
+import sys
+import time
+
+from fantan.agents.advice import advise
+from fantan.app.sitting import PERSON, Sitting
+from fantan.app.tasks import task, title
+from fantan.engine.cards import PASS, Action, card_name, parse_card
+from fantan.engine.errors import InputError
+from fantan.engine.names import fold
+from fantan.engine.scene import scene_of
+from fantan.engine.view import View
+from fantan.envs.rendering import render_text
+
+_PACE = 0.5  # seconds before a bot's move, where a person is watching
+_LONGEST_LINE = 200
+_HELP = "Type a card, as in 7H or 10c, or pass, hint, score or quit. Enter alone makes your only move."
+
+
+def play_in_terminal(sitting: Sitting) -> None:
+    """Play until the game is over, the person quits, or the input ends."""
+    print(_HELP)
+    try:
+        while True:
+            _play_round(sitting)
+            if sitting.is_over:
+                break
+            _show_sheet(sitting)
+            if sitting.position.view(PERSON).round_index == len(sitting.rules.rounds) - 1:
+                print("A tie, so a new sheet begins.")
+            if sys.stdin.isatty():
+                _read("Press Enter for the next round. ")
+            sitting.begin_next_round()
+    except EOFError:
+        print("\nYou left the game unfinished.")
+        return
+    print(f"\n{render_text(sitting.position.view(PERSON), names=sitting.names)}")
+    _show_sheet(sitting)
+
+
+def _play_round(sitting: Sitting) -> None:
+    round = sitting.position.view(PERSON).round
+    print(f"\n== {title(round)} ==\n{task(sitting.rules, round)}\n")
+    while (seat := sitting.mover) is not None:
+        if seat == PERSON:
+            action = _ask(sitting)
+        else:
+            if sys.stdout.isatty():
+                time.sleep(_PACE)
+            action = sitting.think()
+        before = sitting.position.view(PERSON)
+        sitting.apply(action)
+        after = sitting.position.view(PERSON)
+        drawn = "".join(f", drawing {card_name(card)}" for card in after.draws[len(before.draws) :])
+        print(f"{sitting.names[seat]}: {card_name(action)}{drawn}")
+        scene = scene_of(after)
+        if scene.is_trick_taken and scene.trick_winner is not None:
+            print(f"The trick goes to {sitting.names[scene.trick_winner]}.")
+
+
+def _ask(sitting: Sitting) -> Action:
+    view = sitting.position.view(PERSON)
+    print(f"\n{render_text(view, names=sitting.names)}")
+    while True:
+        typed = _read("> ")
+        if not typed and len(view.legal_actions) == 1:
+            return view.legal_actions[0]
+        if typed in ("hint", "h"):
+            _show_hint(view)
+        elif typed in ("score", "s"):
+            _show_sheet(sitting)
+        elif typed in ("", "help", "?"):
+            print(_HELP)
+        else:
+            try:
+                return _legal_action(view, typed)
+            except InputError as error:
+                print(error)
+
+
+def _legal_action(view: View, typed: str) -> Action:
+    legal = " ".join(map(card_name, view.legal_actions))
+    try:
+        action = PASS if typed == "p" else parse_card(typed.replace("_", " "))
+    except InputError:
+        raise InputError(f"That is not a card. Choose from {legal}, or type help.") from None
+    if action not in view.legal_actions:
+        fault = "may not pass" if action == PASS else f"may not play {card_name(action)}"
+        if action != PASS and action not in view.hand:
+            fault = f"do not hold {card_name(action)}"
+        raise InputError(f"You {fault}. Choose from {legal}.")
+    return action
+
+
+def _read(prompt: str) -> str:
+    try:
+        typed = fold(input(prompt)[:_LONGEST_LINE])
+    except UnicodeDecodeError:
+        return "help"
+    if typed in ("quit", "q", "exit"):
+        raise EOFError
+    return typed
+
+
+def _show_hint(view: View) -> None:
+    print("Your expected points in this round, best first:")
+    for advice in advise(view):
+        print(f"  {card_name(advice.action):4} {advice.points:6.2f} +/- {advice.points_error:.2f}")
+
+
+def _show_sheet(sitting: Sitting) -> None:
+    position = sitting.position
+    columns = [(title(name), points) for name, points in position.sheet() if points is not None]
+    columns.append(("Total", list(position.view(PERSON).scores)))
+    width = max(map(len, sitting.names))
+    print(f"\n{'':{width}}  " + "  ".join(heading for heading, _ in columns))
+    for seat, name in enumerate(sitting.names):
+        print(
+            f"{name:{width}}  " + "  ".join(f"{points[seat]:{len(heading)}}" for heading, points in columns)
+        )

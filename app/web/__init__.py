@@ -1,0 +1,1 @@
+"""The card table and the replay viewer in the browser."""

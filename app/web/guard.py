@@ -1,0 +1,85 @@
+"""What every request must pass before it reaches a route, and the headers of every reply."""
+
+import re
+from collections.abc import Iterable
+from http import HTTPStatus
+from ipaddress import ip_address
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from fantan.app.web.limits import MAX_REQUEST, MAX_UPLOAD, Refusal
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::[0-9]{1,5})?")
+
+
+def refusal_reply(status: int, message: str) -> JSONResponse:
+    sentence = message[:1].upper() + message[1:] + "." * (message[-1:] not in ".?")
+    return JSONResponse({"error": sentence.encode(errors="replace").decode()}, status)
+
+
+class Guard:
+    """Lets in only this server's own page, and programs that are no browser."""
+
+    def __init__(self, app: ASGIApp, host_names: Iterable[str], is_loopback: bool) -> None:
+        self._app = app
+        self._host_names = {"localhost", *(name.lower() for name in host_names)}
+        self._is_loopback = is_loopback
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        is_api = scope["path"].startswith("/api/")
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                caching = "no-store" if is_api else "no-cache"
+                MutableHeaders(scope=message).update({**_HEADERS, "Cache-Control": caching})
+            await send(message)
+
+        app, headers = self._app, Headers(scope=scope)
+        try:
+            self._check_sender(headers, is_api)
+            _check_size(headers, MAX_UPLOAD if scope["path"] == "/api/replays" else MAX_REQUEST)
+        except Refusal as refusal:
+            app = refusal_reply(refusal.status, str(refusal))
+        return await app(scope, receive, send_with_headers)
+
+    def _check_sender(self, headers: Headers, is_api: bool) -> None:
+        host = headers.get("host", "").lower()
+        if not self._is_own(host):
+            raise Refusal(HTTPStatus.FORBIDDEN, "unknown host; allow its name with fantan serve --allow-host")
+        is_own_origin = headers.get("origin", f"http://{host}").lower() in (
+            f"http://{host}",
+            f"https://{host}",
+        )
+        if not is_own_origin or (is_api and headers.get("sec-fetch-site") in ("cross-site", "same-site")):
+            raise Refusal(HTTPStatus.FORBIDDEN, "requests from other sites are refused")
+
+    def _is_own(self, host: str) -> bool:
+        """Another site can point a name of its own at this server (DNS rebinding), but never an address."""
+        match = _HOST.fullmatch(host)
+        name = (match[1] or match[2]) if match else ""
+        try:
+            return ip_address(name).is_loopback or not self._is_loopback or name in self._host_names
+        except ValueError:
+            return bool(name) and name in self._host_names
+
+
+def _check_size(headers: Headers, most: int) -> None:
+    """Refuse before any of the body is read. The HTTP parser holds a body to its stated length."""
+    if "transfer-encoding" in headers:
+        raise Refusal(HTTPStatus.LENGTH_REQUIRED, "a request must state its length")
+    if int(headers.get("content-length", 0)) > most:
+        raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"this request may have at most {most:,} bytes")

@@ -1,0 +1,141 @@
+"""The web application, and running it."""
+
+import mimetypes
+import socket
+import sys
+import webbrowser
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, closing
+from http import HTTPStatus
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
+
+from fantan.app.opponents import BotFailure, Opponent
+from fantan.app.sitting import PERSON, Sitting
+from fantan.app.web.form import describe_form
+from fantan.app.web.guard import Guard, refusal_reply
+from fantan.app.web.limits import Refusal
+from fantan.app.web.replays import Replays
+from fantan.app.web.scenes import choices
+from fantan.app.web.tables import Tables
+from fantan.app.web.workers import Analysts, on_thread
+from fantan.engine.errors import InputError, quoted
+from fantan.engine.rules import Rules
+
+STATIC = Path(__file__).parent / "static"
+_KEEP_ALIVE = 60  # seconds; longer than most people think about a move
+
+
+def build_app(
+    opponents: dict[str, Opponent],
+    start: Rules,
+    seed: int | None = None,
+    host_names: Sequence[str] = (),
+    is_loopback: bool = True,
+) -> FastAPI:
+    """`start` fills in the form. With a seed, the nth table to open gets the seed's nth deal."""
+    analysts = Analysts()
+    tables, form = Tables(opponents, seed, analysts), describe_form(start, opponents)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        yield
+        await on_thread(tables.close_all)
+
+    app = FastAPI(openapi_url=None, lifespan=lifespan)  # the generated docs would load scripts from elsewhere
+    app.add_middleware(Guard, host_names=host_names, is_loopback=is_loopback)
+    for kind in (Refusal, InputError, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(kind, _refuse)
+    app.include_router(tables.router)
+    app.include_router(Replays(opponents, analysts).router)
+    mimetypes.add_type("text/javascript", ".js")  # the Windows registry can say otherwise
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    @app.get("/")
+    async def page() -> FileResponse:
+        return FileResponse(STATIC / "index.html")
+
+    @app.get("/api/setup")
+    async def setup() -> dict[str, Any]:
+        return form
+
+    return app
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return refusal_reply(HTTPStatus.BAD_REQUEST, f"bad {quoted(first['loc'][-1])}: {first['msg']}")
+    if isinstance(error, Refusal):
+        return refusal_reply(error.status, str(error))
+    status = HTTPStatus.BAD_GATEWAY if isinstance(error, BotFailure) else HTTPStatus.BAD_REQUEST
+    return refusal_reply(status, str(error))
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host or "127.0.0.1", port), family=family)
+    except (OSError, TypeError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise InputError(
+            f"cannot listen on {quoted(host)}, port {port}: {cause.partition(' (')[0]}; "
+            "choose another --host or --port"
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for an ACK
+    return listener
+
+
+def run(
+    listener: socket.socket,
+    host_names: Sequence[str],
+    opponents: dict[str, Opponent],
+    start: Rules,
+    seed: int | None,
+    open_browser: bool,
+) -> None:
+    """Print the table's address, and serve it until Ctrl-C."""
+    host, port = listener.getsockname()[:2]
+    address = ip_address(host)
+    print("Getting the bots ready. The first time, this compiles them.", file=sys.stderr)
+    _warm_up(start, next(iter(opponents.values())))
+    app = build_app(opponents, start, seed, host_names, address.is_loopback)
+    if not address.is_loopback:
+        print("Anyone who can reach this address can play here, without encryption.", file=sys.stderr)
+    shown = "localhost" if address.is_unspecified else f"[{host}]" if address.version == 6 else host
+    url = f"http://{shown}:{port}/"
+    print("The table is open. Ctrl-C closes it.", file=sys.stderr)
+    print(url, flush=True)
+    if open_browser:
+        webbrowser.open(url)
+    uvicorn.Server(server_config(app)).run([listener])
+
+
+def server_config(app: FastAPI) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        ws="none",
+        log_level="warning",
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE,
+        timeout_graceful_shutdown=2,
+    )
+
+
+def _warm_up(rules: Rules, opponent: Opponent) -> None:
+    """Load the kernels that a first game needs, so that no move has to wait for the compiler."""
+    with closing(Sitting(rules, [opponent], "", seed=0)) as sitting:
+        movers = set()
+        while sitting.mover is not None and not (PERSON in movers and len(movers) > 1):
+            movers.add(sitting.mover)
+            view = sitting.position.view(PERSON)
+            sitting.apply(choices(view)[0]["action"] if sitting.mover == PERSON else sitting.think())

@@ -1,0 +1,64 @@
+// Building elements. Strings always become text nodes, so no name or message is ever read as HTML.
+
+export const byId = (id) => document.getElementById(id);
+
+export function html(tag, attributes, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+// `--name` sets a CSS variable and `onname` a listener. False and null leave an attribute or a child out.
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (isBlank(value)) continue;
+    if (name.startsWith("--")) element.style.setProperty(name, value);
+    else if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+  return setChildren(element, children);
+}
+
+export function setChildren(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => !isBlank(child)));
+  return element;
+}
+
+const isBlank = (value) => value === false || value === null || value === undefined;
+
+// A seat's name. Where it has to be cut short, the seat number at its end stays.
+export function nameTag(name, className = "") {
+  const [, start, seat] = name.match(/^(.*?)( \d)?$/s);
+  return html("span", { class: `named ${className}`, title: name }, html("bdi", {}, start), seat);
+}
+
+export const range = (length) => Array.from({ length }, (_, index) => index);
+
+export const classes = (...names) => names.filter(Boolean).join(" ");
+
+export const number = (value, digits = 0) =>
+  Number(value.toFixed(digits)).toFixed(digits).replace("-", "\u2212");
+
+export const counted = (count, noun, plural = `${noun}s`) =>
+  `${number(count)} ${Math.abs(count) === 1 ? noun : plural}`;
+
+// Keys belong to the game unless the person is typing, or using a browser shortcut.
+export function isGameKey(event) {
+  const typing = event.target.matches("select, textarea, input:not([type=checkbox], [type=file])");
+  return !(typing || event.ctrlKey || event.metaKey || event.altKey);
+}
+
+export function showProblem(message, retry = null) {
+  const dismiss = () => (byId("problem").hidden = true);
+  const again = () => {
+    dismiss();
+    retry();
+  };
+  setChildren(
+    byId("problem"),
+    html("span", {}, message),
+    html("button", { type: "button", onclick: retry ? again : dismiss }, retry ? "Try again" : "Close"),
+  ).hidden = false;
+}

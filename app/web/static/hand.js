@@ -1,0 +1,36 @@
+// The hand at the bottom of the table, and choosing from it by keyboard.
+
+import { card } from "./cards.js";
+import { byId, classes, html, range, setChildren } from "./dom.js";
+
+const NARROWEST_STRIP = 26; // pixels of each card that stay visible, enough for its index and a finger
+
+export function drawHand(scene, onPlay) {
+  const holder = byId("hand");
+  const held = (name) => {
+    const legal = scene.legal.includes(name);
+    const state = classes(scene.legal.length > 0 && (legal ? "legal" : "idle"), name === scene.drawn && "drawn");
+    if (!onPlay) return card(name, "span", { class: state });
+    const onclick = (event) => onPlay(name, event);
+    return card(name, "button", { type: "button", class: state, disabled: !legal, onclick });
+  };
+  const fitting = Math.max(1, Math.floor(holder.clientWidth / NARROWEST_STRIP) - 1);
+  const lines = Math.ceil(scene.hand.length / fitting);
+  const each = Math.ceil(scene.hand.length / lines);
+  const line = (at) => scene.hand.slice(at * each, (at + 1) * each).map((name) => html("div", {}, held(name)));
+  setChildren(holder, range(lines).map((at) => html("div", { class: "held" }, line(at))));
+}
+
+const choices = () => [...document.querySelectorAll("#hand button:enabled, #pass:enabled")];
+
+export function moveFocus(step) {
+  const all = choices();
+  const at = all.indexOf(document.activeElement);
+  all.at(at < 0 ? Math.min(step, 0) : (at + step) % all.length)?.focus();
+}
+
+export function markHint(action) {
+  const choice = action === "pass" ? byId("pass") : byId("hand").querySelector(`[data-card="${action}"]`);
+  choice.classList.add("hinted");
+  choice.focus({ preventScroll: true });
+}

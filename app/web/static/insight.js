@@ -1,0 +1,51 @@
+// What a bot makes of a position: the worth of each choice, and who may hold each card.
+
+import { RANKS, SUITS, chip, suitMark } from "./cards.js";
+import { classes, html, number } from "./dom.js";
+
+const percent = (chance) => {
+  const whole = Math.round(100 * chance);
+  if (whole === 0 && chance > 0) return "<1";
+  return whole === 100 && chance < 1 - 1e-9 ? ">99" : String(whole);
+};
+
+// `choices` come best first. In a replay they also hold an agent's `chance` of making each.
+export function choiceTable(choices, { agent = null, played = null } = {}) {
+  const heading = (text) => html("th", { scope: "col" }, text);
+  const row = ({ action, points, error, chance }) =>
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, chip(action), action === played && html("em", {}, "played")),
+      agent && html("td", { class: "bar", "--share": chance }, `${percent(chance)}%`),
+      html("td", {}, number(points, 1), html("small", {}, ` ± ${number(error, 1)}`)),
+    );
+  return html(
+    "table",
+    { class: "choices" },
+    html("thead", {}, html("tr", {}, heading("Move"), agent && heading(agent), heading("Expected points"))),
+    html("tbody", {}, choices.map(row)),
+  );
+}
+
+// A grid of percentages for each of the other seats. Where hands are shown, the cards really held are ringed.
+export function chanceGrids(scene) {
+  const grid = (seat, index) => {
+    const cell = (name) => {
+      const chance = scene.chances[index][name] ?? 0;
+      const state = classes(chance > 0.6 && "likely", seat.hand?.includes(name) && "holds");
+      return html("td", { class: state, "--share": chance }, chance > 0 && percent(chance));
+    };
+    const row = (suit) =>
+      html("tr", {}, html("th", { scope: "row" }, suitMark(suit)), RANKS.map((rank) => cell(rank + suit)));
+    const ranks = RANKS.map((rank) => html("th", { scope: "col" }, rank.replace("T", "10")));
+    return html(
+      "table",
+      { class: "chances" },
+      html("caption", {}, html("bdi", {}, seat.name)),
+      html("thead", {}, html("tr", {}, html("td", {}), ranks)),
+      html("tbody", {}, Object.keys(SUITS).map(row)),
+    );
+  };
+  return scene.seats.map((seat, index) => index !== scene.seat && grid(seat, index));
+}

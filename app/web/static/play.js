@@ -1,0 +1,168 @@
+// A game at the table. The server holds the position; this asks for one step at a time and paces them.
+
+import { GONE, STALE, recall, remember, request } from "./api.js";
+import { drawBoard, lastEvent, trickIsFinished } from "./board.js";
+import { chip } from "./cards.js";
+import { byId, isGameKey, setChildren, showProblem } from "./dom.js";
+import { markHint, moveFocus } from "./hand.js";
+import { choiceTable } from "./insight.js";
+import { pause, sweepTrick, withFlight } from "./motion.js";
+import { drawSheet, outcome } from "./sheet.js";
+
+// Milliseconds that a move stays alone on the table. A finished trick stays twice as long.
+const PACES = { slow: 1400, normal: 750, fast: 300, instant: 0 };
+
+const pace = () => PACES[byId("pace").value];
+const flight = () => Math.min(320, 0.6 * pace());
+
+export class Table {
+  #id;
+  #left; // aborted when the person leaves this table
+  #scene = null;
+  #swept = false;
+  #sending = false;
+  #byKeyboard = false;
+
+  constructor(id, left) {
+    this.#id = id;
+    this.#left = left;
+    const on = (target, name, handler) => target.addEventListener(name, handler, { signal: left });
+    on(byId("pass"), "click", (event) => this.#play("pass", event));
+    on(byId("hint"), "click", () => this.#hint());
+    on(byId("result"), "click", () => byId("between").showModal());
+    on(byId("next-round"), "click", () => this.#send("advance"));
+    on(byId("pace"), "change", () => remember("pace", byId("pace").value));
+    on(document, "keydown", (event) => this.#key(event));
+    on(document, "pointerdown", () => (this.#byKeyboard = false));
+    on(document, "visibilitychange", () => document.hidden || this.refresh());
+    byId("pace").value = recall("pace") in PACES ? recall("pace") : "normal";
+    byId("save-record").href = `api/tables/${id}/record`;
+  }
+
+  async refresh() {
+    try {
+      this.#show(await request("GET", `tables/${this.#id}`));
+    } catch (error) {
+      this.#fail(error, () => this.refresh());
+    }
+  }
+
+  redraw() {
+    const scene = this.#scene;
+    if (!scene) return;
+    const [over, mine] = [scene.mover === null, scene.mover === scene.seat];
+    drawBoard(scene, { swept: this.#swept, onPlay: (action, event) => this.#play(action, event) });
+    Object.assign(byId("felt").dataset, { step: scene.step, turn: over ? "over" : mine ? "mine" : "theirs" });
+    Object.assign(byId("pass"), { hidden: over || !scene.rows, disabled: !scene.legal.includes("pass") });
+    byId("pass").className = scene.legal[0] === "pass" ? "primary" : "";
+    Object.assign(byId("hint"), { hidden: over, disabled: !mine });
+    byId("result").hidden = !over;
+    byId("advice").hidden = true;
+    const prompt = scene.legal[0] === "pass" ? "No card fits, so you must pass." : "Your turn.";
+    setChildren(byId("status"), lastEvent(scene), mine && ` ${prompt}`);
+    if (mine && this.#byKeyboard) moveFocus(0);
+  }
+
+  #show(scene) {
+    if (this.#left.aborted || scene.step <= (this.#scene?.step ?? -1)) return;
+    const follows = scene.step - 1 === this.#scene?.step;
+    this.#scene = scene;
+    this.#swept = false;
+    remember("table", this.#id);
+    byId("between").close();
+    withFlight(scene, follows ? flight() : 0, () => this.redraw());
+    this.#carryOn(scene);
+  }
+
+  // The bot thinks while the last move is still being looked at.
+  async #carryOn(scene) {
+    const isCurrent = () => this.#scene === scene && !this.#left.aborted;
+    const botMoves = scene.mover !== null && scene.mover !== scene.seat;
+    const thought = botMoves && this.#post("advance", scene).catch((error) => error);
+    await pause(trickIsFinished(scene) ? 2 * pace() : pace());
+    if (isCurrent() && trickIsFinished(scene) && scene.mover !== null) {
+      await sweepTrick(scene.last_trick.taker, flight());
+      if (!isCurrent()) return;
+      this.#swept = true;
+      byId("middle").querySelector(".trick").replaceChildren();
+    }
+    const next = await thought;
+    if (!isCurrent()) return;
+    if (next instanceof Error) this.#fail(next, () => this.#carryOn(scene));
+    else if (next) this.#show(next);
+    else if (scene.mover === null) this.#showSheet(scene);
+  }
+
+  #showSheet(scene) {
+    const finished = scene.winners.length > 0;
+    setChildren(byId("between-title"), outcome(scene));
+    drawSheet(byId("between-sheet"), scene);
+    byId("next-round").hidden = finished;
+    byId("after-game").hidden = !finished;
+    byId("between").showModal();
+    byId(finished ? "play-again" : "next-round").focus();
+  }
+
+  // Every request names the step that it answers, and the server refuses any other.
+  #post(verb, scene, more = {}) {
+    return request("POST", `tables/${this.#id}/${verb}`, { step: scene.step, ...more });
+  }
+
+  // The second click of a double click could land on another card, once the hand has closed up.
+  #play(action, event) {
+    if (event.detail < 2 && this.#scene?.legal.includes(action)) this.#send("move", { action });
+  }
+
+  async #send(verb, more) {
+    if (this.#sending) return;
+    this.#sending = true;
+    try {
+      this.#show(await this.#post(verb, this.#scene, more));
+    } catch (error) {
+      this.#fail(error, () => this.refresh());
+    } finally {
+      this.#sending = false;
+    }
+  }
+
+  async #hint() {
+    const scene = this.#scene;
+    if (byId("hint").disabled || scene?.mover !== scene?.seat) return;
+    byId("hint").disabled = true;
+    setChildren(byId("status"), "Thinking…");
+    const answer = await this.#post("hint", scene).catch((error) => error);
+    if (this.#scene !== scene || this.#left.aborted) return;
+    this.redraw();
+    if (answer instanceof Error) return this.#fail(answer, () => this.#hint());
+    const best = answer.choices[0].action;
+    setChildren(byId("advice-table"), choiceTable(answer.choices));
+    byId("advice").hidden = false;
+    setChildren(byId("status"), "Hint: ", chip(best));
+    markHint(best);
+  }
+
+  #fail(error, retry) {
+    if (this.#left.aborted) return;
+    if (error.status === STALE) return void this.refresh();
+    showProblem(error.message, error.status === GONE ? null : retry);
+    if (error.status === GONE) {
+      if (recall("table") === this.#id) remember("table", null);
+      location.replace("#");
+    }
+  }
+
+  #key(event) {
+    if (event.repeat && [" ", "Enter"].includes(event.key)) return event.preventDefault();
+    this.#byKeyboard = true;
+    if (!isGameKey(event) || byId("between").open) return;
+    const act = {
+      ArrowLeft: () => moveFocus(-1),
+      ArrowRight: () => moveFocus(1),
+      p: () => event.repeat || this.#play("pass", event),
+      h: () => this.#hint(),
+    }[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+    if (!act) return;
+    event.preventDefault();
+    act();
+  }
+}

@@ -1,0 +1,165 @@
+// The replay viewer. The address holds the position, so that a reload or a bookmark returns to it.
+
+import { GONE, close, recall, remember, request } from "./api.js";
+import { drawBoard, lastEvent } from "./board.js";
+import { byId, html, isGameKey, setChildren, showProblem } from "./dom.js";
+import { chanceGrids, choiceTable } from "./insight.js";
+import { withFlight } from "./motion.js";
+import { outcome } from "./sheet.js";
+
+const FLIGHT = 220;
+const AUTOPLAY = 900;
+
+export async function openRecord(file, setup) {
+  const most = setup.max_upload;
+  if (file.size > most) throw new Error(`A file of records may be at most ${most / 2 ** 20} MiB.`);
+  const { id } = await request("POST", "replays", file);
+  if (recall("replay")) close(`replays/${recall("replay")}`);
+  remember("replay", id);
+  location.hash = `replay=${id}`;
+}
+
+// Runs the newest job as soon as the one before it is done, and drops those in between.
+function newestOnly() {
+  let [waiting, running] = [null, false];
+  return async (job) => {
+    waiting = job;
+    if (running) return;
+    running = true;
+    while (waiting) {
+      const now = waiting;
+      waiting = null;
+      await now();
+    }
+    running = false;
+  };
+}
+
+export class Replay {
+  #id;
+  #left;
+  #at; // what is asked for: game, position, seat and all_hands
+  #scene = null;
+  #timer = null;
+  #loading = newestOnly();
+  #judging = newestOnly();
+
+  constructor(address, setup, left) {
+    const whole = (name) => Math.max(0, Number.parseInt(address.get(name)) || 0);
+    this.#id = address.get("replay");
+    this.#left = left;
+    this.#at = { game: whole("game"), position: whole("position"), seat: whole("seat") };
+    this.#at.all_hands = address.get("all_hands") === "true";
+    const on = (id, name, handler) => byId(id).addEventListener(name, handler, { signal: left });
+    on("to-start", "click", () => this.#go({ position: 0 }));
+    on("step-back", "click", () => this.#step(-1));
+    on("step-on", "click", () => this.#step(1));
+    on("to-end", "click", () => this.#step(Infinity));
+    on("autoplay", "click", () => this.#autoplay(!this.#timer));
+    on("position", "input", ({ target }) => this.#go({ position: target.valueAsNumber }));
+    on("replay-round", "change", ({ target }) => this.#go({ position: Number(target.value) }));
+    on("replay-seat", "change", ({ target }) => this.#go({ seat: Number(target.value) }));
+    on("all-hands", "change", ({ target }) => this.#go({ all_hands: target.checked }));
+    on("replay-game", "change", ({ target }) => {
+      if (target.reportValidity()) this.#go({ game: target.valueAsNumber - 1, position: 0, seat: 0 });
+    });
+    on("judge", "change", () => this.#judge());
+    document.addEventListener("keydown", (event) => this.#key(event), { signal: left });
+    left.addEventListener("abort", () => this.#autoplay(false));
+    setChildren(byId("judge"), setup.opponents.map((name) => html("option", { value: name }, name)));
+  }
+
+  refresh() {
+    this.#go({});
+  }
+
+  redraw() {
+    const scene = this.#scene;
+    if (!scene) return;
+    drawBoard(scene);
+    const next = scene.mover === null ? `${outcome(scene)}.` : `${scene.seats[scene.mover].name} to move.`;
+    setChildren(byId("status"), `${lastEvent(scene)} ${next.replace("!.", "!")}`);
+    setChildren(byId("chances-title"), "Who holds what, as ", html("bdi", {}, scene.seats[scene.seat].name), " can tell");
+    setChildren(byId("chances"), chanceGrids(scene));
+    this.#drawControls(scene);
+  }
+
+  #drawControls({ at, last, games, rounds, seats }) {
+    const offer = (id, options, chosen) => {
+      const shown = [...byId(id).options].map((option) => [option.value, option.textContent]);
+      if (String(shown) !== String(options)) {
+        setChildren(byId(id), options.map(([value, text]) => html("option", { value }, text)));
+      }
+      byId(id).value = chosen;
+      byId(id).closest("label").hidden = options.length < 2;
+    };
+    const begun = rounds.findLast((round) => round.start <= at.position);
+    offer("replay-round", rounds.map((round) => [round.start, round.title]), begun.start);
+    offer("replay-seat", seats.map((seat, index) => [index, seat.name]), at.seat);
+    Object.assign(byId("position"), { max: last, value: this.#at.position });
+    Object.assign(byId("replay-game"), { max: games, value: at.game + 1 });
+    byId("replay-game").closest("label").hidden = games < 2;
+    byId("all-hands").checked = this.#at.all_hands;
+    byId("felt").dataset.step = at.position;
+    setChildren(byId("game-count"), `Game (of ${games})`);
+    setChildren(byId("position-text"), `${at.position} / ${last}`);
+  }
+
+  #step(by) {
+    if (!this.#scene) return;
+    this.#go({ position: Math.max(0, Math.min(this.#scene.last, this.#at.position + by)) });
+  }
+
+  #go(change) {
+    const at = (this.#at = { ...this.#at, ...change });
+    this.#loading(async () => {
+      const query = new URLSearchParams(at);
+      const scene = await request("GET", `replays/${this.#id}?${query}`).catch((error) => error);
+      if (this.#left.aborted) return;
+      if (scene instanceof Error) return this.#fail(scene);
+      const follows = at.position - 1 === this.#scene?.at.position;
+      this.#scene = scene;
+      history.replaceState(null, "", `#replay=${this.#id}&${query}`);
+      withFlight(scene, follows ? FLIGHT : 0, () => this.redraw());
+      if (at.position === scene.last) this.#autoplay(false);
+      this.#judge();
+    });
+  }
+
+  #fail(error) {
+    showProblem(error.message);
+    this.#autoplay(false);
+    if (error.status === GONE || !this.#scene) return location.replace("#");
+    this.#at = this.#scene.at;
+    this.redraw();
+  }
+
+  #judge() {
+    const [scene, agent] = [this.#scene, byId("judge").value];
+    const say = (text) => setChildren(byId("judgement"), html("p", { class: "note" }, text));
+    if (!scene) return;
+    if (scene.mover === null) return say("The round is over.");
+    if (scene.mover !== scene.seat && !scene.at.all_hands) return say("Show all hands to see this seat's choice.");
+    say("Thinking…");
+    this.#judging(async () => {
+      const asked = { game: scene.at.game, position: scene.at.position, agent };
+      const answer = await request("POST", `replays/${this.#id}/judgement`, asked).catch((error) => error);
+      if (this.#scene !== scene || byId("judge").value !== agent || this.#left.aborted) return;
+      if (answer instanceof Error) say(answer.message);
+      else setChildren(byId("judgement"), choiceTable(answer.choices, { agent, played: answer.played }));
+    });
+  }
+
+  #autoplay(on) {
+    clearInterval(this.#timer);
+    this.#timer = on ? setInterval(() => this.#step(1), AUTOPLAY) : null;
+    setChildren(byId("autoplay"), on ? "Pause" : "Play");
+  }
+
+  #key(event) {
+    const by = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key];
+    if (!by || !isGameKey(event)) return;
+    event.preventDefault();
+    this.#step(by);
+  }
+}

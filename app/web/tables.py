@@ -1,0 +1,129 @@
+"""The routes of a table. A request names the step that it answers, so none is ever carried out twice."""
+
+import asyncio
+import json
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from itertools import count
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from fantan.app.opponents import Opponent
+from fantan.app.sitting import LONGEST_NAME, PERSON, Sitting
+from fantan.app.web.limits import MAX_TABLES, Refusal, Shelf
+from fantan.app.web.scenes import choices, describe
+from fantan.app.web.workers import Analysts, on_thread
+from fantan.engine.names import choose
+from fantan.engine.rules import MAX_PLAYERS, Rules
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Wish(Body):
+    game: str
+    players: int | None = None
+    rules: dict[str, Any] = {}
+    opponents: Annotated[list[str], Field(min_length=1, max_length=MAX_PLAYERS - 1)]
+    name: Annotated[str, Field(max_length=LONGEST_NAME)] = ""
+
+
+class Step(Body):
+    step: int
+
+
+class Move(Step):
+    action: str
+
+
+@dataclass
+class _Table:
+    sitting: Sitting
+    wish: Wish
+    thinking: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def at(self, asked: Step) -> Sitting:
+        if asked.step != self.sitting.step:
+            raise Refusal(HTTPStatus.CONFLICT, "the game has moved on")
+        return self.sitting
+
+    def scene(self) -> dict[str, Any]:
+        return describe(self.sitting.position, PERSON, self.sitting.names) | {"step": self.sitting.step}
+
+
+class Tables:
+    def __init__(self, opponents: dict[str, Opponent], seed: int | None, analysts: Analysts) -> None:
+        self._opponents = opponents
+        self._seed = seed
+        self._analysts = analysts
+        self._shelf: Shelf[_Table] = Shelf("table", MAX_TABLES)
+        self._numbers = count()
+        self.router = APIRouter(prefix="/api/tables")
+        self.router.post("")(self.open)
+        self.router.get("/{key}")(self.scene)
+        self.router.delete("/{key}")(self.close)
+        for read in (self.wish, self.record):
+            self.router.get(f"/{{key}}/{read.__name__}")(read)
+        for act in (self.move, self.advance, self.hint):
+            self.router.post(f"/{{key}}/{act.__name__}")(act)
+
+    async def open(self, wish: Wish) -> dict[str, str]:
+        rules = Rules.from_options(wish.game, wish.players, wish.rules)
+        opponents = [offered(self._opponents, label) for label in wish.opponents]
+        if idle := self._shelf.make_room():
+            on_thread(idle.sitting.close)
+        sitting = Sitting(rules, opponents, wish.name, self._seed, next(self._numbers))
+        return {"id": self._shelf.add(_Table(sitting, wish))}
+
+    async def scene(self, key: str) -> dict[str, Any]:
+        return self._shelf.get(key).scene()
+
+    async def wish(self, key: str) -> Wish:
+        return self._shelf.get(key).wish
+
+    async def move(self, key: str, move: Move) -> dict[str, Any]:
+        table = self._shelf.get(key)
+        table.at(move).play(move.action)
+        return table.scene()
+
+    async def advance(self, key: str, step: Step) -> dict[str, Any]:
+        """Let a bot move, or begin the next round."""
+        table = self._shelf.get(key)
+        async with table.thinking:
+            sitting = self._shelf.get(key).at(step)  # it may have moved on or closed during the wait
+            if sitting.is_over or sitting.mover == PERSON:
+                raise Refusal(HTTPStatus.CONFLICT, "no bot is to move")
+            if sitting.mover is None:
+                sitting.begin_next_round()
+            else:
+                sitting.apply(await on_thread(sitting.think))
+            return table.scene()
+
+    async def hint(self, key: str, step: Step) -> dict[str, Any]:
+        view = self._shelf.get(key).at(step).position.view(PERSON)
+        return {"choices": await self._analysts.run(lambda: choices(view))}
+
+    async def record(self, key: str) -> Response:
+        sitting = self._shelf.get(key).sitting
+        if not sitting.is_over:
+            raise Refusal(HTTPStatus.FORBIDDEN, "the record shows every hand, so it waits for the game's end")
+        headers = {"Content-Disposition": f'attachment; filename="{sitting.rules.game}.jsonl"'}
+        return Response(json.dumps(sitting.record()) + "\n", headers=headers, media_type="application/jsonl")
+
+    async def close(self, key: str) -> dict[str, Any]:
+        table = self._shelf.get(key)
+        async with table.thinking:  # it keeps its place until then, which bounds the bots that think at once
+            await on_thread(self._shelf.remove(key).sitting.close)
+        return {}
+
+    def close_all(self) -> None:
+        for table in self._shelf.items():
+            table.sitting.close()
+
+
+def offered(opponents: dict[str, Opponent], label: str) -> Opponent:
+    """A request's text is only ever looked up among the labels. It never reaches `load_agent`."""
+    return opponents.get(label) or opponents[choose(label, opponents, "opponent")]
