@@ -36,9 +36,11 @@ class BatchedAgent(ABC):
 
     def act(self, view: View) -> Action:
         require_turn(view)
-        self._moves += 1
-        keys = np.array([subkey(self._key, self._moves)], np.int64)
-        return int(self.act_states(view.rules, known_state(view)[None], keys)[0])
+        return int(self.act_states(view.rules, known_state(view)[None], self._next_keys(1))[0])
+
+    def _next_keys(self, moves: int) -> Keys:
+        self._moves += moves
+        return np.array([subkey(self._key, self._moves - back) for back in range(moves)], np.int64)
 
     @abstractmethod
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:

@@ -1,0 +1,131 @@
+"""`fantan train` and `fantan plot`."""
+
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from fantan.app.options import GameOption, PlayersOption, RuleOption, SeedOption, rules_from_flags
+from fantan.engine.errors import InputError, quoted, require_extra
+from fantan.engine.names import choose
+
+if TYPE_CHECKING:
+    from fantan.training.checkpoint import Standing
+    from fantan.training.config import TrainConfig
+
+_PLAIN_LINES = 20  # progress lines in a whole run, where there is no terminal for a bar
+
+
+def train(
+    config: Annotated[
+        str | None,
+        typer.Argument(metavar="[CONFIG]", help="A TOML file, or a preset such as femkamp or champion."),
+    ] = None,
+    game: GameOption = None,
+    players: PlayersOption = None,
+    rule: RuleOption = None,
+    minutes: Annotated[float | None, typer.Option(help="Learn for this long. [default: 3]")] = None,
+    steps: Annotated[int | None, typer.Option(help="Or learn from this many decisions.")] = None,
+    seed: SeedOption = None,
+    opponent: Annotated[
+        list[str] | None, typer.Option(help="Learn against this agent, not by self-play. May be repeated.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="The run's folder. [default: a new one in runs/]")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")] = False,
+    device: Annotated[
+        str | None, typer.Option(help="cpu, cuda, auto or another torch device. [default: cpu]")
+    ] = None,
+    threads: Annotated[int | None, typer.Option(help="Cores for torch. [default: all, up to 4]")] = None,
+) -> None:
+    """Train a policy by self-play, or against fixed opponents."""
+    require_extra("train", "torch", "stable_baselines3", "sb3_contrib", "tensorboard")
+    from fantan.configs.reading import check_config, load_config
+    from fantan.training.checkpoint import read_checkpoint
+    from fantan.training.config import BUDGETS, TrainConfig
+
+    if resume and out is None:
+        raise InputError("--resume needs --out, the folder of the run to go on with")
+    values: dict[str, Any] = {}
+    if config is not None:
+        values = load_config(config, TrainConfig, "training").model_dump(exclude_unset=True)
+    elif resume and out is not None:
+        stored = read_checkpoint(out).config
+        _refuse_stored_code(stored, opponent or [])
+        values = stored.model_dump()
+    if game is not None or players is not None or rule:
+        base = {name: values[name] for name in ("game", "players") if name in values} | values.get(
+            "rules", {}
+        )
+        rules = rules_from_flags(game, players, rule, base)
+        values |= {"game": rules.game, "players": rules.players, "rules": rules.options}
+    if minutes is not None or steps is not None:
+        values |= dict.fromkeys(BUDGETS)
+    flags = {"minutes": minutes, "steps": steps, "seed": seed, "opponents": opponent, "device": device}
+    values |= {name: value for name, value in (flags | {"threads": threads}).items() if value is not None}
+    settings = check_config(values, TrainConfig)
+    _train_with_progress(settings, out or _new_folder("mix" if settings.mix else settings.game), resume)
+
+
+def _refuse_stored_code(stored: "TrainConfig", named_again: list[str]) -> None:
+    """A checkpoint may come from anyone, so it never gets to name a class or a command."""
+    from fantan.agents.loading import built_in_name
+
+    for name in {*stored.opponents, stored.yardstick} - set(named_again):
+        if ":" in name and not built_in_name(name):
+            raise InputError(
+                f"this run plays against {quoted(name, 200)}, which runs code; to resume it, name that "
+                "opponent again with --opponent, or give the run's config file"
+            )
+
+
+def _new_folder(name: str) -> Path:
+    return next(folder for number in count(1) if not (folder := Path("runs", f"{name}-{number}")).exists())
+
+
+def _train_with_progress(config: "TrainConfig", folder: Path, resume: bool) -> None:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    from fantan.training import run
+
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    columns = (
+        BarColumn(20),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.description}", markup=False),
+    )
+    lines_shown = 0
+
+    def watch(share: float, standing: "Standing") -> None:
+        nonlocal lines_shown
+        status = f"{standing.steps:,} decisions"
+        if standing.log:
+            status += f", margin {standing.log[-1]['margin']:+.2f}"
+        bar.update(task, completed=share, description=status)
+        if not console.is_terminal and int(share * _PLAIN_LINES) > lines_shown:
+            lines_shown = int(share * _PLAIN_LINES)
+            console.print(f"[{'#' * lines_shown:<{_PLAIN_LINES}}] {share:4.0%} {status}")
+
+    with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
+        task = bar.add_task("starting", total=1)
+        try:
+            policy = run.train(config, folder, resume, watch)
+        except KeyboardInterrupt:
+            console.print("Stopped. Give the same --out and --resume to go on:", folder)
+            raise
+    print(policy)
+
+
+def plot(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders that `fantan train` wrote.")],
+    out: Annotated[Path, typer.Option(help="A .png, .svg or .pdf file.")] = Path("curves.png"),
+    by: Annotated[str, typer.Option(help="The horizontal axis: steps, minutes or cpu_minutes.")] = "steps",
+) -> None:
+    """Draw the learning curves of training runs."""
+    require_extra("train", "matplotlib")
+    from fantan.training.logs import AXES, plot_runs
+
+    plot_runs(runs, out, choose(by, AXES, "axis"))
+    print(out)

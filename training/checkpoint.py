@@ -1,0 +1,66 @@
+"""A run's whole state in one file, written atomically and holding no pickle."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from fantan.agents.tensor_file import Arrays, read_tensor_file, write_tensor_file
+from fantan.configs.reading import check_config
+from fantan.engine.errors import InputError, quoted
+from fantan.training.config import BUDGETS, TrainConfig
+
+CHECKPOINT_FILE = "checkpoint.safetensors"
+CHECKPOINT_FORMAT = 1
+
+
+class Standing(BaseModel):
+    """How far a run has come. The budget's unit is one of the first three fields."""
+
+    steps: int = 0
+    minutes: float = 0.0
+    cpu_minutes: float = 0.0
+    snapshots: int = 0  # how many policies have entered the pool
+    best: float | None = None  # the kept policy's margin, or its win rate when it plays to win
+    log: list[dict[str, float]] = []  # a row for each evaluation
+
+
+class Checkpoint(NamedTuple):
+    config: TrainConfig
+    standing: Standing
+    arrays: Arrays  # weights, optimiser, pool and deal counters
+
+
+def write_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
+    header = {
+        "config": checkpoint.config.model_dump(mode="json"),
+        "standing": checkpoint.standing.model_dump(),
+    }
+    write_tensor_file(folder / CHECKPOINT_FILE, "checkpoint", CHECKPOINT_FORMAT, header, checkpoint.arrays)
+
+
+def read_checkpoint(folder: Path) -> Checkpoint:
+    path = folder / CHECKPOINT_FILE
+    if not path.exists():
+        raise InputError(f"there is nothing to resume in {folder}; leave out --resume to start a run")
+    header, arrays = read_tensor_file(path, "checkpoint", CHECKPOINT_FORMAT)
+    try:
+        config = check_config(header["config"], TrainConfig)
+        return Checkpoint(config, Standing.model_validate(header["standing"]), arrays)
+    except (KeyError, AttributeError, ValidationError, InputError):
+        raise InputError(f"{path} is damaged: its header is not whole; use a whole copy") from None
+
+
+def check_same_run(stored: TrainConfig, given: TrainConfig, folder: Path) -> None:
+    """A resumed run may have a larger budget or another machine, and nothing else may differ."""
+    before, now = stored.identity(), given.identity()
+    for name in before:
+        if before[name] != now[name] and not (name in BUDGETS and _grew(before[name], now[name])):
+            raise InputError(
+                f"the run in {folder} has {name} = {quoted(before[name])}, not {quoted(now[name])}; "
+                "resume it with its own settings, or choose another --out"
+            )
+
+
+def _grew(before: Any, now: Any) -> bool:
+    return before is not None and now is not None and now > before

@@ -1,0 +1,194 @@
+"""A training run from start to finish: its budget, evaluations, pool, checkpoints and files."""
+
+import math
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from os import PathLike
+from pathlib import Path
+from statistics import fmean
+
+from stable_baselines3.common.logger import TensorBoardOutputFormat
+from threadpoolctl import threadpool_limits
+
+import fantan
+from fantan.agents.batching import as_batched
+from fantan.agents.loading import POLICY_FILE, load_agent
+from fantan.agents.network import SuitNetwork
+from fantan.agents.policy import PolicyAgent, save_network
+from fantan.agents.tensor_file import Arrays
+from fantan.arena.api import match
+from fantan.engine.errors import InputError
+from fantan.engine.streams import stream_key
+from fantan.training.checkpoint import (
+    CHECKPOINT_FILE,
+    Checkpoint,
+    Standing,
+    check_same_run,
+    read_checkpoint,
+    write_checkpoint,
+)
+from fantan.training.config import TrainConfig
+from fantan.training.learner import Learner
+from fantan.training.logs import write_log
+from fantan.training.self_play import SelfPlayEnv
+
+LAST_POLICY_FILE = "last.safetensors"
+_SNAPSHOTS = 20  # policies that enter the pool in a whole run; each replaces the oldest
+_STATISTICS = ("entropy_loss", "value_loss", "approx_kl", "explained_variance", "learning_rate")
+
+Watcher = Callable[[float, Standing], None]
+
+
+def train(
+    config: TrainConfig, out: str | PathLike[str], resume: bool = False, watch: Watcher | None = None
+) -> Path:
+    """Train into the folder `out`, and return the path of the best policy.
+
+    `watch` is called after each update with the share done and the run's standing. Ctrl-C writes a
+    checkpoint before it raises KeyboardInterrupt.
+    """
+    folder = Path(out)
+    stored = read_checkpoint(folder) if resume else None
+    if stored:
+        check_same_run(stored.config, config, folder)
+    elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists; choose another --out, or go on with --resume")
+    # numpy's threads would only fight torch's for the cores.
+    with ExitStack() as cleanup, threadpool_limits(1, "blas"):
+        run = _Run(config, folder, cleanup)
+        if stored:
+            run.restore(stored)
+        run.go(watch or (lambda share, standing: None))
+    return folder / POLICY_FILE
+
+
+class _Run:
+    def __init__(self, config: TrainConfig, folder: Path, cleanup: ExitStack) -> None:
+        self._config = config
+        self._folder = folder
+        self._cleanup = cleanup
+        self._standing = Standing()
+        load_agent(config.yardstick)  # a wrong name should not wait for the first evaluation
+        opponents = [as_batched(load_agent(name, config.seed)) for name in config.opponents]
+        self._env = SelfPlayEnv(config, opponents)
+        self._learner = Learner(config, self._env)
+        pool_size = config.pool_size if config.past_play else 0
+        self._pool = [PolicyAgent(self._learner.network(), temperature=1.0) for _ in range(pool_size)]
+        self._env.rivals += self._pool
+
+    def go(self, watch: Watcher) -> None:
+        config, standing = self._config, self._standing
+        self._learner.begin()  # rules with nothing to learn are refused here, before any file is made
+        self._folder.mkdir(parents=True, exist_ok=True)
+        for leftover in self._folder.glob(".*.partial"):
+            leftover.unlink()
+        self._save()
+        self._board = TensorBoardOutputFormat(str(self._folder / "tensorboard"))
+        self._cleanup.callback(self._board.close)
+        saved = time.monotonic()
+        with _deferred_interrupt() as interrupted:
+            while (before := self._share_done()) < 1:
+                with self._on_the_clock():
+                    self._learner.improve(before)
+                    standing.steps = self._learner.num_timesteps
+                    if self._pool and before * _SNAPSHOTS >= standing.snapshots:
+                        self._pool[standing.snapshots % len(self._pool)].network = self._learner.network()
+                        standing.snapshots += 1
+                share = self._share_done()
+                is_due = int(share * config.evaluations) > int(before * config.evaluations)
+                if is_due:
+                    self._evaluate()
+                if is_due or time.monotonic() - saved >= config.checkpoint_seconds:
+                    self._save()
+                    saved = time.monotonic()
+                watch(share, standing)
+                if interrupted.is_set():
+                    self._save()
+                    raise KeyboardInterrupt
+
+    def _share_done(self) -> float:
+        unit, amount = self._config.budget
+        return min(1.0, float(getattr(self._standing, unit)) / amount)
+
+    @contextmanager
+    def _on_the_clock(self) -> Iterator[None]:
+        """Only learning counts against the budget, so evaluating more often does not change the result."""
+        wall, cpu = time.monotonic(), time.process_time()
+        yield
+        self._standing.minutes += (time.monotonic() - wall) / 60
+        self._standing.cpu_minutes += (time.process_time() - cpu) / 60
+
+    def _evaluate(self) -> None:
+        """Play the same deals each time, which no training table and no small seed ever gets."""
+        config, standing, network = self._config, self._standing, self._learner.network()
+        seed = stream_key(config.seed, "evaluation") % 2**63
+        games = [rules for rules, _ in config.weighted_rules()]
+        results = [
+            match(PolicyAgent(network), config.yardstick, deals=config.evaluation_deals, seed=seed, **rules)
+            for rules in games
+        ]
+        margin = fmean(result.margin for result in results)
+        error = math.hypot(*(result.margin_ci95[1] - result.margin for result in results)) / len(results)
+        row = {"steps": standing.steps, "minutes": standing.minutes, "cpu_minutes": standing.cpu_minutes}
+        row |= {"margin": margin, "margin_low": margin - error, "margin_high": margin + error}
+        row["win_rate"] = fmean(result.win_rate for result in results)
+        row |= {name: float(self._learner.logger.name_to_value[f"train/{name}"]) for name in _STATISTICS}
+        if config.mix:
+            for number, (rules, result) in enumerate(zip(games, results, strict=True), 1):
+                row[f"margin_{number}_{rules.game}_{rules.players}"] = result.margin
+        standing.log.append({name: value if math.isfinite(value) else 0.0 for name, value in row.items()})
+
+        about = {"fantan": fantan.__version__, "steps": standing.steps, "config": config.identity()}
+        save_network(network, self._folder / LAST_POLICY_FILE, about)
+        aim = row["win_rate"] if config.reward == "win" else margin
+        if standing.best is None or aim >= standing.best:
+            standing.best = aim
+            save_network(network, self._folder / POLICY_FILE, about)
+        write_log(self._folder, standing.log)
+        self._board.write(row, dict.fromkeys(row, ()), standing.steps)
+
+    def _save(self) -> None:
+        arrays = self._learner.to_arrays() | {"games_dealt": self._env.games_dealt}
+        for place, member in enumerate(self._pool):
+            arrays |= {f"pool.{place}.{name}": array for name, array in member.network.weights.items()}
+        write_checkpoint(self._folder, Checkpoint(self._config, self._standing, arrays))
+
+    def restore(self, stored: Checkpoint) -> None:
+        self._standing = stored.standing
+        self._learner.num_timesteps = stored.standing.steps
+        try:
+            self._learner.load_arrays(stored.arrays)
+            self._env.games_dealt[:] = stored.arrays["games_dealt"]
+            for place, member in enumerate(self._pool):
+                member.network = SuitNetwork(_under(f"pool.{place}.", stored.arrays), member.network.settings)
+        except (KeyError, ValueError, RuntimeError):
+            path = self._folder / CHECKPOINT_FILE
+            raise InputError(
+                f"{path} is damaged: its arrays do not fit its config; use a whole copy"
+            ) from None
+
+
+def _under(prefix: str, arrays: Arrays) -> Arrays:
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Turn the first Ctrl-C into a flag, so that no update is cut in half. A second one stops at once."""
+    interrupted = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield interrupted
+        return
+
+    def note(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    previous = signal.signal(signal.SIGINT, note)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, previous)
