@@ -30,5 +30,13 @@ def quoted(value: object, limit: int = 60) -> str:
     """A user's value for a message: control characters escaped, and cut short if long."""
     if isinstance(value, int) and value.bit_length() > 128:
         return "a huge number"
-    text = repr(value)
+    try:
+        text = repr(value)
+    except (ValueError, RecursionError):  # it holds a huge number, or is nested too deep
+        return f"a huge {type(value).__name__}"
     return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def printable(text: str) -> str:
+    """A user's text for one line of a terminal, with its control characters escaped."""
+    return "".join(sign if sign.isprintable() else repr(sign)[1:-1] for sign in text)

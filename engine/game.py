@@ -143,6 +143,11 @@ class Game:
         turn = "over" if self.is_over else f"seat {self.current_player} to move"
         return f"<Game of {self._rules.game}, {turn}, scores {self.scores}>"
 
+    def _repr_svg_(self) -> str:
+        from fantan.engine.picture import table_svg
+
+        return table_svg(self)
+
 
 def live_state(game: Game) -> State:
     """The game's own state row, for the package's kernels to read."""

@@ -60,7 +60,7 @@ def whole_number(value: object, what: str, low: int, high: int) -> int:
 
 def truth(value: object, what: str) -> bool:
     """A bool, or its text."""
-    text = fold(str(value))
+    text = fold(str(value)) if isinstance(value, str) or value in (0, 1) else ""
     if text not in _TRUTH:
         raise InputError(f"{what} must be true or false, not {quoted(value)}")
     return _TRUTH[text]

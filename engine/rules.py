@@ -17,6 +17,7 @@ ALIASES = {
     "pass": "no_tricks",
     "kløver": "no_clubs",
     "kloever": "no_clubs",
+    "klöver": "no_clubs",
     "damer": "no_queens",
     "fantan": "fan_tan",
     "fri fan tan": "free_fan_tan",

@@ -67,11 +67,12 @@ def read_lines(path: FilePath, longest_line: int) -> Iterator[tuple[int, str]]:
             yield number, line.lstrip("\ufeff").rstrip("\x1a")  # files joined together keep their marks
 
 
-def read_small_file(path: FilePath, longest_line: int, most_lines: int) -> list[str]:
-    """All the lines of a file that has a limit on their number."""
-    lines = []
-    for number, line in read_lines(path, longest_line):
-        if number > most_lines:
-            raise InputError(f"{place(path)}: this kind of file may have at most {most_lines:,} lines")
+def read_small_file(path: FilePath, longest_line: int, most_characters: int) -> list[str]:
+    """All the lines of a file that has a limit on its size."""
+    lines, size = [], 0
+    for _, line in read_lines(path, longest_line):
+        size += len(line) + 1
+        if size > most_characters:
+            raise InputError(f"{place(path)}: such a file may have at most {most_characters:,} characters")
         lines.append(line)
     return lines

@@ -1,0 +1,129 @@
+"""Games, options and cards, as people type them."""
+
+import copy
+import pickle
+import re
+
+import pytest
+
+import fantan
+from fantan import Rules
+from fantan.engine.errors import InputError
+from fantan.engine.rules import OPTIONS, SPECS
+from tests.support import RULE_SETS
+
+
+def test_cards_are_numbered_by_suit_then_rank():
+    assert [fantan.card_name(n) for n in (0, 9, 12, 13, 32, 51, 52)] == "AC TC KC AD 7H KS pass".split()  # noqa: SIM905
+    assert [fantan.parse_card(fantan.card_name(n)) for n in range(53)] == list(range(53))
+
+
+@pytest.mark.parametrize(
+    ("card", "spellings"),
+    [
+        (32, ["7H", "7h", "7♥", "♥7", "7♡", " 7H ", "7♥\ufe0f", "♥\ufe0e7", "7❤\ufe0f", "\ufeff7H", "7 ♥"]),
+        (9, ["TC", "10C", "10c", "♣10", "10♧", "tc"]),
+        (52, ["pass", "PASS", " Pass\r\n"]),
+    ],
+)
+def test_a_card_has_many_spellings(card, spellings):
+    assert {fantan.parse_card(text) for text in spellings} == {card}
+
+
+@pytest.mark.parametrize("value", ["", "7", "H", "1C", "11H", "77H", "7HH", "ssap", -1, 53, 1.0, True, None])
+def test_what_is_no_card_is_refused(value):
+    with pytest.raises(ValueError, match="is not a card"):
+        fantan.parse_card(value)
+
+
+@pytest.mark.parametrize(
+    ("game", "spellings"),
+    [
+        ("no_tricks", ["Pass", "PASS", "no-tricks", " No Tricks "]),
+        ("no_clubs", ["Kløver", "KLØVER", "klover", "Klöver", "Klo\u0308ver"]),
+        ("no_queens", ["Damer"]),
+        ("fan_tan", ["Fan-Tan", "fan tan", "FanTan", "\ufefffan_tan"]),
+        ("free_fan_tan", ["Fri Fan Tan", "fri-fan-tan"]),
+        ("domino_fan_tan", ["Domino"]),
+    ],
+)
+def test_a_game_has_many_names(game, spellings):
+    assert {Rules(text).game for text in spellings} == {game}
+
+
+def test_option_values_may_be_text():
+    typed = {"Order": " Grand, kløver ", "OPENING": "♣7", "points": {"Card-Left": "−2"}, "tie": "Replay"}
+    clean = {"order": ["grand", "no_clubs"], "opening": "7C", "points": {"card_left": -2}, "tie": "replay"}
+    assert Rules("femkamp", "3", **typed) == Rules("femkamp", 3, **clean)
+    assert Rules("sjuan", equal_hands="Yes", opening="Any-Seven") == Rules("sjuan", equal_hands=True)
+
+
+@pytest.mark.parametrize(("suits", "ranks", "size"), [(4, 13, 13), (1, 3, 1), (2, 5, 3), (3, 7, 6)])
+def test_a_domino_hand_is_a_quarter_of_the_deck_rounded_up(suits, ranks, size):
+    assert Rules("domino", suits=suits, ranks=ranks).hand_size == size
+
+
+TAKES = {
+    **dict.fromkeys(["no_tricks", "no_clubs", "no_queens", "grand"], "points"),
+    "fan_tan": "opening scoring equal_hands free_passes suits ranks points",
+    "sjuan": "opening scoring equal_hands free_passes suits ranks",
+    "free_fan_tan": "base scoring equal_hands free_passes",
+    "domino_fan_tan": "scoring free_passes hand_size suits ranks",
+    "femkamp": "order opening points tie",
+}
+
+
+@pytest.mark.parametrize("game", fantan.GAMES)
+def test_an_option_of_another_game_is_refused_even_at_its_default(game):
+    assert set(Rules(game).options) == set(TAKES[game].split())
+    for name in set(OPTIONS) - set(TAKES[game].split()):
+        usual = next(Rules(other)[name] for other in SPECS if name in Rules(other))
+        with pytest.raises(ValueError, match=f"{game} has no option '{name}'"):
+            fantan.new_game(game, **{name: usual})
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "message"),
+    [
+        ("femkmap", {}, "did you mean 'femkamp'"),
+        ("poker", {}, "choose from no_tricks"),
+        ("femkamp", {"players": 6}, "from 3 to 5, not 6"),
+        ("grand", {"players": 2}, "from 3 to 5, not 2"),
+        ("fan_tan", {"players": 9}, "from 2 to 8, not 9"),
+        ("domino", {"players": 3}, "must be 2, not 3"),
+        ("fan_tan", {"openning": "7C"}, "did you mean 'opening'"),
+        ("fan_tan", {"opening": "8H"}, "must be a seven or any_seven, not 8H"),
+        ("fan_tan", {"opening": "7H", "Opening": "7C"}, "given twice"),
+        ("fan_tan", {"scoring": "pots"}, "did you mean 'pot'"),
+        ("fan_tan", {"free_passes": 11}, "from 0 to 10"),
+        ("fan_tan", {"free_passes": True}, "from 0 to 10"),
+        ("fan_tan", {"equal_hands": "maybe"}, "true or false"),
+        ("fan_tan", {"ranks": 4}, "must be odd"),
+        ("fan_tan", {"suits": 1, "ranks": 3}, "too small for 4 players"),
+        ("fan_tan", {"suits": 3, "equal_hands": True}, "cannot go with suits or ranks"),
+        ("fan_tan", {"suits": 3, "opening": "7C"}, "7C is not in a deck"),
+        ("fan_tan", {"scoring": "pot", "points": {"pass": 2}}, "no effect with scoring=pot"),
+        ("domino", {"hand_size": 0}, "from 1 to 25"),
+        ("domino", {"suits": 2, "ranks": 3, "hand_size": 3}, "leaves no stock"),
+        ("femkamp", {"order": []}, "1 to 20 rounds"),
+        ("femkamp", {"order": ["grand"] * 21}, "1 to 20 rounds"),
+        ("femkamp", {"order": ["sjuan"]}, "unknown round 'sjuan'"),
+        ("femkamp", {"points": {"queen": 21}}, "from -20 to 20"),
+        ("femkamp", {"points": {"queens": 2}}, "did you mean 'queen'"),
+        ("femkamp", {"points": 4}, "must be a table"),
+    ],
+)
+def test_bad_rules_are_refused_with_their_cause(game, options, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        fantan.new_game(game, **options)
+
+
+def test_rules_are_values():
+    assert len(set(RULE_SETS)) == len(RULE_SETS)
+    for rules in RULE_SETS:
+        twins = [Rules(**rules), pickle.loads(pickle.dumps(rules)), copy.deepcopy(rules), eval(repr(rules))]
+        assert {rules, *twins} == {rules}
+    with pytest.raises(AttributeError):
+        RULE_SETS[0].players = 5
+    with pytest.raises(TypeError):
+        RULE_SETS[0].points["trick"] = 5
