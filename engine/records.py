@@ -21,6 +21,7 @@ Record = dict[str, Any]
 LONGEST_RECORD = 4_000_000  # characters; the longest game that the rules allow takes about a tenth
 DEEPEST_NESTING = 32
 LONGEST_AGENT_NAME = 4096
+MOST_MOVES = 1000  # in one round; the rules allow about half as many
 _MOST_POINTS = 10**6
 
 _RECORD_KEYS = ("format", "game", "players", "rules", "agents", "rounds", "scores", "winners")
@@ -54,12 +55,15 @@ def parse_record(text: str) -> Record:
 
 def checked_lines(path: FilePath) -> Iterator[tuple[int, "CheckedRecord"]]:
     """Each record of a file, with the number of the line on which it starts."""
+    number = 0
     for number, text in _record_texts(path):
         with blaming(place(path, number)):
             value = _parse_json(text)
             records = [CheckedRecord(item) for item in (value if value and type(value) is list else [value])]
         for record in records:
             yield number, record
+    if not number:
+        raise InputError(f"{place(path)} holds no records")
 
 
 class CheckedRecord:
@@ -98,9 +102,12 @@ class CheckedRecord:
                 raise InputError(f"by the rules this round is {name}, not {quoted(parts['round'])}")
             whole_number(parts.get("sheet", sheet), "sheet", sheet, sheet)
             typed = parts["moves"]
+            typed = listed(typed.split() if isinstance(typed, str) else typed, "moves")
+            if len(typed) > MOST_MOVES:
+                raise InputError(f"a round may have at most {MOST_MOVES:,} moves")
             moves: list[str] = []
             try:
-                for move in listed(typed.split() if isinstance(typed, str) else typed, "moves"):
+                for move in typed:
                     moves.append(card_name(move))
             except InputError as error:
                 raise InputError(f"move {len(moves) + 1}: {error}") from None
@@ -127,6 +134,11 @@ class CheckedRecord:
             "winners": self.winners,
             **self._others,
         }
+
+    def check(self) -> Game:
+        """Play it through, and return the last position."""
+        *_, (game, _) = self.positions()
+        return game
 
     def positions(self) -> Iterator[tuple[Game, str | None]]:
         """One game, changed in place, with the move to come at each position; None at the last."""
@@ -203,7 +215,7 @@ def _read_agents(value: object, players: int) -> list[str]:
     texts = [name for name in names if isinstance(name, str) and len(name) <= LONGEST_AGENT_NAME]
     if not len(texts) == len(names) == players:
         raise InputError(
-            f"agents must be {players} names of at most {LONGEST_AGENT_NAME:,} characters, not {quoted(value)}"
+            f"agents must be {players} names, each up to {LONGEST_AGENT_NAME:,} long, not {quoted(value)}"
         )
     return texts
 

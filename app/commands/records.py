@@ -1,0 +1,73 @@
+"""`fantan replay` and `fantan export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fantan.engine.errors import InputError, printable
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="A file of records, one game a line.")],
+    check: Annotated[
+        bool, typer.Option("--check", help="Replay every game, and report the first wrong move or score.")
+    ] = False,
+    number: Annotated[
+        int | None, typer.Option("--number", min=1, help="Which game of the file to show. [default: 1]")
+    ] = None,
+    seat: Annotated[int | None, typer.Option("--seat", help="Show only what this seat could see.")] = None,
+    tables: Annotated[bool, typer.Option("--tables", help="Draw the table before every move.")] = False,
+) -> None:
+    """Show a recorded game move by move, or check a whole file against the rules."""
+    from fantan.app.narration import narrate
+    from fantan.engine.records import checked_lines
+    from fantan.engine.text import blaming, place
+
+    if check and (number is not None or seat is not None or tables):
+        raise InputError("--check reads every game and shows none; leave out --number, --seat and --tables")
+    games = unfinished = 0
+    for games, (line, record) in enumerate(checked_lines(file), 1):
+        with blaming(place(file, line)):
+            if check:
+                unfinished += not record.check().is_over
+            elif games == (number or 1):
+                for text in narrate(record, seat, tables):
+                    print(text)
+                return
+    if not check:
+        raise InputError(f"{file} holds {_count(games, 'game')}, so there is no game {number}")
+    print(f"{_count(games, 'game')} checked: every move and score is right.")
+    if unfinished:
+        print(f"{unfinished:,} of them stopped before the end.")
+
+
+def export(
+    files: Annotated[list[Path], typer.Argument(help="Files of records, one game a line.")],
+    out: Annotated[
+        Path, typer.Option("--out", help="A .npz file, or a new folder for .npy files that can be mapped.")
+    ],
+    reward: Annotated[
+        str, typer.Option("--reward", help="What a return adds up: points, margin or win.")
+    ] = "points",
+    agent: Annotated[
+        str | None, typer.Option("--agent", help="Keep only the moves of the seats with this name.")
+    ] = None,
+    skip_forced: Annotated[
+        bool, typer.Option("--skip-forced", help="Leave out the turns with one legal action.")
+    ] = False,
+) -> None:
+    """Turn records into arrays of observation, mask, action, seat and return."""
+    from fantan.envs.dataset import export_records
+
+    exported = export_records(files, out, reward, agent, skip_forced)
+    if exported.unfinished:
+        print(f"Left out {_count(exported.unfinished, 'unfinished game')}.", file=sys.stderr)
+    print(
+        f"Wrote {_count(exported.rows, 'move')} of {_count(exported.games, 'game')} to {printable(str(out))}"
+    )
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"

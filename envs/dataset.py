@@ -1,0 +1,164 @@
+"""Records as arrays, a row for each decision, for imitation and offline learning."""
+
+import shutil
+import zipfile
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from fantan.engine import state as s
+from fantan.engine.cards import ACTIONS, parse_card
+from fantan.engine.errors import InputError, quoted
+from fantan.engine.files import replacing
+from fantan.engine.game import live_state
+from fantan.engine.jit import kernel
+from fantan.engine.names import choose
+from fantan.engine.observation import encode, encode_mask
+from fantan.engine.observation_layout import OBSERVATION
+from fantan.engine.planes import Bytes
+from fantan.engine.records import CheckedRecord, checked_lines
+from fantan.engine.state import State
+from fantan.engine.text import blaming, place
+from fantan.envs.rewards import REWARDS, standing
+
+DATASET_FORMAT = 1
+
+# Each array's type, and the shape of one row.
+COLUMNS: dict[str, tuple[str, tuple[int, ...]]] = {
+    "observation": ("|i1", (OBSERVATION.size,)),
+    "action_mask": ("|i1", (ACTIONS,)),
+    "action": ("<i8", ()),
+    "seat": ("|i1", ()),
+    "return": ("<f4", ()),
+    "game_return": ("<f4", ()),
+    "game": ("<i8", ()),
+}
+_NAMES_SHOWN = 10
+
+
+class Exported(NamedTuple):
+    rows: int
+    games: int
+    unfinished: int  # games that were left out, since they have no return
+
+
+def export_records(
+    files: Iterable[Path],
+    out: Path,
+    reward: str = "points",
+    agent: str | None = None,
+    skip_forced: bool = False,
+) -> Exported:
+    """Write one compressed .npz file, or for any other name a new folder of .npy files.
+
+    One game is in memory at a time, and `out` appears only once it is whole.
+    """
+    reward = choose(reward, REWARDS, "reward")
+    is_archive = out.suffix.lower() == ".npz"
+    if out.exists() and out.is_dir() == is_archive:
+        raise InputError(f"{out} exists; name a new folder or a .npz file")
+    if out.is_dir() and any(out.iterdir()):
+        raise InputError(f"{out} is not empty, and is never overwritten; name a new folder or a .npz file")
+    if not out.parent.is_dir():
+        raise InputError(f"cannot write {out}: there is no folder {out.parent}")
+    with TemporaryDirectory(prefix=".export-", dir=out.parent) as scratch:
+        folder = Path(scratch, "arrays")
+        folder.mkdir()
+        exported = _write_columns(files, folder, REWARDS.index(reward), agent, skip_forced)
+        for name, value in (("format", DATASET_FORMAT), ("layout", OBSERVATION.name), ("reward", reward)):
+            np.save(folder / f"{name}.npy", np.array(value))
+        if is_archive:
+            _pack(folder, out)
+        else:
+            if out.is_dir():
+                out.rmdir()
+            folder.rename(out)
+    return exported
+
+
+def _write_columns(
+    files: Iterable[Path], folder: Path, reward: int, agent: str | None, skip_forced: bool
+) -> Exported:
+    rows = games = unfinished = 0
+    agents: set[str] = set()
+    with ExitStack() as stack:
+        columns = {name: stack.enter_context((folder / f"{name}.npy").open("wb")) for name in COLUMNS}
+        _write_headers(columns, 0)
+        records = ((place(path, line), record) for path in files for line, record in checked_lines(path))
+        for index, (where, record) in enumerate(records):
+            with blaming(where):
+                decisions = _decisions(record, reward)
+            if not record.winners:
+                unfinished += 1
+                continue
+            agents.update([name for name in record.agents if name == agent or len(agents) < _NAMES_SHOWN])
+            keep = np.array([agent in (None, name) for name in record.agents])[decisions["seat"]]
+            if skip_forced:
+                keep &= decisions["action_mask"].sum(axis=1) > 1
+            decisions["game"] = np.full(len(keep), index)
+            for name, file in columns.items():
+                file.write(decisions[name][keep].astype(COLUMNS[name][0], copy=False).tobytes())
+            rows += int(keep.sum())
+            games += bool(keep.any())
+        _write_headers(columns, rows)
+    if not agents:
+        raise InputError("none of the games is finished, so there are no returns to export")
+    if agent is not None and agent not in agents:
+        known = ", ".join(map(quoted, sorted(agents)))
+        raise InputError(f"no seat is played by {quoted(agent)}; the records name {known}")
+    return Exported(rows, games, unfinished)
+
+
+def _write_headers(columns: dict[str, Any], rows: int) -> None:
+    """numpy pads a header for the first axis to grow, so the true length can be written over it at the end."""
+    for name, file in columns.items():
+        kind, shape = COLUMNS[name]
+        file.seek(0)
+        npy.write_array_header_1_0(file, {"descr": kind, "fortran_order": False, "shape": (rows, *shape)})
+
+
+def _decisions(record: CheckedRecord, reward: int) -> dict[str, NDArray[Any]]:
+    most = sum(len(entry["moves"]) for entry in record.rounds)
+    observations, masks = np.empty((most, OBSERVATION.size), np.int8), np.empty((most, ACTIONS), np.int8)
+    seats, actions, earned = [], [], []
+    for row, (game, move) in enumerate(record.positions()):
+        state = live_state(game)
+        if move is not None:
+            seats.append(state.item(s.MOVER))
+            actions.append(parse_card(move))
+            earned.append(_observe_mover(state, reward, observations, masks, row))
+    totals = np.array([_standing(state, seat, reward) for seat in range(record.rules.players)])[seats]
+    return {
+        "observation": observations[: len(seats)],
+        "action_mask": masks[: len(seats)],
+        "action": np.array(actions),
+        "seat": np.array(seats),
+        "return": totals - earned,
+        "game_return": totals,
+    }
+
+
+@kernel
+def _observe_mover(state: State, reward: int, observations: Bytes, masks: Bytes, row: int) -> float:
+    """Fill one row, and return what the mover's rewards add up to so far."""
+    encode(state, state[s.MOVER], observations[row])
+    encode_mask(state, state[s.MOVER], masks[row])
+    return standing(state, state[s.MOVER], reward)
+
+
+@kernel
+def _standing(state: State, seat: int, reward: int) -> float:
+    return standing(state, seat, reward)
+
+
+def _pack(folder: Path, out: Path) -> None:
+    with replacing(out) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for path in sorted(folder.iterdir()):
+            with path.open("rb") as source, archive.open(path.name, "w", force_zip64=True) as member:
+                shutil.copyfileobj(source, member)
