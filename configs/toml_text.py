@@ -10,8 +10,7 @@ from fantan.engine.names import fold, tidy
 from fantan.engine.text import FilePath, place, read_small_file
 
 LONGEST_LINE = 4096
-MOST_LINES = 2000
-LARGEST_CONFIG = 200_000  # characters
+LARGEST_CONFIG = 100_000  # characters
 DEEPEST_NESTING = 16
 
 _STRAIGHT_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
@@ -24,17 +23,15 @@ class TomlFile:
 
     def __init__(self, path: FilePath) -> None:
         self.path = path
-        self._lines = read_small_file(path, LONGEST_LINE, MOST_LINES)
-        self._check_limits()
+        self._lines = read_small_file(path, LONGEST_LINE, LARGEST_CONFIG)
+        self._check_nesting()
         try:
             self.values = self._parse()
         except InputError:
             self._lines = [_mended(line) for line in self._lines]
             self.values = self._parse()
 
-    def _check_limits(self) -> None:
-        if sum(map(len, self._lines)) > LARGEST_CONFIG:
-            raise InputError(f"{place(self.path)}: a config may have at most {LARGEST_CONFIG:,} characters")
+    def _check_nesting(self) -> None:
         depth = 0
         for number, line in enumerate(self._lines, 1):
             code = _STRINGS_AND_COMMENTS.sub("", line)
@@ -63,9 +60,10 @@ class TomlFile:
 
     def place_of(self, keys: Sequence[object]) -> str:
         """The file, and the line that sets this key or as much of its path as there is."""
-        wanted = [fold(key) for key in keys if isinstance(key, str)]
+        names = [key for key in keys if isinstance(key, str)]
+        wanted = [fold(name) for name in names]
         table: list[str] = []
-        best, best_line = 0, None
+        best, best_line = (0, True), None
         for number, line in enumerate(self._lines, 1):
             if header := re.match(r"\s*\[+([^]=,]*)\]+\s*(#|$)", line):
                 path = table = _key_path(header[1])
@@ -74,8 +72,9 @@ class TomlFile:
             else:
                 continue
             shared = min(len(path), len(wanted))
-            if shared > best and path[:shared] == wanted[:shared]:
-                best, best_line = shared, number
+            match = shared, shared == 0 or names[shared - 1] in line  # of two spellings, the one at fault
+            if match > best and path[:shared] == wanted[:shared]:
+                best, best_line = match, number
         return place(self.path, best_line)
 
 

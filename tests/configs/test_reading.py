@@ -1,0 +1,200 @@
+"""Configs read as people type them, and a fault is named with its line."""
+
+import re
+from typing import Literal
+
+import numpy as np
+import pytest
+from pydantic import BaseModel, Field
+
+from fantan import Rules
+from fantan.configs.reading import GameConfig, RulesFile, check_config, load_config, preset_files
+from fantan.engine.errors import InputError
+from fantan.engine.rules import ALIASES, GAMES
+from tests.damage import damaged_bytes, each_part_replaced
+from tests.support import FIXTURES
+
+
+class Tuning(BaseModel):
+    learning_rate: float = Field(0.1, gt=0)
+
+
+class Job(GameConfig):
+    deals: int | None = Field(None, ge=1)
+    reward: Literal["points", "first_out"] = "points"
+    agents: list[str] = Field(default_factory=list)
+    resume: bool = False
+    tuning: Tuning = Tuning()
+
+
+CLEAN = """\
+format = 1
+game = "femkamp"  # five rounds
+players = 3
+deals = 1000
+reward = "first_out"
+agents = ["random", "pimc:worlds=8"]
+resume = true
+
+[rules]
+order = ["no_clubs", "fan_tan"]
+opening = "7C"
+
+[rules.points]
+card_left = -2
+
+[tuning]
+learning_rate = 3e-3
+"""
+TYPED = """
+  Game = Femkamp # five rounds
+PLAYERS = "3"
+deals\u00a0=\u00a01_000
+Reward = “First-Out”
+agents = [
+    " random ",
+    "pimc:worlds=8",
+]
+resume = True
+[Rules]
+order = [Kløver, fan tan]
+opening = ♣\ufe0f7
+points = {Card-Left = −2}
+[ TUNING ]
+learning rate = 0.003
+"""
+MEANT = Job(
+    game="femkamp",
+    players=3,
+    deals=1000,
+    reward="first_out",
+    agents=["random", "pimc:worlds=8"],
+    resume=True,
+    rules={"order": ["no_clubs", "fan_tan"], "opening": "7C", "points": {"card_left": -2}},
+    tuning=Tuning(learning_rate=0.003),
+)
+
+
+def load(tmp_path, content):
+    path = tmp_path / "bord ø.toml"
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return load_config(path, Job)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        pytest.param(CLEAN, id="clean"),
+        pytest.param("\ufeff" + CLEAN.replace("\n", " \r\n\r\n"), id="mark, CRLF, blanks"),
+        pytest.param(CLEAN.encode("utf-16"), id="UTF-16"),
+        pytest.param(CLEAN.replace("no_clubs", "Kløver").encode("cp1252"), id="Windows-1252"),
+        pytest.param(CLEAN.replace('["no_clubs", "fan_tan"]', "klover, Fan-Tan"), id="bare list"),
+        pytest.param(TYPED, id="typed"),
+    ],
+)
+def test_a_config_reads_the_same_however_it_was_typed(tmp_path, content):
+    assert load(tmp_path, content) == MEANT
+
+
+def test_a_config_survives_being_stored_as_plain_values():
+    assert check_config(MEANT.model_dump(mode="json"), Job) == MEANT
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "line", "message"),
+    [
+        ("format = 1", "novelty = 1\nformat = 2", 2, "has format 2, and this fantan reads up to format 1"),
+        ('"femkamp"', '"femkap"', 2, "did you mean 'femkamp'"),
+        ('"femkamp"', '"femkamp', 2, "this is not TOML"),
+        ('"femkamp"', '"C:\\Users\\x.toml"', 2, "'single quotes'"),
+        ("players = 3", "players = 6", 3, "from 3 to 5, not 6"),
+        ("players = 3", "players = true", 3, "must be a number"),
+        ("players = 3", "playres = 3", 3, "did you mean 'players'"),
+        ("players = 3", "players = 3\nPlayers = 4", 4, "given twice"),
+        ("players = 3", "players = 3\nplayers = 4", 4, "given twice"),
+        ("players = 3", "tie = 'share'", 3, "put it under [rules]"),
+        ("1000", "1,000", 4, "deals must be a whole number, not '1,000'"),
+        ("1000", "0", 4, "deals must be greater than or equal to 1, not 0"),
+        ('"first_out"', '"point"', 5, "did you mean 'points'"),
+        ('"random"', "4", 6, "agents must be text"),
+        ('"no_clubs"', '"no_club"', 10, "did you mean 'no_clubs'"),
+        ('opening = "7C"', "deals = 5", 11, "put it above [rules]"),
+        ('opening = "7C"', "free_passes = 1", 11, "femkamp has no option 'free_passes'"),
+        ("card_left = -2", "queen = 4\ncard_left = 21", 15, "from -20 to 20"),
+        ("learning_rate", "learningrate", 17, "did you mean 'learning_rate'"),
+        ("3e-3", "0,003", 17, "tuning.learning_rate must be a number"),
+        ("1000", "[" * 17, 4, "nest at most 16 deep"),
+        ("deals", "a." * 17 + "a", 4, "nest at most 16 deep"),
+        ("1000", "1" * 4096, 4, "at most 4,096 characters"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_fault_is_named_with_file_and_line(tmp_path, right, wrong, line, message):
+    with pytest.raises(InputError, match=f"bord ø.toml, line {line}: .*{re.escape(message)}"):
+        load(tmp_path, CLEAN.replace(right, wrong))
+
+
+def test_options_that_clash_are_blamed_on_their_line(tmp_path):
+    with pytest.raises(InputError, match="line 3: ranks must be odd"):
+        load(tmp_path, "[rules]\nsuits = 2\nranks = 4\n")
+
+
+def test_a_file_past_the_size_limit_is_refused(tmp_path):
+    with pytest.raises(InputError, match="at most 100,000 characters"):
+        load(tmp_path, "# remark\n" * 20_000)
+
+
+def test_format_1_of_a_rules_file_opens():
+    rules = load_config(FIXTURES / "rules_format_1.toml", RulesFile).to_rules()
+    assert rules == Rules(
+        "femkamp", 5, order=["no_clubs", "grand", "fan_tan"], opening="7C", points={"queen": 5}
+    )
+
+
+@pytest.mark.parametrize("name", preset_files("rules"))
+def test_a_preset_is_described_and_differs_from_its_game(name):
+    preset = load_config(name.upper().replace("_", "-"), RulesFile, "rules")
+    assert name not in (*GAMES, *ALIASES)
+    assert preset.description
+    assert preset.to_rules() != Rules(preset.game)
+
+
+def test_a_misspelt_preset_gets_the_nearest():
+    with pytest.raises(InputError, match="did you mean 'swedish_sjuan'"):
+        load_config("swedish_sjua", RulesFile, "rules")
+
+
+def test_a_config_builds_on_a_preset_or_on_a_rules_file_beside_it(tmp_path):
+    (tmp_path / "ours.toml").write_text("game = 'swedish_sjuan'\nplayers = 6\nrules.free_passes = 1")
+    job = load(tmp_path, "game = 'ours.toml'\n[rules]\nopening = '7S'")
+    assert job.to_rules() == Rules("sjuan", 6, scoring="pot", free_passes=1, opening="7S")
+
+
+def test_a_rules_file_cannot_name_itself(tmp_path):
+    (tmp_path / "loop.toml").write_text("game = 'loop.toml'")
+    with pytest.raises(InputError, match="not another file"):
+        load(tmp_path, "game = 'loop.toml'")
+
+
+def test_damaged_files_give_a_short_error_or_rules(tmp_path):
+    rng = np.random.default_rng(0)
+    refused = 0
+    for attempt in range(600):
+        try:
+            load(tmp_path, damaged_bytes((CLEAN, TYPED)[attempt % 2].encode(), rng)).to_rules()
+        except InputError as error:
+            assert "bord ø.toml" in str(error)
+            assert len(str(error)) < 700
+            refused += 1
+    assert 250 < refused < 600
+
+
+def test_any_value_in_any_place_gives_an_error_or_rules():
+    refused = 0
+    for values in each_part_replaced(MEANT.model_dump()):
+        try:
+            if isinstance(values, dict):
+                check_config(values, Job).to_rules()
+        except InputError:
+            refused += 1
+    assert refused > 200
