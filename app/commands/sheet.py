@@ -1,0 +1,88 @@
+"""`fantan sheet` and `fantan score`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fantan.app.options import JsonOption, RuleOption, rules_from_flags
+from fantan.app.sheet.page import sheet_csv, sheet_html
+from fantan.app.sheet.scoring import FilledSheet
+from fantan.app.sheet.wording import wording
+from fantan.engine.errors import InputError, printable
+from fantan.engine.files import write_atomically
+from fantan.engine.rules import Rules
+
+FemkampOption = Annotated[
+    str, typer.Option("--game", help="femkamp, or a preset or rules file with your table's Femkamp.")
+]
+_WIDEST_COLUMN = 30
+
+
+def sheet(
+    players: Annotated[int | None, typer.Option("--players", help="3 to 5. [default: 4]")] = None,
+    language: Annotated[str, typer.Option("--language", help="en, no or sv.")] = "en",
+    game: FemkampOption = "femkamp",
+    rule: RuleOption = None,
+    out: Annotated[
+        Path,
+        typer.Option(
+            "--out",
+            metavar="FILE",
+            help="An .html page, a .csv to fill in, or - for the page on standard output.",
+        ),
+    ] = Path("femkamp-sheet.html"),
+) -> None:
+    """Write a blank Femkamp score sheet to print."""
+    rules, words = _femkamp(game, players, rule), wording(language)
+    kind = out.suffix.lower()
+    if str(out) == "-":
+        print(sheet_html(rules, words), end="")
+    elif kind == ".csv":
+        if out.exists():
+            raise InputError(f"{out} exists, and may hold scores; name a new file")
+        write_atomically(out, sheet_csv(rules, words))
+        print(f"Wrote {printable(str(out))}: fill it in, then add it up with fantan score.")
+    elif kind in (".html", ".htm"):
+        write_atomically(out, sheet_html(rules, words))
+        print(f"Wrote {printable(str(out))}: open it in a browser and print it.")
+    else:
+        raise InputError(f"name a .html or .csv file, not {out}; for a PDF, print the page from a browser")
+
+
+def score(
+    file: Annotated[Path, typer.Argument(help="A CSV file: a row for each player, a column for each round.")],
+    game: FemkampOption = "femkamp",
+    rule: RuleOption = None,
+    json_file: JsonOption = None,
+) -> None:
+    """Check and add up a filled-in Femkamp sheet, and name the winners."""
+    filled = FilledSheet(file, _femkamp(game, None, rule))
+    if json_file:
+        if json_file.exists() and json_file.samefile(file):
+            raise InputError(f"--json would replace the sheet {file}; name another file")
+        write_atomically(json_file, json.dumps(filled.as_dict(), indent=2) + "\n")
+    for note in filled.notes:
+        print(f"note: {printable(note)}", file=sys.stderr)
+    rows = [["", *filled.labels, "Total"]]
+    rows += [[name, *map(str, points), str(sum(points))] for name, points in filled.points.items()]
+    rows = [[printable(text)[:_WIDEST_COLUMN] for text in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *texts in rows:
+        print("  ".join([name.ljust(widths[0]), *map(str.rjust, texts, widths[1:])]))
+    winners, lowest = printable(" and ".join(filled.winners)), min(filled.totals.values())
+    if len(filled.winners) == 1:
+        print(f"\n{winners} wins with {lowest}.")
+    elif filled.rules["tie"] == "replay":
+        print(f"\n{winners} tie with {lowest}: everyone plays a new sheet from zero.")
+    else:
+        print(f"\n{winners} share the win with {lowest}.")
+
+
+def _femkamp(game: str, players: int | None, flags: list[str] | None) -> Rules:
+    rules = rules_from_flags(game, players, flags)
+    if rules.game != "femkamp":
+        raise InputError(f"the score sheet is for femkamp, not {rules.game}")
+    return rules

@@ -1,0 +1,94 @@
+"""A saved spreadsheet's cells, and which of them are the heading of a score sheet."""
+
+import csv
+import re
+from collections import defaultdict
+from functools import lru_cache
+from typing import NamedTuple
+
+from fantan.engine.errors import InputError
+from fantan.engine.names import fold, tidy
+from fantan.engine.rules import ALIASES, FEMKAMP_ROUNDS
+from fantan.engine.text import FilePath, place, read_small_file
+
+LONGEST_LINE = 20_000
+LARGEST_SHEET = 200_000  # characters
+
+SUM, NAME = "sum", "name"
+HEADINGS = {
+    **{fold(alias): round for alias, round in ALIASES.items() if round in FEMKAMP_ROUNDS},
+    **{round: round for round in FEMKAMP_ROUNDS},
+    **dict.fromkeys(["sum", "summa", "total", "totals", "totalt", "totalsum", "sammenlagt", "i_alt"], SUM),
+    **dict.fromkeys(["check_sum", "checksum", "kontrollsum", "kontrollsumma"], SUM),
+    **dict.fromkeys(["name", "navn", "namn", "player", "spiller", "spelare"], NAME),
+}
+
+
+class Cell(NamedTuple):
+    text: str
+    line: int
+
+
+Row = dict[int, Cell]  # by column, without the empty cells
+
+
+class Grid(NamedTuple):
+    header: Row
+    rows: list[Row]  # those below the header
+
+
+def read_grid(path: FilePath) -> Grid:
+    """The reading, by separator and by direction, that puts the most rounds' names in one row."""
+    lines = read_small_file(path, LONGEST_LINE, LARGEST_SHEET)
+    most, grid = 0, None
+    for separator in ";,\t|":
+        rows = _rows(path, lines, separator)
+        for table in (rows, _turned(rows)):
+            for index, row in enumerate(table):
+                rounds = sum(heading(cell.text) in FEMKAMP_ROUNDS for cell in row.values())
+                if rounds > most and len(row) + min(row) > 1:  # alone in the corner, it is a title
+                    most, grid = rounds, (table, index)
+    if grid is None:
+        raise InputError(
+            f"{place(path)}: no row names the rounds; "
+            "write a header such as Name;Pass;Kløver;Damer;Fan Tan;Grand"
+        )
+    table, index = grid
+    return Grid(table[index], table[index + 1 :])
+
+
+@lru_cache(maxsize=1024)
+def heading(text: str) -> str | None:
+    """A round, SUM or NAME. Numbering and remarks, as in `3. Damer (+4)`, are passed over."""
+    return HEADINGS.get(fold(re.sub(r"\(.*|[\d.:*#]", " ", text[:100])))
+
+
+def number(text: str) -> int | None:
+    """A whole number in any of the ways a spreadsheet shows one: -5, −5, (5), 5-, -5,00, or a dash for 0."""
+    text = "".join(tidy(text).replace("—", "-").split()).lstrip("'=").strip('"')
+    if text == "-":
+        return 0
+    found = re.fullmatch(r"([+(-]?)([0-9]{1,9})(?:[.,]00?)?([)-]?)", text)
+    sign = {"": 1, "+": 1, "-": -1, "()": -1}.get(found[1] + found[3]) if found else None
+    return sign * int(found[2]) if found and sign else None
+
+
+def _rows(path: FilePath, lines: list[str], separator: str) -> list[Row]:
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    rows = []
+    try:
+        for texts in reader:
+            cells = {column: " ".join(text.split()) for column, text in enumerate(texts) if tidy(text)}
+            if cells:
+                rows.append({column: Cell(text, reader.line_num) for column, text in cells.items()})
+    except csv.Error as error:
+        raise InputError(f"{place(path, reader.line_num)}: {error}; is a quote left open?") from None
+    return rows
+
+
+def _turned(rows: list[Row]) -> list[Row]:
+    columns: dict[int, Row] = defaultdict(dict)
+    for index, row in enumerate(rows):
+        for column, cell in row.items():
+            columns[column][index] = cell
+    return [columns[column] for column in sorted(columns)]

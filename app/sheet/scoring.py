@@ -1,0 +1,197 @@
+"""A filled-in sheet: its players and points, checked and added up."""
+
+import re
+import unicodedata
+from collections import Counter
+from difflib import get_close_matches
+from typing import Any
+
+from fantan.app.sheet.cells import HEADINGS, NAME, SUM, Row, heading, number, read_grid
+from fantan.app.sheet.sums import stakes
+from fantan.app.sheet.wording import WORDINGS
+from fantan.engine.errors import InputError, quoted
+from fantan.engine.names import fold
+from fantan.engine.rules import FEMKAMP_ROUNDS, SPECS, Rules
+from fantan.engine.text import FilePath, place
+
+SCORE_FORMAT = 1
+
+
+class FilledSheet:
+    """Reads and checks a file. The number of players is the file's; the other rules are as given."""
+
+    def __init__(self, path: FilePath, rules: Rules) -> None:
+        self._path = path
+        self._header, rows = read_grid(path)
+        self.notes: list[str] = []  # what was passed over or looks wrong, but changes no total
+        self._headings = {column: heading(cell.text) for column, cell in self._header.items()}
+        self._rounds = {column: kind for column, kind in self._headings.items() if kind in FEMKAMP_ROUNDS}
+        self._check_rounds(rules)
+        scored = [row for row in rows if self._has_points(row)]
+        self._name_column = self._find_names(scored)
+        self._players, sum_rows = self._sort_rows(scored)
+        self._note_unused(rows)
+        self.rules = self._with_players(rules)
+        self.points = {name: self._read_points(name, row) for name, row in self._players.items()}
+        for index, column in enumerate(self._rounds):
+            self._check_column(column, [points[index] for points in self.points.values()])
+        self._check_written_sums(sum_rows)
+
+    @property
+    def labels(self) -> list[str]:
+        """The rounds as the file names them."""
+        return [self._header[column].text for column in self._rounds]
+
+    @property
+    def totals(self) -> dict[str, int]:
+        return {name: sum(points) for name, points in self.points.items()}
+
+    @property
+    def winners(self) -> list[str]:
+        return [name for name, total in self.totals.items() if total == min(self.totals.values())]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "format": SCORE_FORMAT,
+            "game": self.rules.game,
+            "players": self.rules.players,
+            "rules": self.rules.options,
+            "rounds": list(self._rounds.values()),
+            "points": self.points,
+            "totals": self.totals,
+            "winners": self.winners,
+        }
+
+    def _at(self, row: Row, column: int | None = None) -> str:
+        cell = row[column] if column in row else row[min(row)]
+        return place(self._path, cell.line)
+
+    def _check_rounds(self, rules: Rules) -> None:
+        found, due = Counter(self._rounds.values()), Counter(rules.rounds)
+        for round in due - found:
+            spellings = [text for text, kind in HEADINGS.items() if kind == round]
+            for column, cell in self._header.items():
+                if not self._headings[column] and get_close_matches(fold(cell.text[:100]), spellings):
+                    raise InputError(
+                        f"{self._at(self._header, column)}: unknown round {quoted(cell.text)}; "
+                        f"did you mean '{round}'{_also_called(round)}?"
+                    )
+        for round in (*(due - found), *(found - due)):
+            raise InputError(
+                f"{self._at(self._header)}: the header has {round}{_also_called(round)} {found[round]} times, "
+                f"and the game {due[round]}; mend it, or name the rounds that you played with --rule order=..."
+            )
+
+    def _has_points(self, row: Row) -> bool:
+        return any(column in self._rounds and number(cell.text) is not None for column, cell in row.items())
+
+    def _find_names(self, rows: list[Row]) -> int:
+        """The column headed as names; else the first with text; else the one before the rounds."""
+        headed = [column for column, kind in self._headings.items() if kind == NAME]
+        with_text = {
+            column
+            for row in rows
+            for column, cell in row.items()
+            if not self._headings.get(column) and number(cell.text) is None
+        }
+        return min(headed or with_text or [min(self._rounds) - 1])
+
+    def _sort_rows(self, rows: list[Row]) -> tuple[dict[str, Row], list[Row]]:
+        players: dict[str, Row] = {}
+        sum_rows = []
+        for row in rows:
+            name = (
+                unicodedata.normalize("NFC", row[self._name_column].text) if self._name_column in row else ""
+            )
+            if heading(name) == SUM or (not name and players and self._adds_up(row, list(players.values()))):
+                sum_rows.append(row)
+            elif not name:
+                raise InputError(
+                    f"{self._at(row)}: these points have no name; put the names in a first column"
+                )
+            elif name in players:
+                raise InputError(f"{self._at(row)}: {quoted(name)} is here twice; give each player one row")
+            else:
+                players[name] = row
+        return players, sum_rows
+
+    def _adds_up(self, row: Row, others: list[Row]) -> bool:
+        return len(others) <= SPECS["femkamp"].max_players and all(
+            number(row[column].text)
+            == sum(number(other[column].text) or 0 for other in others if column in other)
+            for column in row.keys() & self._rounds
+        )
+
+    def _note_unused(self, rows: list[Row]) -> None:
+        for row in rows:
+            if self._name_column in row and not self._has_points(row):
+                self.notes.append(f"{self._at(row)}: {quoted(row[self._name_column].text)} has no points")
+        used = {self._name_column, *(column for column, kind in self._headings.items() if kind)}
+        for column in sorted({column for row in self._players.values() for column in row} - used):
+            label = quoted(self._header[column].text) if column in self._header else "without a heading"
+            self.notes.append(f"{self._at(self._header, column)}: the column {label} is not counted")
+
+    def _with_players(self, rules: Rules) -> Rules:
+        low, high, _ = SPECS["femkamp"]
+        if not low <= len(self._players) <= high:
+            raise InputError(
+                f"{place(self._path)}: Femkamp is for {low} to {high} players, and this sheet has points for "
+                f"{len(self._players)}; write a row for each player below the header"
+            )
+        return Rules(rules.game, len(self._players), **rules.options)
+
+    def _read_points(self, name: str, row: Row) -> list[int]:
+        points = []
+        for column, round in self._rounds.items():
+            what = f"{self._at(row, column)}: {quoted(name)} has"
+            label = self._header[column].text
+            # An empty cell is 0 only where a check sum will show whether that is so.
+            if column not in row and not stakes(self.rules, round):
+                raise InputError(f"{what} nothing for {label}; write the points, or 0")
+            amount = number(row[column].text) if column in row else 0
+            if amount is None:
+                raise InputError(f"{what} {quoted(row[column].text)} for {label}; write a whole number")
+            points.append(amount)
+        return points
+
+    def _check_column(self, column: int, points: list[int]) -> None:
+        round, label = self._rounds[column], self._header[column].text
+        at_stake = stakes(self.rules, round)
+        if at_stake and sum(points) != at_stake.check_sum:
+            hint = "; its points have the wrong sign" if sum(points) == -at_stake.check_sum else ""
+            named = label if fold(label) == round else f"{label} ({round})"
+            raise InputError(
+                f"{place(self._path)}: {named} adds up to {sum(points)}, "
+                f"but should add up to {at_stake.check_sum} with {len(points)} players{hint}"
+            )
+        never_negative = min(self.rules["points"]["pass"], self.rules["points"]["card_left"]) >= 0
+        for (name, row), amount in zip(self._players.items(), points, strict=True):
+            if not at_stake.can_give(amount) if at_stake else amount < 0 and never_negative:
+                self.notes.append(
+                    f"{self._at(row, column)}: {label} cannot give {quoted(name)} {amount} points"
+                )
+
+    def _check_written_sums(self, sum_rows: list[Row]) -> None:
+        sum_columns = [column for column, kind in self._headings.items() if kind == SUM]
+        for name, row in self._players.items():
+            for column in sum_columns:
+                self._check_sum(row, column, f"the sum for {quoted(name)}", self.totals[name])
+        by_round = list(zip(self._rounds, zip(*self.points.values(), strict=True), strict=True))
+        for row in sum_rows:
+            numbers = {column: cell for column, cell in row.items() if re.search(r"\d", cell.text)}
+            for column, points in by_round:
+                self._check_sum(numbers, column, f"the sum of {self._header[column].text}", sum(points))
+            for column in sum_columns:
+                self._check_sum(numbers, column, "the sum of the totals", sum(self.totals.values()))
+
+    def _check_sum(self, row: Row, column: int, what: str, right: int) -> None:
+        if column in row and number(row[column].text) != right:
+            raise InputError(
+                f"{self._at(row, column)}: {what} is written as {quoted(row[column].text)}, "
+                f"but the points add up to {right}"
+            )
+
+
+def _also_called(round: str) -> str:
+    norwegian = WORDINGS["no"].rounds[round].name
+    return "" if fold(norwegian) == round else f" ({norwegian})"
