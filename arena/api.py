@@ -1,7 +1,7 @@
 """Matches, tournaments and paired comparisons, from Python. docs/tournaments.md lists the options."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import permutations
 from os import PathLike
@@ -17,7 +17,7 @@ from fantan.engine.errors import InputError
 from fantan.engine.names import choose
 from fantan.engine.rules import OPTIONS, Rules
 
-Entries = Iterable[AgentLike] | Mapping[str, AgentLike]
+Entry = tuple[str | None, AgentLike]  # the name to show, if not the agent's own
 
 _TERMS = ("fresh_deals", "move_time", "start_time", "restarts")
 _RUNNING = tuple(field.name for field in fields(Running))
@@ -45,11 +45,11 @@ def match(
     terms, running = _read_options(game, players, deals, seed, options)
     if sprt is not None:
         terms = replace(terms, sprt=read_sprt(sprt, alpha, beta))
-    return _warn_of_faults(run_match(agent, field, terms, running)).matches[0]
+    return warn_of_faults(run_match(agent, field, terms, running)).matches[0]
 
 
 def tournament(
-    agents: Entries,
+    agents: Iterable[AgentLike] | Mapping[str, AgentLike],
     game: str | Rules = "fan_tan",
     players: int | None = None,
     deals: int = DEFAULT_DEALS,
@@ -63,7 +63,10 @@ def tournament(
     `agents` is a list, or a mapping from the names to show. The options are those of `match`.
     """
     terms, running = _read_options(game, players, deals, seed, options)
-    return _warn_of_faults(run_tournament(agents, replace(terms, mixed=mixed), running))
+    if isinstance(agents, str | PathLike) or not isinstance(agents, Iterable):
+        raise InputError("give a tournament its agents as a list, as in ['heuristic', 'random']")
+    entries = list(agents.items()) if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
+    return warn_of_faults(run_tournament(entries, replace(terms, mixed=mixed), running))
 
 
 def compare(
@@ -78,7 +81,7 @@ def compare(
 ) -> Comparison:
     """How much better `first` does than `second`, on the same deals against the same field."""
     terms, running = _read_options(game, players, deals, seed, options)
-    comparison = _warn_of_faults(run_comparison(first, second, field, terms, running)).comparison
+    comparison = warn_of_faults(run_comparison(first, second, field, terms, running)).comparison
     assert comparison
     return comparison
 
@@ -95,9 +98,10 @@ def run_comparison(
     return run(plan, running, PairedTally(plan))
 
 
-def run_tournament(agents: Entries, terms: Terms, running: Running) -> Results:
-    entrants = _enter_all(agents)
-    require_distinct(entrants)
+def run_tournament(entries: Sequence[Entry], terms: Terms, running: Running) -> Results:
+    if len(entries) < 2:
+        raise InputError("a tournament needs at least two agents, such as heuristic and random")
+    entrants = enter_all(entries)
     everyone, players = tuple(range(len(entrants))), terms.rules.players
     if terms.mixed and len(entrants) < players:
         raise InputError(
@@ -108,22 +112,16 @@ def run_tournament(agents: Entries, terms: Terms, running: Running) -> Results:
     return run(plan, running, RankedTally(plan))
 
 
-def _enter_all(agents: Entries) -> tuple[Entrant, ...]:
-    entries: list[tuple[str | None, AgentLike]]
-    if isinstance(agents, Mapping):
-        entries = [(str(name), agent) for name, agent in agents.items()]
-    elif isinstance(agents, str | PathLike) or not isinstance(agents, Iterable):
-        raise InputError("give a tournament its agents as a list, as in ['heuristic', 'random']")
-    else:
-        entries = [(None, agent) for agent in agents]
-    if not 2 <= len(entries) <= MAX_AGENTS:
-        raise InputError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {len(entries)}")
+def enter_all(entries: Sequence[Entry]) -> tuple[Entrant, ...]:
+    if len(entries) > MAX_AGENTS:
+        raise InputError(f"a tournament takes at most {MAX_AGENTS} agents, not {len(entries):,}")
     entrants: list[Entrant] = []
     for place, (name, agent) in enumerate(entries, 1):
         entrant = enter(agent, name)
         if entrant.fingerprint is None and any(other.name == entrant.name for other in entrants):
             entrant = replace(entrant, name=f"{entrant.name} {place}")  # two objects of one class
         entrants.append(entrant)
+    require_distinct(entrants)
     return tuple(entrants)
 
 
@@ -140,7 +138,7 @@ def _read_options(
     return Terms(Rules(**given | rules), deals, seed, **terms), Running(**running)
 
 
-def _warn_of_faults(results: Results) -> Results:
+def warn_of_faults(results: Results) -> Results:
     for agent in results.agents:
         if agent.faults:
             warnings.warn(

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fantan.agents.batching import as_batched
-from fantan.arena.entrants import Entrant, Kind, Setting
+from fantan.arena.entrants import Entrant, Kind, Venue
 from fantan.arena.lockstep import Games, Numbers, Outcome, Player, keys_from, play_games
 from fantan.arena.plan import Terms
 from fantan.arena.players import Conduct, GuardedPlayer, Referee, TrustedPlayer
@@ -97,7 +97,7 @@ def _seat(
     stack: ExitStack,
 ) -> tuple[list[Player], list[int]]:
     """The players, and which of them plays each slot."""
-    rules, setting = task.terms.rules, Setting(task.terms.move_time, task.terms.start_time, is_remote)
+    rules, venue = task.terms.rules, Venue(task.terms.move_time, task.terms.start_time, is_remote)
 
     def name_game(game: int) -> str:
         deal, rotation = divmod(game, len(owners))
@@ -110,12 +110,12 @@ def _seat(
         if not entrant.is_trusted:
             is_first = all(entrants[other].identity != entrant.identity for other in owners[:slot])
             referee = Referee(rules, entrant.name, task.lives[owner], task.strict, name_game, conduct[owner])
-            build = partial(entrant.build, setting=setting, is_first=is_first)
+            build = partial(entrant.build, venue=venue, is_first=is_first)
             player = GuardedPlayer(build, referee, entrant.kind is Kind.USER_MOVES)
             stack.callback(player.close)
             players.append(player)
         elif owner not in owners[:slot]:
-            players.append(TrustedPlayer(rules, as_batched(entrant.build(0, setting)), conduct[owner]))
+            players.append(TrustedPlayer(rules, as_batched(entrant.build(0, venue)), conduct[owner]))
         player_of_slot.append(len(players) - 1)
     return players, player_of_slot
 

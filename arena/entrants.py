@@ -3,6 +3,9 @@
 import copy
 import hashlib
 import json
+import pickle
+import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from os import PathLike, fspath
@@ -15,7 +18,7 @@ from fantan.agents.classes import checked_agent, instantiate, source_files
 from fantan.agents.command import CommandAgent, command_words
 from fantan.agents.loading import built_in_name, command_in, full_name, load_agent, policy_path
 from fantan.agents.protocol import Agent, BatchedAgent
-from fantan.arena.luggage import PackedFile, is_in_place, pack, unpack
+from fantan.arena.luggage import CannotSeat, PackedFile, is_in_place, pack, unpack
 from fantan.engine.errors import InputError, quoted
 
 AgentLike = str | PathLike[str] | Agent | type
@@ -42,13 +45,13 @@ class Entrant:
     def is_trusted(self) -> bool:
         return self.kind not in (Kind.USER_BATCHES, Kind.USER_MOVES)
 
-    def build(self, seed: int, setting: "Setting", is_first: bool = True) -> Agent:
+    def build(self, seed: int, venue: "Venue", is_first: bool = True) -> Agent:
         """An instance for one seat. `is_first` is false for its other seats at the same table."""
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
-class Setting:
+class Venue:
     """Where and under what limits an agent is built."""
 
     move_time: float
@@ -63,10 +66,10 @@ class _Named(Entrant):
     source: str
     files: tuple[PackedFile, ...] = ()
 
-    def build(self, seed: int, setting: Setting, is_first: bool = True) -> Agent:
-        agent = load_agent(self.source, seed)
-        if self.files and setting.is_remote and pack(source_files(self.source)[0]) != self.files[0]:
-            raise InputError(f"a worker has another version of {self.source}; install the same one there")
+    def build(self, seed: int, venue: Venue, is_first: bool = True) -> Agent:
+        agent = _load(self.source, seed, venue)
+        if self.files and venue.is_remote and pack(source_files(self.source)[0]) != self.files[0]:
+            raise CannotSeat(f"a worker has another version of {self.source}; install the same one there")
         return agent
 
 
@@ -77,9 +80,9 @@ class _InFiles(Entrant):
     files: tuple[PackedFile, ...]
     suffix: str
 
-    def build(self, seed: int, setting: Setting, is_first: bool = True) -> Agent:
+    def build(self, seed: int, venue: Venue, is_first: bool = True) -> Agent:
         path = self.files[0].path if all(map(is_in_place, self.files)) else unpack(self.files)
-        return load_agent(f"{path}{self.suffix}", seed)
+        return _load(f"{path}{self.suffix}", seed, venue)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,15 +90,17 @@ class _Program(Entrant):
     words: tuple[str | PackedFile, ...]
     typed: tuple[str, ...]
 
-    def build(self, seed: int, setting: Setting, is_first: bool = True) -> Agent:
+    def build(self, seed: int, venue: Venue, is_first: bool = True) -> Agent:
         words = list(self.typed)
         files = [(place, word) for place, word in enumerate(self.words) if isinstance(word, PackedFile)]
-        if setting.is_remote:
+        if venue.is_remote:
             for place, file in files:
                 words[place] = str(file.path if is_in_place(file) else unpack((file,)))
+            if shutil.which(words[0]) is None:
+                raise CannotSeat(f"a worker has no program {quoted(words[0], 200)}; install it there")
         elif files and not is_in_place(files[0][1]):
-            raise InputError(f"{files[0][1].path} was changed in mid-run; put it back, or start again")
-        return CommandAgent(words, seed, setting.move_time, setting.start_time)
+            raise CannotSeat(f"{files[0][1].path} was changed in mid-run; put it back, or start again")
+        return CommandAgent(words, seed, venue.move_time, venue.start_time)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +109,7 @@ class _Given(Entrant):
 
     agent: Any
 
-    def build(self, seed: int, setting: Setting, is_first: bool = True) -> Agent:
+    def build(self, seed: int, venue: Venue, is_first: bool = True) -> Agent:
         if isinstance(self.agent, type):
             return checked_agent(instantiate(self.agent, seed), self.name)
         if is_first or self.is_trusted:
@@ -112,9 +117,18 @@ class _Given(Entrant):
         try:
             return checked_agent(copy.deepcopy(self.agent), self.name)
         except Exception as error:
-            raise InputError(
+            raise CannotSeat(
                 f"each seat needs its own {self.name}, which cannot be copied ({error}); pass its class"
             ) from error
+
+
+def _load(name: str, seed: int, venue: Venue) -> Agent:
+    try:
+        return load_agent(name, seed)
+    except InputError as error:
+        if venue.is_remote:  # it loaded where it was entered, so the worker lacks something
+            raise CannotSeat(f"on a worker: {error}") from None
+        raise
 
 
 def enter(agent: AgentLike, name: str | None = None) -> Entrant:
@@ -141,6 +155,16 @@ def enter(agent: AgentLike, name: str | None = None) -> Entrant:
     if source.endswith(".py"):
         return _InFiles(name, kind, fingerprint, identity, files, f":{class_name}")
     return _Named(name, kind, fingerprint, identity, typed, files)
+
+
+def require_portable(entrants: Sequence[Entrant]) -> None:
+    for entrant in entrants:
+        try:
+            pickle.dumps(entrant)
+        except Exception as error:
+            raise InputError(
+                f"{entrant.name} cannot be sent to workers ({error}); name it as my_bot.py:MyBot"
+            ) from error
 
 
 def _enter_program(name: str, typed: list[str]) -> Entrant:

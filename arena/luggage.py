@@ -13,6 +13,10 @@ from fantan.engine.files import write_atomically
 LARGEST_CARRIED = 64 << 20
 
 
+class CannotSeat(InputError):
+    """An agent cannot be set up here. That is no fault of its own, so it stops the run."""
+
+
 @dataclass(frozen=True)
 class PackedFile:
     path: Path = field(compare=False)
@@ -54,7 +58,7 @@ def unpack(files: tuple[PackedFile, ...]) -> Path:
     for file in files:
         copy = folder / file.path.relative_to(files[0].path.parent)
         if file.content is None:
-            raise InputError(
+            raise CannotSeat(
                 f"{file.path} is over {LARGEST_CARRIED >> 20} MB, so it is not carried: "
                 "keep it unchanged, at that path, on every worker"
             )

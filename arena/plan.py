@@ -1,6 +1,7 @@
 """What is to be played: everything that the result depends on, checked."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -17,7 +18,8 @@ DEFAULT_DEALS = 1_000
 MAX_DEALS = 100_000_000
 MAX_AGENTS = 200
 RESTARTS = 3
-_LONGEST_WAIT = 86_400
+MOST_RESTARTS = 1_000_000
+LONGEST_WAIT = 86_400
 
 # Rounds in a block: enough to hide the cost of starting one, and few enough to share out and show progress.
 _BLOCK_ROUNDS = {
@@ -52,7 +54,7 @@ class Terms:
             "seed": checked_seed(self.seed),
             "move_time": _seconds(self.move_time, "move_time"),
             "start_time": _seconds(self.start_time, "start_time"),
-            "restarts": whole_number(self.restarts, "restarts", 0, 1_000_000),
+            "restarts": whole_number(self.restarts, "restarts", 0, MOST_RESTARTS),
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
@@ -85,7 +87,7 @@ class Plan:
         return min(size, _DEALS_BETWEEN_LOOKS) if self.terms.sprt else size
 
 
-def require_distinct(entrants: tuple[Entrant, ...]) -> None:
+def require_distinct(entrants: Sequence[Entrant]) -> None:
     for place, entrant in enumerate(entrants):
         for earlier in entrants[:place]:
             if earlier.name == entrant.name or earlier.identity == entrant.identity:
@@ -97,6 +99,6 @@ def require_distinct(entrants: tuple[Entrant, ...]) -> None:
 
 
 def _seconds(value: object, what: str) -> float:
-    if isinstance(value, Real) and math.isfinite(value) and 0 < float(value) <= _LONGEST_WAIT:
+    if isinstance(value, Real) and math.isfinite(value) and 0 < float(value) <= LONGEST_WAIT:
         return float(value)
-    raise InputError(f"{what} must be above 0 and at most {_LONGEST_WAIT:,} seconds, not {quoted(value)}")
+    raise InputError(f"{what} must be above 0 and at most {LONGEST_WAIT:,} seconds, not {quoted(value)}")

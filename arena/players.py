@@ -14,6 +14,7 @@ from fantan.agents.command import CommandAgent
 from fantan.agents.process import BotFault
 from fantan.agents.protocol import Agent, BatchedAgent
 from fantan.arena.lockstep import Numbers
+from fantan.arena.luggage import CannotSeat
 from fantan.engine.cards import card_name
 from fantan.engine.errors import IllegalMove
 from fantan.engine.game import why_illegal
@@ -118,10 +119,10 @@ class GuardedPlayer:
         if referee.is_retired:
             kind, cause = "retired", "had no restarts left"
         else:
-            if self._agent is None and not referee.conduct.crashes:
-                self._agent = self._build(self._seed)  # it was loaded once before, so this is not its fault
             try:
                 actions = self._ask(states)
+            except CannotSeat:
+                raise
             except IllegalMove as error:
                 kind, cause = "illegal", str(error)
             except (Exception, SystemExit) as error:

@@ -113,16 +113,16 @@ class Results:
             "format": FORMAT,
             **self.terms.to_dict(),
             "versions": versions(),
-            **{name: _plain(part) for name, part in parts.items() if part},
+            **{name: plain(part) for name, part in parts.items() if part},
         }
 
     def save_json(self, path: str | PathLike[str]) -> None:
-        write_atomically(path, json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n")
+        write_atomically(path, json_text(self.to_dict()))
 
     def save_html(self, path: str | PathLike[str]) -> None:
         from fantan.arena.html_report import html_report
 
-        write_atomically(path, html_report(self).encode(errors="replace"))
+        write_atomically(path, html_report(self))
 
     def save_csv(self, path: str | PathLike[str]) -> None:
         from fantan.arena.csv_report import csv_report
@@ -130,19 +130,23 @@ class Results:
         write_atomically(path, csv_report([self]))
 
     def __str__(self) -> str:
-        from fantan.arena.terminal import as_text
+        from fantan.arena.terminal import as_text, print_results
 
-        return as_text(self)
+        return as_text(print_results, self)
 
 
 def versions() -> dict[str, str]:
     return {"fantan": fantan.__version__} | {name: version(name) for name in ("numpy", "numba", "scipy")}
 
 
-def _plain(value: Any) -> Any:
+def json_text(values: dict[str, Any]) -> str:
+    return json.dumps(values, indent=2, allow_nan=False) + "\n"
+
+
+def plain(value: Any) -> Any:
     if is_dataclass(value):
         kept = [part.name for part in fields(value) if part.metadata != _NOT_IN_JSON]
-        return {name: _plain(getattr(value, name)) for name in kept}
+        return {name: plain(getattr(value, name)) for name in kept}
     if isinstance(value, tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     return None if isinstance(value, float) and math.isinf(value) else value

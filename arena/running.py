@@ -1,18 +1,19 @@
 """Playing a plan: every check first, then the games, then the files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from fantan.arena.entrants import Entrant, require_portable
 from fantan.arena.plan import Plan
 from fantan.arena.results import Results
 from fantan.arena.schedule import Schedule
 from fantan.arena.store import check_folder, open_store
 from fantan.arena.tally import Tally
 from fantan.arena.workers import Workers, local_workers
-from fantan.engine.errors import InputError
+from fantan.engine.errors import InputError, require_extra
 from fantan.engine.files import replacing
 from fantan.engine.names import whole_number
 
@@ -41,14 +42,15 @@ class Running:
             raise InputError("--resume needs the run's folder: add --out DIR")
 
 
-def run(plan: Plan, running: Running, tally: Tally) -> Results:
+def run(plan: Plan, running: Running, tally: Tally, workers: Workers | None = None) -> Results:
+    """Play the plan, on workers that are open already or else on its own."""
     folder = None if running.out is None else Path(running.out)
     if folder:
         check_folder(folder, plan, running.resume)
     done, total = 0, plan.terms.deals * len(plan.lineups)
     report = running.progress or (lambda done, total: None)
     with ExitStack() as stack:
-        workers = stack.enter_context(_workers(plan, running))
+        workers = workers or stack.enter_context(open_workers(running, plan.entrants))
         store = stack.enter_context(open_store(folder, plan)) if folder else None
         records = None if running.records is None else stack.enter_context(replacing(running.records))
         report(done, total)
@@ -68,9 +70,12 @@ def run(plan: Plan, running: Running, tally: Tally) -> Results:
     return results
 
 
-def _workers(plan: Plan, running: Running) -> AbstractContextManager[Workers]:
+def open_workers(running: Running, entrants: Sequence[Entrant]) -> AbstractContextManager[Workers]:
+    if running.scheduler is not None or running.workers > 1:
+        require_portable(entrants)
     if running.scheduler is None:
-        return local_workers(running.workers, plan.entrants)
+        return local_workers(running.workers)
+    require_extra("cluster", "distributed")
     from fantan.arena.cluster import cluster_workers
 
-    return cluster_workers(running.scheduler, plan.entrants)
+    return cluster_workers(running.scheduler)

@@ -70,7 +70,8 @@ class Schedule:
             assert head.future
             running = [job.future for job in self._jobs if job.future and not job.future.done()]
             if not head.future.done():
-                wait([head.future, *running], return_when=FIRST_COMPLETED)
+                wait([head.future, *running], timeout=1, return_when=FIRST_COMPLETED)
+                self._workers.room()  # raises if they are gone for good
             for job in reversed(self._jobs):  # the head last, as its error ends the run
                 if job.future and job.future.done():
                     self._collect(job, job.future, job is head)

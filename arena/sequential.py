@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from fantan.arena.statistics import Moments
 from fantan.engine.errors import InputError, quoted
@@ -57,10 +57,9 @@ class Sprt:
 def read_sprt(margin: object, alpha: float = 0.05, beta: float = 0.05) -> Sprt:
     """The test for one margin (against 0) or for a pair of them, as numbers or text."""
     parts = tidy(margin).split(",") if isinstance(margin, str) else margin
+    margins: list[Any] = list(parts) if isinstance(parts, list | tuple) else [parts]
     try:
-        low, high = map(float, parts) if isinstance(parts, list | tuple) and len(parts) != 1 else (0.0, None)
-        if high is None:
-            high = float(parts[0] if isinstance(parts, list | tuple) else parts)  # type: ignore[arg-type]
+        low, high = map(float, [0, *margins] if len(margins) == 1 else margins)
     except (TypeError, ValueError):
         raise InputError(f"sprt takes a margin such as 0.1, or LOW,HIGH, not {quoted(margin)}") from None
     return Sprt(low, high, alpha, beta)

@@ -16,6 +16,7 @@ from fantan.arena.plan import Plan
 from fantan.arena.players import Conduct
 from fantan.engine.errors import InputError, quoted
 from fantan.engine.files import write_atomically
+from fantan.engine.names import check_format
 
 FORMAT = 1
 PLAN_FILE = "plan.json"
@@ -110,14 +111,13 @@ def read_plan(folder: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             stored = json.loads(file.read(_LARGEST_PLAN))
-        if (number := stored["format"]) > FORMAT:
-            raise InputError(f"{path} has format {quoted(number)}, from a newer fantan; upgrade to open it")
+        check_format(stored["format"], FORMAT, "folder")
         stored["agents"] = [
             {key: str(agent[key]) for key in ("name", "fingerprint")} for agent in stored["agents"]
         ]
         stored["deals"], stored["rules"] = int(stored["deals"]), dict(stored["rules"])
-    except InputError:
-        raise
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
         raise InputError(f"{path} is damaged, so the run cannot be resumed; name a new folder") from None
     return dict(stored)

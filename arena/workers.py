@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import pickle
 import signal
 import sys
 import threading
@@ -16,7 +15,6 @@ from threadpoolctl import threadpool_limits
 
 from fantan.arena.blocks import Block, Task, play_block
 from fantan.arena.entrants import Entrant
-from fantan.engine.errors import InputError
 
 BLOCKS_AHEAD = 4  # for each worker, so that one slow block leaves none idle
 
@@ -29,19 +27,12 @@ class Workers(Protocol):
 
 
 @contextmanager
-def local_workers(count: int, entrants: Sequence[Entrant]) -> Iterator[Workers]:
+def local_workers(count: int) -> Iterator[Workers]:
     """Each with one BLAS thread: more only fight over the cores, and can change the last bit of a sum."""
     if count == 1:
         with threadpool_limits(1, user_api="blas"):
             yield _ThisProcess()
         return
-    for entrant in entrants:
-        try:
-            pickle.dumps(entrant)
-        except Exception as error:
-            raise InputError(
-                f"{entrant.name} cannot be sent to workers ({error}); name it as my_bot.py:MyBot"
-            ) from error
     processes = _Processes(count)
     try:
         yield processes

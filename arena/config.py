@@ -1,0 +1,33 @@
+"""A tournament file: the agents and the terms, in TOML."""
+
+from pydantic import Field, field_validator
+
+from fantan.agents.command import MOVE_TIME, START_TIME
+from fantan.arena.api import enter_all
+from fantan.arena.plan import DEFAULT_DEALS, LONGEST_WAIT, MAX_DEALS, MOST_RESTARTS, RESTARTS
+from fantan.configs.reading import GameConfig
+from fantan.engine.errors import InputError, quoted
+
+
+class TournamentConfig(GameConfig):
+    agents: dict[str, str] = Field(default_factory=dict)  # by the name to show; a list shows each as typed
+    deals: int = Field(DEFAULT_DEALS, ge=1, le=MAX_DEALS)
+    seed: int = Field(0, ge=0, lt=1 << 128)
+    mixed: bool = False
+    fresh_deals: bool = False
+    move_time: float = Field(MOVE_TIME, gt=0, le=LONGEST_WAIT)
+    start_time: float = Field(START_TIME, gt=0, le=LONGEST_WAIT)
+    restarts: int = Field(RESTARTS, ge=0, le=MOST_RESTARTS)
+
+    @field_validator("agents", mode="before")
+    @classmethod
+    def _read_agents(cls, given: object) -> dict[str, str]:
+        if not isinstance(given, list | dict):
+            raise InputError(f'agents must be a list, as in ["heuristic", "random"], not {quoted(given)}')
+        entries = list(given.items()) if isinstance(given, dict) else [(agent, agent) for agent in given]
+        for name, agent in entries:
+            if not isinstance(agent, str) or not name.strip():
+                raise InputError(f'an agent is a name in quotes, as in "heuristic", not {quoted(agent)}')
+        entries = [(name.strip(), agent) for name, agent in entries]
+        enter_all(entries)  # here, so that an error names the file and the line
+        return dict(entries)
