@@ -28,7 +28,7 @@ def command_words(command: str) -> list[str]:
     try:
         words = [os.path.expanduser(word) for word in shlex.split(command)]  # noqa: PTH111 (Path drops "./")
     except ValueError as error:
-        raise InputError(f"cannot read the command {quoted(command, 200)}: {error}".lower()) from None
+        raise InputError(f"cannot read the command {quoted(command, 200)}: {error}") from None
     if not words or "\0" in command:
         raise InputError("give a program after cmd:, as in 'cmd:python my_bot.py'")
     if shutil.which(words[0]) is None:

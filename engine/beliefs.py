@@ -95,7 +95,7 @@ def believe(known: State, seat: Seat, plan: Plan, ways: Ways) -> float:
     else:
         plan[TOTALS, HOLDERS] = known[s.PLAYERS]
         for other in range(known[s.PLAYERS]):
-            plan[NEED, other] = 0 if other == seat else known[s.SIZE + other]
+            plan[NEED, other] = known[s.SIZE + other] - count(known[s.HAND + other])
             plan[ALLOWED, other] = ~known[s.LACKS + other]
     return solve(plan, ways, _others_cards(known, seat))
 

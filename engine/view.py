@@ -181,6 +181,11 @@ class View:
     def __repr__(self) -> str:
         return f"<View of {self.round}, seat {self._seat}: {' '.join(map(card_name, self.hand))}>"
 
+    def _repr_svg_(self) -> str:
+        from fantan.engine.picture import table_svg
+
+        return table_svg(self)
+
 
 def known_state(view: View) -> State:
     """A copy of the view's state row, in which all that is hidden is zero. For kernels."""

@@ -22,6 +22,8 @@ from fantan.engine.history import first_hand, first_stock, moves_of
 from fantan.engine.rules import ROUNDS, Rules
 from fantan.engine.state import State
 from fantan.engine.view import View
+from fantan.envs.rewards import REWARDS
+from fantan.envs.tables import write_standings
 
 Outcome = int  # the first dealer's seat, or a card
 
@@ -51,6 +53,17 @@ class Node(NamedTuple):
         else:
             outcomes = list(range(self.game.players)) if self.is_chance else []
         return [(outcome, 1 / len(outcomes)) for outcome in outcomes]
+
+    def branches(self) -> list[Action | Outcome]:
+        return [outcome for outcome, _ in self.chances()] if self.is_chance else self.game.legal_actions()
+
+    def payoffs(self, reward: str) -> list[float]:
+        """Each seat's whole reward at the end of the game, and 0 before it."""
+        payoffs = np.zeros(self.game.players)
+        if self.game.is_over:
+            write_standings(live_state(self.game), REWARDS.index(reward), payoffs)
+        by_seat: list[float] = payoffs.tolist()
+        return by_seat
 
     def child(self, action: Action | Outcome) -> "Node":
         """The node after a move, or after an outcome of chance. Any other number raises IllegalMove."""
@@ -142,7 +155,7 @@ def resampled_path(node: Node, seat: Seat, rng: np.random.Generator) -> Iterator
         return
     if node.drawing and seat != node.game.current_player:
         # The pass tells of the mover's hand, and a view holds it only after the draw, which is unseen.
-        yield from list(resampled_path(node.child(node.chances()[0][0]), seat, rng))[:-1]
+        yield from list(resampled_path(node.child(node.branches()[0]), seat, rng))[:-1]
         return
     yield int(round_states(node.game)[0][s.DEALER])
     for view in node.views(seat):

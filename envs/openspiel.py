@@ -5,21 +5,17 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fantan.engine.cards import ACTIONS, CARDS, Action, Seat, card_name
 from fantan.engine.errors import InputError, require_extra
-from fantan.engine.game import live_state
-from fantan.engine.jit import kernel
 from fantan.engine.names import choose
 from fantan.engine.ordered_history import most_moves
 from fantan.engine.rules import GAMES, SPECS, Rules
-from fantan.engine.state import State
 from fantan.engine.view import View
 from fantan.envs.chance import Node, resampled_path
 from fantan.envs.forfeits import forfeit_total
 from fantan.envs.openspiel_observers import Observer, RecallObserver, most_rounds
-from fantan.envs.rewards import MARGIN, POINTS, REWARDS, standing
+from fantan.envs.rewards import MARGIN, POINTS, REWARDS
 
 require_extra("openspiel", "pyspiel")
 
@@ -113,12 +109,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self._node.describe(action) if player == _CHANCE else card_name(action)
 
     def returns(self) -> list[float]:
-        """Each seat's whole reward, paid at the end."""
-        game = self._node.game
-        payoffs = np.zeros(game.players)
-        if game.is_over:
-            _standings(live_state(game), REWARDS.index(self.get_game().reward), payoffs)
-        return [float(payoff) for payoff in payoffs]
+        return self._node.payoffs(self.get_game().reward)
 
     def view(self, player: Seat) -> View:
         """What this seat knows of the round in play, as fantan's agents take it."""
@@ -146,12 +137,6 @@ def _replay(game: SpielGame, actions: Iterable[int]) -> SpielState:
     for action in actions:
         state.apply_action(action)
     return state
-
-
-@kernel
-def _standings(state: State, reward: int, payoffs: NDArray[np.float64]) -> None:
-    for seat in range(len(payoffs)):
-        payoffs[seat] = standing(state, seat, reward)
 
 
 def _payoff_range(rules: Rules, reward: str) -> tuple[float, float]:

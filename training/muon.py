@@ -13,6 +13,8 @@ from torch import Tensor
 
 _MOMENTUM = 0.9
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # the coefficients that torch.optim.Muon uses
+_STEP_SIZE = 0.1  # the size of a weight's step, in learning rates
+_DECAY = 0.25  # keeps the weights from growing without end in a long run
 _LEAST_HIDDEN = 16
 
 
@@ -37,11 +39,11 @@ class Muon(torch.optim.Adam):
                 momentum = self.state[weights].setdefault("momentum", torch.zeros_like(weights))
                 directions.append(weights.grad.lerp_(momentum.lerp_(weights.grad, 1 - _MOMENTUM), _MOMENTUM))
                 weights.grad = None  # so that Adam passes it over
-            rate = self.param_groups[0]["lr"] * 0.2 * max(shape) ** 0.5  # steps of Adam's usual size
+            rate = self.param_groups[0]["lr"] * _STEP_SIZE
             for weights, step in zip(
                 matrices, _orthogonalised(torch.stack(directions), self._dtype), strict=True
             ):
-                weights.sub_(step, alpha=rate)
+                weights.mul_(1 - rate * _DECAY).sub_(step, alpha=rate * max(shape) ** 0.5)
         super().step()
 
 

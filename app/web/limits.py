@@ -10,6 +10,7 @@ MAX_TABLES = 64
 MAX_REPLAYS = 8
 MAX_ANALYSES = 4  # hints, judgements and uploads that are worked on at once
 MAX_UPLOAD = 32 << 20  # bytes
+UPLOAD_SECONDS = 120
 MAX_UPLOADED_GAMES = 50_000
 MAX_REQUEST = 16 << 10  # bytes of any other request
 ADVICE_WORLDS = 4000

@@ -1,5 +1,6 @@
 """The routes of the replay viewer. An upload is kept as text, and a game is checked when it is opened."""
 
+import asyncio
 import json
 import tempfile
 from bisect import bisect_right
@@ -13,7 +14,7 @@ from fastapi import APIRouter, Request
 from fantan.app.opponents import Opponent, dismiss, legal_choice
 from fantan.app.sitting import Position, seat_names
 from fantan.app.tasks import title
-from fantan.app.web.limits import MAX_REPLAYS, MAX_UPLOADED_GAMES, Refusal, Shelf
+from fantan.app.web.limits import MAX_REPLAYS, MAX_UPLOADED_GAMES, UPLOAD_SECONDS, Refusal, Shelf
 from fantan.app.web.scenes import choices, describe, held
 from fantan.app.web.tables import Body, offered
 from fantan.app.web.workers import Analysts, on_thread
@@ -105,7 +106,10 @@ class Replays:
     async def open(self, request: Request) -> dict[str, str]:
         self._shelf.make_room()
         with self._analysts:
-            content = await request.body()
+            try:
+                content = await asyncio.wait_for(request.body(), UPLOAD_SECONDS)
+            except TimeoutError:
+                raise Refusal(HTTPStatus.REQUEST_TIMEOUT, "the upload took too long") from None
             upload = await on_thread(lambda: _Upload(content))
         self._shelf.make_room()  # another upload may have taken the place meanwhile
         return {"id": self._shelf.add(upload)}

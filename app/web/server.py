@@ -138,4 +138,5 @@ def _warm_up(rules: Rules, opponent: Opponent) -> None:
         while sitting.mover is not None and not (PERSON in movers and len(movers) > 1):
             movers.add(sitting.mover)
             view = sitting.position.view(PERSON)
+            view.card_chances()
             sitting.apply(choices(view)[0]["action"] if sitting.mover == PERSON else sitting.think())

@@ -18,7 +18,7 @@ export function choiceTable(choices, { agent = null, played = null } = {}) {
       {},
       html("th", { scope: "row" }, chip(action), action === played && html("em", {}, "played")),
       agent && html("td", { class: "bar", "--share": chance }, `${percent(chance)}%`),
-      html("td", {}, number(points, 1), html("small", {}, ` ± ${number(error, 1)}`)),
+      html("td", {}, number(points, 2), html("small", {}, ` ± ${number(error, 2)}`)),
     );
   return html(
     "table",

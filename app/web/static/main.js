@@ -7,7 +7,7 @@ import { Table } from "./play.js";
 import { Replay, openRecord } from "./replay.js";
 import { SetupForm, startGame } from "./setup.js";
 
-const EMPTIED = "round-title round-task seats-left seats-top seats-right own-seat middle hand status sheet log";
+const EMPTIED = "round-title round-task seats-left seats-top seats-right own-seat middle hand sheet log";
 
 let leaving = new AbortController();
 let screen = null;
@@ -19,6 +19,8 @@ function route(setup) {
   leaving = new AbortController();
   byId("between").close();
   for (const id of EMPTIED.split(" ")) setChildren(byId(id));
+  setChildren(byId("status"), "Laying the table…");
+  Object.assign(byId("felt").dataset, { step: "", turn: "" });
   const name = ["table", "replay"].find((key) => /^[\w-]+$/.test(address().get(key) ?? "")) ?? "setup";
   document.body.dataset.screen = name;
   Object.assign(byId("resume"), { hidden: !recall("table"), href: `#table=${recall("table")}` });

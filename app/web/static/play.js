@@ -127,7 +127,7 @@ export class Table {
 
   async #hint() {
     const scene = this.#scene;
-    if (byId("hint").disabled || scene?.mover !== scene?.seat) return;
+    if (!scene || scene.mover !== scene.seat || byId("hint").disabled) return;
     byId("hint").disabled = true;
     setChildren(byId("status"), "Thinking…");
     const answer = await this.#post("hint", scene).catch((error) => error);

@@ -29,7 +29,7 @@ function newestOnly() {
     while (waiting) {
       const now = waiting;
       waiting = null;
-      await now();
+      await now().catch(console.error);
     }
     running = false;
   };
@@ -119,10 +119,10 @@ export class Replay {
       if (scene instanceof Error) return this.#fail(scene);
       const follows = at.position - 1 === this.#scene?.at.position;
       this.#scene = scene;
-      history.replaceState(null, "", `#replay=${this.#id}&${query}`);
       withFlight(scene, follows ? FLIGHT : 0, () => this.redraw());
       if (at.position === scene.last) this.#autoplay(false);
       this.#judge();
+      history.replaceState(null, "", `#replay=${this.#id}&${query}`); // last, as Safari throws if it comes too often
     });
   }
 

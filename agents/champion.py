@@ -1,0 +1,61 @@
+"""The trained policy that ships with the package."""
+
+import warnings
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fantan.agents.network import Network
+from fantan.agents.policy import PolicyAgent, load_network
+from fantan.agents.protocol import Actions, Keys
+from fantan.engine.rules import SPECS, Rules
+from fantan.engine.state import States
+from fantan.engine.view import View
+
+WEIGHTS = Path(__file__).parent / "weights" / "champion-v1.safetensors"
+
+
+class Champion(PolicyAgent):
+    """`champion-v1`. Under rules that it was not trained for it still plays legally, and says so once."""
+
+    def __init__(self, seed: int | None = None, temperature: float | str = 0.0) -> None:
+        super().__init__(champion_network(), seed, temperature)
+
+    def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
+        warn_if_untrained(rules)
+        return super().act_states(rules, states, keys)
+
+    def policy(self, view: View) -> NDArray[np.float64]:
+        warn_if_untrained(view.rules)
+        return super().policy(view)
+
+
+def champion_network() -> Network:
+    return _shipped()[0]
+
+
+@cache
+def _shipped() -> tuple[Network, frozenset[Rules]]:
+    network, about = load_network(WEIGHTS)
+    tables = [Rules(table["game"], table["players"], **table["rules"]) for table in about["config"]["mix"]]
+    return network, frozenset(round for rules in tables for round in single_rounds(rules))
+
+
+def single_rounds(rules: Rules) -> set[Rules]:
+    """Each round of these rules as a game of its own. The order of rounds does not change their play."""
+    return {
+        Rules(name, rules.players, **{key: value for key, value in rules.options.items() if key in SPECS[name].defaults})
+        for name in rules.rounds
+    }
+
+
+@cache
+def warn_if_untrained(rules: Rules) -> None:
+    if not single_rounds(rules) <= _shipped()[1]:
+        warnings.warn(
+            f"champion was not trained for {rules.game} with {rules.players} players under these rules; "
+            "it plays legally, but perhaps not well",
+            stacklevel=3,
+        )

@@ -1,0 +1,125 @@
+import copy
+import sys
+
+import numpy as np
+import pytest
+
+import fantan
+from fantan.agents.baselines import HeuristicAgent
+from fantan.agents.batching import as_batched
+from fantan.agents.loading import full_name
+from fantan.agents.process import BotFault
+from fantan.engine.view import known_state
+from tests.arena.support import FIRST_LEGAL, FirstLegal, class_file, faulty, require_all_ended
+from tests.support import play_randomly
+
+
+def view_to_move(seed=0):
+    game = play_randomly(fantan.new_game("no_queens", seed=seed), np.random.default_rng(seed), seed)
+    return game.view(game.current_player)
+
+
+@pytest.mark.parametrize("name", ["heuristic", " Heuristic ", "heuristic-v1", "HEURISTIC_V1"])
+def test_built_in_names_are_read_as_typed(name):
+    assert isinstance(fantan.load_agent(name), HeuristicAgent)
+    assert full_name(name) == "heuristic-v1"
+
+
+def test_a_full_name_spells_out_the_defaults():
+    worlds = fantan.load_agent("pimc").worlds
+    assert full_name("pimc") == full_name(f"pimc-v1: Worlds = {worlds}") != full_name("pimc:worlds=3")
+
+
+def test_a_class_gets_the_seed_if_it_takes_one(tmp_path):
+    source = FIRST_LEGAL + "    def __init__(self, seed):\n        self.seed = seed\n"
+    assert fantan.load_agent(class_file(tmp_path / "mappe på: disk", source), seed=5).seed == 5
+    view = view_to_move()
+    assert fantan.load_agent(class_file(tmp_path), seed=5).act(view) == view.legal_actions[0]
+
+
+def test_a_module_is_found_in_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.chdir(tmp_path)
+    class_file(tmp_path / "bots_here")
+    assert type(fantan.load_agent("bots_here.bot:Bot")).__module__ == "bots_here.bot"
+
+
+def test_two_bots_keep_their_own_helpers(tmp_path):
+    source, path, agents = "import helper\n" + FIRST_LEGAL + "    owner = helper.OWNER\n", list(sys.path), []
+    for owner in "ab":
+        class_file(tmp_path / owner, f"OWNER = {owner!r}", "helper.py")
+        agents.append(fantan.load_agent(class_file(tmp_path / owner, source)))
+    assert [agent.owner for agent in agents] == ["a", "b"]
+    assert sys.path == path and "helper" not in sys.modules
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("", "unknown agent"),
+        ("x" * 5000, "unknown agent"),
+        ("nul\0", "unknown agent"),
+        (7, "text or a path"),
+        ("randon", "did you mean 'random'"),
+        ("heuristic-v9", "did you mean 'heuristic-v1'"),
+        ("pimcc:worlds=4", "did you mean 'pimc'"),
+        ("pimc:world=4", "did you mean 'worlds'"),
+        ("pimc:worlds", "give worlds once"),
+        ("random:depth=2", "has no settings"),
+        ("runs/missing", "no policy file or run folder"),
+        (".", "policy.safetensors"),
+        ("bot.py", "name the class"),
+        ("bot.py:Bott", "did you mean 'Bot'"),
+        ("missing.py:Bot", "there is no file"),
+        ("no_such_module:Bot", "No module named"),
+        ("broken.py:Bot", "SyntaxError"),
+        ("quits.py:Bot", "SystemExit"),
+        ("idle.py:Bot", "give it a method act"),
+        ("cmd:", "give a program"),
+        ("cmd:./missing", "check its name"),
+        ("cmd:bot.py", "name its interpreter first"),
+        ("cmd:sh 'open", "No closing quotation"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_a_bad_name_gets_its_cause(name, message, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.chdir(tmp_path)
+    sources = {"bot": FIRST_LEGAL, "broken": "class", "quits": "raise SystemExit", "idle": "class Bot: pass"}
+    for stem, source in sources.items():
+        class_file(tmp_path, source, f"{stem}.py")
+    with pytest.raises(ValueError, match=message):
+        fantan.load_agent(name)
+
+
+def test_a_program_is_an_agent_like_any_other(tmp_path):
+    agent, view = fantan.load_agent(faulty("none", tmp_path)), view_to_move()
+    twin = copy.deepcopy(agent)
+    assert agent.act(view) == twin.act(view) == view.legal_actions[0]
+    agent.close()
+    del twin
+    require_all_ended(tmp_path)
+    with pytest.raises(BotFault, match="status 3"):
+        fantan.load_agent(faulty("exits", tmp_path)).act(view)
+
+
+def test_any_agent_can_be_batched():
+    class Batches(FirstLegal):
+        def act_batch(self, observations, action_masks):
+            return action_masks.argmax(axis=1).tolist()
+
+    class Passes:
+        def act(self, view):
+            return "pass"
+
+    class PassesInBatches(Passes):
+        def act_batch(self, observations, action_masks):
+            return [52] * len(observations)
+
+    views = [view_to_move(seed) for seed in range(9)]
+    arguments = views[0].rules, np.stack([known_state(view) for view in views]), np.arange(9)
+    for agent in (FirstLegal(), Batches()):
+        assert as_batched(agent).act_states(*arguments).tolist() == [view.legal_actions[0] for view in views]
+    for agent in (Passes(), PassesInBatches()):
+        with pytest.raises(fantan.IllegalMove, match="may not pass"):
+            as_batched(agent).act_states(*arguments)

@@ -1,0 +1,126 @@
+import json
+import tempfile
+
+import numpy as np
+import pytest
+
+import fantan
+from fantan.app.web import limits, replays
+from fantan.engine.records import replay_record
+from tests.app.web.serving import CARD
+from tests.support import play_randomly
+
+
+def record_of(name="fan_tan", moves=None, **options):
+    return play_randomly(fantan.new_game(name, seed=4, **options), np.random.default_rng(4), moves).record()
+
+
+def upload(site, content):
+    return f"replays/{site.post('replays', content=content).raise_for_status().json()['id']}"
+
+
+def names(cards):
+    return set(map(fantan.card_name, cards))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"name": "femkamp", "players": 5, "order": ["grand", "fan_tan"]},
+        {"name": "domino_fan_tan", "hand_size": 5},
+        {"name": "femkamp", "players": 3, "moves": 51},  # unfinished, at the start of a round
+    ],
+)
+def test_every_position_matches_the_game(site, options):
+    record = record_of(**options)
+    replay, games = upload(site, json.dumps(record)), replay_record(record)
+    last = site.get(replay).json()["last"]
+    assert last + 1 == sum(len(entry["moves"]) + 1 for entry in record["rounds"])
+    for position in range(last + 1):
+        scene = site.get(replay, params={"position": position, "seat": 1, "all_hands": True}).json()
+        if scene["mover"] is None and position < last:
+            assert min(seat["cards"] for seat in scene["seats"]) == 0
+            continue
+        game = next(games)
+        assert scene["mover"] == game.current_player
+        assert [set(seat["hand"]) for seat in scene["seats"]] == [
+            names(game.view(seat).hand) for seat in range(game.players)
+        ]
+        chances = [[row.get(fantan.card_name(card), 0) for card in range(52)] for row in scene["chances"]]
+        assert np.array_equal(chances, game.view(1).card_chances())
+    assert next(games, None) is None
+
+
+def test_one_seats_replay_shows_no_other_hand(site):
+    record = record_of()
+    scene = site.get(upload(site, json.dumps(record)), params={"seat": 2}).json()
+    del scene["chances"]
+    assert set(CARD.findall(json.dumps(scene))) == set(record["rounds"][0]["hands"][2])
+
+
+def test_a_judgement_gives_the_agents_own_choice(site):
+    record = record_of("no_clubs")
+    replay, game = upload(site, json.dumps(record)), next(replay_record(record))
+
+    def judged(agent, position=0):
+        return site.post(f"{replay}/judgement", json={"game": 0, "position": position, "agent": agent})
+
+    answer = judged("heuristic").json()
+    assert answer["played"] == record["rounds"][0]["moves"][0]
+    chosen = fantan.load_agent("heuristic").act(game.view(game.current_player))
+    assert {choice["action"] for choice in answer["choices"] if choice["chance"]} == names([chosen])
+    assert [choice["chance"] for choice in judged("random").json()["choices"]] == pytest.approx([1 / 13] * 13)
+    assert judged("random", 52).status_code == 409
+
+
+def test_files_open_as_people_save_them(site):
+    records = [record_of() | {"agents": ["Åse", "Bjørn", "x", "x"]}, record_of("grand")]
+    lines = "\r\n\r\n".join(json.dumps(record, ensure_ascii=False) for record in records)
+    saved = [lines.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")]
+    for content in (*saved, json.dumps(records, indent=2), json.dumps(records)):
+        replay = upload(site, content)
+        assert [seat["name"] for seat in site.get(replay).json()["seats"]] == ["Åse", "Bjørn", "x 2", "x 3"]
+        assert site.get(replay, params={"game": 1}).json()["round"]["title"] == "Grand"
+        site.delete(replay)
+
+
+def test_a_bad_file_is_refused_by_its_cause(site, monkeypatch):
+    monkeypatch.setattr(replays, "MAX_UPLOADED_GAMES", 3)
+    record = record_of()
+    good = json.dumps(record)
+    for content, message in [
+        ("", "must hold 1 to 3 games"),
+        ("\n".join([good] * 4), "must hold 1 to 3 games"),
+        ("\n" + good[:-9], "Line 2: the record is cut short"),
+        (json.dumps(record | {"scores": [0] * 4}), "but the moves give"),
+        (json.dumps(record | {"format": 2}), "format"),
+        (b"PK\x03\x04", "The file is a workbook or an archive"),
+        ("[" * 5000, "nested"),
+    ]:
+        reply = site.post("replays", content=content)
+        assert reply.status_code == 400
+        assert message in reply.json()["error"]
+        assert tempfile.gettempdir() not in reply.text
+
+
+def test_a_bad_game_or_place_leaves_the_rest_open(site):
+    replay = upload(site, json.dumps(record_of()) + "\n{}")
+    assert "Line 2" in site.get(replay, params={"game": 1}).text
+    for place in (
+        {"game": 2},
+        {"game": -1},
+        {"position": -1},
+        {"position": 10**30},
+        {"seat": 4},
+        {"seat": "x"},
+    ):
+        assert site.get(replay, params=place).status_code == 400
+    assert site.get(replay).status_code == 200
+
+
+def test_open_replays_are_limited(site):
+    content = json.dumps(record_of())
+    opened = [upload(site, content) for _ in range(limits.MAX_REPLAYS)]
+    assert site.post("replays", content=content).status_code == 429
+    site.delete(opened[0])
+    assert site.post("replays", content=content).status_code == 200

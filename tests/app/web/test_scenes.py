@@ -1,0 +1,97 @@
+import json
+
+import numpy as np
+import pytest
+
+from fantan.app.opponents import Opponent
+from fantan.app.sitting import Position, Sitting
+from fantan.app.tasks import task
+from fantan.app.web.form import describe_form
+from fantan.app.web.scenes import describe
+from fantan.engine.cards import card_name
+from fantan.engine.game import live_state
+from fantan.engine.rules import Rules
+from tests.app.web.serving import hidden_cards_sent
+from tests.support import RULE_SETS, rules_id
+
+
+def positions(sitting):
+    """Play at random, giving the position at each step."""
+    rng = np.random.default_rng(0)
+    yield sitting.position
+    while not sitting.is_over:
+        if sitting.mover is None:
+            sitting.begin_next_round()
+        else:
+            sitting.apply(int(rng.choice(sitting.position.view(sitting.mover).legal_actions)))
+        yield sitting.position
+
+
+def sit(rules):
+    return Sitting(rules, [Opponent("random", "random")], "", seed=2)
+
+
+def as_replies(scenes):
+    return [("/api/tables/x", json.dumps(scene | {"step": step})) for step, scene in enumerate(scenes)]
+
+
+@pytest.mark.parametrize("rules", RULE_SETS, ids=rules_id)
+def test_scenes_show_the_game_and_nothing_hidden(rules):
+    sitting, rng, scenes = sit(rules), np.random.default_rng(1), []
+    for position in positions(sitting):
+        view, scene = position.view(0), describe(position, 0, sitting.names)
+        scenes.append(scene)
+        assert sorted(scene["hand"]) == sorted(map(card_name, view.hand))
+        for seat, shown in enumerate(scene["seats"]):
+            assert shown["score"] == sum(row["points"][seat] for row in scene["sheet"] if row["points"])
+        played = [action for _, action in scene["moves"] if action != "pass"]
+        if scene["rows"]:
+            assert sorted(filter(None, (name for row in scene["rows"] for name in row["slots"]))) == sorted(
+                played
+            )
+        else:
+            tricks = [seat["tricks"] for seat in scene["seats"]]
+            assert sum(tricks) * rules.players + len(scene["trick"]) == len(played)
+            if view.round == "no_tricks":
+                points = scene["sheet"][view.round_index]["points"]
+                assert points == [rules.points["trick"] * taken for taken in tricks]
+        if len(scenes) % 7 == 1 and view.current_player is not None:
+            other = Position(rules, (*position.rounds[:-1], live_state(view.sample(rng))))
+            assert describe(other, 0, sitting.names) == scene
+    deck = rules.deck(rules.rounds[0]).bit_count()
+    assert len(scenes[0]["round"]["taken_out"]) == rules.get("suits", 4) * rules.get("ranks", 13) - deck
+    assert scenes[-1]["winners"] == sitting.record()["winners"]
+    assert hidden_cards_sent(as_replies(scenes), sitting.record()) == set()
+
+
+def test_the_check_for_hidden_cards_finds_one():
+    sitting = sit(Rules("domino_fan_tan"))
+    scenes = [describe(position, 0, sitting.names) for position in positions(sitting)]
+    top = sitting.record()["rounds"][0]["stock"][0]
+    scenes[0]["stock"] = top
+    assert hidden_cards_sent(as_replies(scenes), sitting.record()) == {top}
+
+
+def test_a_drawn_card_is_pointed_out_once():
+    sitting = sit(Rules("domino_fan_tan", hand_size=20, free_passes=10))
+    scenes = [describe(position, 0, sitting.names) for position in positions(sitting)]
+    draws = [card_name(card) for card in sitting.position.view(0).draws]
+    assert [scene["drawn"] for scene in scenes if scene["drawn"]] == draws != []
+
+
+def test_the_task_states_the_house_rules():
+    assert task(Rules("femkamp", points={"queen": 5}), "no_queens").endswith(
+        "Each queen that you take counts +5."
+    )
+    assert task(Rules("sjuan", opening="7C", scoring="pot", free_passes=3), "sjuan") == (
+        "Build out from the sevens; the seven of clubs opens. "
+        "A pass puts a chip in the pot, which the first seat out takes. "
+        "You may pass at will until you have passed 3 times."
+    )
+
+
+def test_the_forms_defaults_are_the_engines():
+    for game in describe_form(Rules("fan_tan"), [])["games"]:
+        given = {rule["name"]: rule["default"] for rule in game["options"] if rule["default"] is not None}
+        assert Rules(game["name"], game["usual_players"], **given) == Rules(game["name"])
+        assert all(isinstance(rule["default"], bool) for rule in game["options"] if rule["kind"] == "flag")

@@ -1,0 +1,46 @@
+import signal
+import subprocess
+import sys
+
+import httpx
+
+from fantan.app.web.server import listen
+from tests.support import run_cli
+
+
+def test_serve_listens_on_loopback_offers_named_agents_and_stops_at_ctrl_c(tmp_path):
+    bot = tmp_path / "my bøt.py"
+    bot.write_text("class First:\n    def act(self, view):\n        return view.legal_actions[0]\n")
+    flags = ["--port", "0", "--game", "femkamp", "--rule", "points.queen=5"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "fantan", "serve", f"{bot}:First", *flags],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    ) as server:
+        try:
+            url = server.stdout.readline().strip()
+            assert url.startswith("http://127.0.0.1:")
+            reply = httpx.get(url + "api/setup", trust_env=False, timeout=120)
+            assert reply.json()["opponents"][:2] == ["First", "champion"]
+            assert reply.json()["start"]["rules"]["points"]["queen"] == 5
+            assert str(tmp_path) not in reply.text
+            server.send_signal(signal.SIGINT)
+            assert server.wait(120) == 130
+            assert "Traceback" not in server.stderr.read()
+        finally:
+            server.kill()
+
+
+def test_bad_flags_get_a_short_message():
+    with listen("127.0.0.1", 0) as taken:
+        busy = run_cli("serve", "--port", taken.getsockname()[1])
+    for result, message in [
+        (busy, "choose another --host or --port"),
+        (run_cli("serve", "--port", 70000), "--port must be"),
+        (run_cli("serve", "--port", 0, "--seed", -1), "seed must be"),
+        (run_cli("serve", "--port", 0, "heurstic"), "did you mean 'heuristic'?"),
+    ]:
+        assert (result.status, result.out) == (2, "")
+        assert message in result.err

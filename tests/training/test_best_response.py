@@ -1,0 +1,34 @@
+import pytest
+
+import fantan
+from fantan.arena.exploitability import nash_conv
+from fantan.engine.errors import InputError
+from fantan.training.best_response import best_response
+
+GAME = {"game": "sjuan", "players": 2, "suits": 1, "ranks": 5, "free_passes": 4, "scoring": "points"}
+
+
+class Copycat:
+    """The heuristic with a planted weakness: if the other seat begins with a pass, it passes while it may."""
+
+    def __init__(self):
+        self.sound = fantan.load_agent("heuristic")
+
+    def act(self, view):
+        if fantan.PASS in view.legal_actions and (1 - view.seat, fantan.PASS) in view.history[:2]:
+            return fantan.PASS
+        return self.sound.act(view)
+
+
+def test_the_best_response_finds_a_planted_weakness():
+    found = best_response(f"{__name__}:Copycat", **GAME, steps=60_000, deals=500, threads=1)
+    by_accident = fantan.match("heuristic", Copycat(), **GAME, deals=500)  # it never passes on purpose
+    exact = nash_conv(Copycat(), **GAME).nash_conv / 2
+    print(found, by_accident, exact)
+    assert by_accident.margin_ci95[1] < found.lower_bound <= exact
+    assert found.gain > 0.8 * exact
+
+
+def test_an_agent_must_have_a_name():
+    with pytest.raises(InputError, match="by name"):
+        best_response(Copycat(), **GAME)
