@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from fantan.engine.errors import require_extra as _require_extra
 from fantan.envs.registration import register as _register
 
 __version__ = "0.1.0"
@@ -10,39 +11,60 @@ __version__ = "0.1.0"
 _register()
 
 if TYPE_CHECKING:
+    from fantan.agents.advice import advise as advise
     from fantan.agents.loading import load_agent as load_agent
+    from fantan.agents.process import BotFault as BotFault
     from fantan.agents.protocol import Agent as Agent
+    from fantan.arena.api import compare as compare
     from fantan.arena.api import match as match
     from fantan.arena.api import tournament as tournament
+    from fantan.arena.ladder import ladder as ladder
+    from fantan.arena.results import MatchResult as MatchResult
+    from fantan.arena.results import Results as Results
     from fantan.engine.cards import PASS as PASS
     from fantan.engine.cards import card_name as card_name
     from fantan.engine.cards import parse_card as parse_card
     from fantan.engine.errors import IllegalMove as IllegalMove
+    from fantan.engine.errors import InputError as InputError
     from fantan.engine.full_state import FULL_STATE as FULL_STATE
     from fantan.engine.game import Game as Game
     from fantan.engine.game import new_game as new_game
     from fantan.engine.observation_layout import OBSERVATION as OBSERVATION
     from fantan.engine.rules import GAMES as GAMES
     from fantan.engine.rules import Rules as Rules
+    from fantan.engine.typed_view import view_from_moves as view_from_moves
     from fantan.engine.view import View as View
     from fantan.envs.aec import make as make
     from fantan.envs.batch import make_batch as make_batch
     from fantan.envs.images import render_image as render_image
     from fantan.envs.rendering import render_text as render_text
+    from fantan.training.config import TrainConfig as TrainConfig
+    from fantan.training.export import agent_from_model as agent_from_model
+    from fantan.training.export import save_policy as save_policy
+    from fantan.training.run import train as train
     from fantan.training.vec_env import make_vec_env as make_vec_env
 
 # Loaded on first use, so that `import fantan` and `fantan --help` do not wait for numba.
 _HOMES = {
     "Agent": "agents.protocol",
+    "BotFault": "agents.process",
     "FULL_STATE": "engine.full_state",
     "GAMES": "engine.rules",
     "Game": "engine.game",
     "IllegalMove": "engine.errors",
+    "InputError": "engine.errors",
+    "MatchResult": "arena.results",
     "OBSERVATION": "engine.observation_layout",
     "PASS": "engine.cards",
+    "Results": "arena.results",
     "Rules": "engine.rules",
+    "TrainConfig": "training.config",
     "View": "engine.view",
+    "advise": "agents.advice",
+    "agent_from_model": "training.export",
     "card_name": "engine.cards",
+    "compare": "arena.api",
+    "ladder": "arena.ladder",
     "load_agent": "agents.loading",
     "make": "envs.aec",
     "make_batch": "envs.batch",
@@ -52,16 +74,22 @@ _HOMES = {
     "parse_card": "engine.cards",
     "render_image": "envs.images",
     "render_text": "envs.rendering",
+    "save_policy": "training.export",
     "tournament": "arena.api",
+    "train": "training.run",
+    "view_from_moves": "engine.typed_view",
 }
+_NEED_TORCH = frozenset({"agent_from_model", "make_vec_env", "save_policy", "train"})
 
 if not TYPE_CHECKING:
     # `from fantan import *` must work without the train extra.
-    __all__ = sorted(name for name, home in _HOMES.items() if not home.startswith("training."))
+    __all__ = sorted(_HOMES.keys() - _NEED_TORCH)
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module 'fantan' has no attribute {name!r}")
+        if name in _NEED_TORCH:
+            _require_extra("train", "torch", "stable_baselines3", "sb3_contrib")
         value = globals()[name] = getattr(import_module(f"fantan.{_HOMES[name]}"), name)
         return value
 

@@ -1,0 +1,47 @@
+"""The names that `import fantan` promises. One may be added here, and none taken away."""
+
+import ast
+import sys
+from pathlib import Path
+
+import pytest
+
+import fantan
+
+CORE = {
+    *("new_game", "Game", "View", "Rules", "GAMES", "PASS", "card_name", "parse_card", "view_from_moves"),
+    *("make", "make_batch", "OBSERVATION", "FULL_STATE", "render_text", "render_image"),
+    *("Agent", "load_agent", "advise", "TrainConfig"),
+    *("match", "tournament", "compare", "ladder", "MatchResult", "Results"),
+    *("InputError", "IllegalMove", "BotFault"),
+}
+WITH_THE_TRAIN_EXTRA = {"train", "make_vec_env", "agent_from_model", "save_policy"}
+
+
+def test_a_star_import_gives_the_names_that_need_no_extra():
+    names = {}
+    exec("from fantan import *", names)
+    assert names.keys() - {"__builtins__"} == CORE
+
+
+def test_type_checkers_see_the_very_objects_that_programs_get():
+    tree = ast.parse(Path(fantan.__file__).read_text(encoding="utf-8"))
+    block = next(node for node in tree.body if isinstance(node, ast.If))
+    declared = {}
+    exec(ast.unparse(block.body), declared)
+    assert declared.keys() - {"__builtins__"} == CORE | WITH_THE_TRAIN_EXTRA
+    for name in CORE | WITH_THE_TRAIN_EXTRA:
+        assert getattr(fantan, name) is declared[name]
+
+
+@pytest.mark.parametrize("name", sorted(WITH_THE_TRAIN_EXTRA))
+def test_a_name_whose_extra_is_missing_says_how_to_get_it(name, monkeypatch):
+    monkeypatch.delitem(vars(fantan), name, raising=False)
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(ImportError, match=r"needs torch, from the 'train' extra: run pip install"):
+        getattr(fantan, name)
+
+
+def test_an_unknown_name_is_an_attribute_error():
+    with pytest.raises(AttributeError, match="no attribute 'new_gaem'"):
+        _ = fantan.new_gaem
