@@ -87,7 +87,7 @@ class _Critic(nn.Module):
 
 
 class SuitPolicy(MaskableActorCriticPolicy):
-    """For `SelfPlayEnv`. It samples by itself, since torch's distribution classes cost more than the network."""
+    """For `SelfPlayEnv`. It samples by itself: torch's distribution classes cost more than the network."""
 
     def __init__(
         self,
