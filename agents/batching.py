@@ -1,6 +1,6 @@
 """Any agent as one that plays many tables in one call."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -21,7 +21,7 @@ def as_batched(agent: Agent) -> BatchedAgent:
 
     One instance then serves many games at once, so an agent with `act` alone is reset before each move.
     """
-    return agent if isinstance(agent, BatchedAgent) else _Adapter(agent)
+    return cast(BatchedAgent, agent) if plays_states(agent) else _Adapter(agent)
 
 
 class _Adapter(BatchedAgent):
@@ -42,8 +42,20 @@ class _Adapter(BatchedAgent):
         return actions
 
 
+def plays_states(agent: object) -> bool:
+    """Whether it is a built-in agent. A user's subclass that has its own `act` or `act_batch` is not."""
+    return isinstance(agent, BatchedAgent) and not (_has_own(agent, "act") or _has_own(agent, "act_batch"))
+
+
 def plays_batches(agent: object) -> bool:
-    return callable(getattr(agent, "act_batch", None))
+    """Whether to ask its `act_batch`. One inherited from a built-in agent would bypass the user's `act`."""
+    has_batches = callable(getattr(agent, "act_batch", None))
+    return _has_own(agent, "act_batch") or (has_batches and not _has_own(agent, "act"))
+
+
+def _has_own(agent: object, name: str) -> bool:
+    method = getattr(agent, name, None)
+    return callable(method) and not str(getattr(method, "__module__", "")).startswith("fantan.")
 
 
 def reset(agent: Any, seed: int) -> None:

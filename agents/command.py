@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import fantan
 from fantan.agents.batching import legal_action, seed_from
 from fantan.agents.process import BotFault, LineProcess
 from fantan.agents.protocol import require_turn
@@ -52,7 +53,7 @@ class CommandAgent:
         self._words, self._move_time, self._start_time = words, move_time, start_time
         self._process: LineProcess | None = None
         self._seed = seed_from(stream_key(seed, "agent"))
-        self._wants_observation = False
+        self._wants_observation = self._is_host = False
         self._requests = 0
 
     def reset(self, seed: int | None = None) -> None:
@@ -65,7 +66,10 @@ class CommandAgent:
         if self._process is None:
             self.reset(self._seed)
         self._requests += 1
-        request = {"type": "act", "id": self._requests, "view": view_message(view, self._wants_observation)}
+        request: dict[str, Any] = {"type": "act", "id": self._requests}
+        request["view"] = view_message(view, self._wants_observation)
+        if self._is_host:
+            request["state"] = known_state(view).tolist()
         answer = self._ask(request, self._move_time, {"id": self._requests})
         return legal_action(known_state(view), answer.get("action"))
 
@@ -80,6 +84,7 @@ class CommandAgent:
         hello = {"type": "hello", "protocol": PROTOCOL, "move_time": self._move_time}
         answer = self._ask(hello, self._start_time, {"protocol": PROTOCOL})
         self._wants_observation = answer.get("observation") is True
+        self._is_host = answer.get("host") == fantan.__version__  # only this release knows a state's layout
         return process
 
     def _ask(self, request: dict[str, Any], seconds: float, expected: dict[str, int]) -> dict[str, Any]:

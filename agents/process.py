@@ -55,19 +55,20 @@ class LineProcess:
     def ask(self, line: bytes, seconds: float) -> bytes:
         """Send a line, and give the next line of output that is not blank."""
         self.queue(line)
-        deadline = time.monotonic() + seconds
+        deadline, left = time.monotonic() + seconds, seconds
         while True:
             self._send()
             answer, newline, rest = self._unread.lstrip(b"\r\n").partition(b"\n")
             if len(answer if newline else self._unread) > LONGEST_LINE:
-                raise BotFault(f"wrote a line of more than {LONGEST_LINE:,} bytes", "flood")
+                raise BotFault(f"wrote more than {LONGEST_LINE:,} bytes for one answer", "flood")
             if newline:
                 self._unread = rest
                 return answer
-            left = deadline - time.monotonic()
-            if left <= 0:
+            if not left:
                 raise BotFault(f"gave no answer in {seconds:g} s", "timeout")
-            self._receive(min(left, 0.01) if self._unsent else left)
+            left = max(0.0, deadline - time.monotonic())  # a last look, in case it is we who were held up
+            if not self._receive(min(left, 0.01) if self._unsent else left):
+                raise BotFault(self._last_words(max(left, 1.0)), "exit")
 
     def _send(self) -> None:
         try:
@@ -78,15 +79,16 @@ class LineProcess:
         except BrokenPipeError:  # the end of its output will tell
             self._unsent = b""
 
-    def _receive(self, seconds: float) -> None:
+    def _receive(self, seconds: float) -> bool:
+        """False at the end of its output."""
         ready = dict(self._events.poll(1000 * seconds))
         if self._errors in ready:
             self._read_errors()
-        if self._output in ready:
-            output = os.read(self._output, LONGEST_LINE)
-            if not output:
-                raise BotFault(self._last_words(), "exit")
-            self._unread += output
+        if self._output not in ready:
+            return True
+        output = os.read(self._output, LONGEST_LINE)
+        self._unread += output
+        return bool(output)
 
     def _read_errors(self) -> None:
         errors = os.read(self._errors, 1 << 20)
@@ -94,9 +96,9 @@ class LineProcess:
         if not errors:
             self._events.unregister(self._errors)
 
-    def _last_words(self) -> str:
+    def _last_words(self, seconds: float) -> str:
         with suppress(subprocess.TimeoutExpired):
-            self._bot.wait(1)
+            self._bot.wait(seconds)
         if self._errors in dict(self._events.poll(0)):
             self._read_errors()
         status = self._bot.returncode

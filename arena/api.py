@@ -1,7 +1,7 @@
 """Matches, tournaments and paired comparisons, from Python. docs/tournaments.md lists the options."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import permutations
 from os import PathLike
@@ -9,7 +9,7 @@ from typing import Any
 
 from fantan.arena.entrants import AgentLike, Entrant, enter
 from fantan.arena.plan import DEFAULT_DEALS, MAX_AGENTS, Plan, Terms, require_distinct
-from fantan.arena.results import Comparison, MatchResult, Results
+from fantan.arena.results import AgentSummary, Comparison, MatchResult, Results
 from fantan.arena.running import Running, run
 from fantan.arena.sequential import read_sprt
 from fantan.arena.tally import PairedTally, RankedTally, Tally
@@ -19,8 +19,8 @@ from fantan.engine.rules import OPTIONS, Rules
 
 Entry = tuple[str | None, AgentLike]  # the name to show, if not the agent's own
 
-_TERMS = ("fresh_deals", "move_time", "start_time", "restarts")
-_RUNNING = tuple(field.name for field in fields(Running))
+LIMITS = ("move_time", "start_time", "restarts")
+RUNNING = tuple(field.name for field in fields(Running))
 
 
 def match(
@@ -45,7 +45,9 @@ def match(
     terms, running = _read_options(game, players, deals, seed, options)
     if sprt is not None:
         terms = replace(terms, sprt=read_sprt(sprt, alpha, beta))
-    return warn_of_faults(run_match(agent, field, terms, running)).matches[0]
+    results = run_match(agent, field, terms, running)
+    warn_of_faults(results.agents)
+    return results.matches[0]
 
 
 def tournament(
@@ -66,7 +68,9 @@ def tournament(
     if isinstance(agents, str | PathLike) or not isinstance(agents, Iterable):
         raise InputError("give a tournament its agents as a list, as in ['heuristic', 'random']")
     entries = list(agents.items()) if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
-    return warn_of_faults(run_tournament(entries, replace(terms, mixed=mixed), running))
+    results = run_tournament(entries, replace(terms, mixed=mixed), running)
+    warn_of_faults(results.agents)
+    return results
 
 
 def compare(
@@ -81,9 +85,10 @@ def compare(
 ) -> Comparison:
     """How much better `first` does than `second`, on the same deals against the same field."""
     terms, running = _read_options(game, players, deals, seed, options)
-    comparison = warn_of_faults(run_comparison(first, second, field, terms, running)).comparison
-    assert comparison
-    return comparison
+    results = run_comparison(first, second, field, terms, running)
+    warn_of_faults(results.agents)
+    assert results.comparison
+    return results.comparison
 
 
 def run_match(agent: AgentLike, field: AgentLike, terms: Terms, running: Running) -> Results:
@@ -128,18 +133,22 @@ def enter_all(entries: Sequence[Entry]) -> tuple[Entrant, ...]:
 def _read_options(
     game: str | Rules, players: int | None, deals: int, seed: int, options: dict[str, Any]
 ) -> tuple[Terms, Running]:
-    named = {choose(key, (*OPTIONS, *_TERMS, *_RUNNING), "option"): value for key, value in options.items()}
-    terms, running, rules = (
-        {k: v for k, v in named.items() if k in keys} for keys in (_TERMS, _RUNNING, OPTIONS)
-    )
+    terms, running, rules = split_options(options, ("fresh_deals", *LIMITS), RUNNING, OPTIONS)
     given = dict(game) if isinstance(game, Rules) else {"game": game}
     if players is not None:
         given["players"] = players
     return Terms(Rules(**given | rules), deals, seed, **terms), Running(**running)
 
 
-def warn_of_faults(results: Results) -> Results:
-    for agent in results.agents:
+def split_options(options: dict[str, Any], *groups: Collection[str]) -> list[dict[str, Any]]:
+    """The keywords that belong to each group of names."""
+    known = [name for group in groups for name in group]
+    named = {choose(key, known, "option"): value for key, value in options.items()}
+    return [{name: value for name, value in named.items() if name in group} for group in groups]
+
+
+def warn_of_faults(agents: Iterable[AgentSummary]) -> None:
+    for agent in agents:
         if agent.faults:
             warnings.warn(
                 f"{agent.faults:,} moves of {agent.name} were faults, and were made at random. "
@@ -147,4 +156,3 @@ def warn_of_faults(results: Results) -> Results:
                 RuntimeWarning,
                 stacklevel=3,
             )
-    return results

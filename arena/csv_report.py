@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import fantan
 from fantan.arena.results import Results
 from fantan.arena.statistics import Interval
-from fantan.arena.wording import shown
+from fantan.engine.errors import printable
 
 # Where a spreadsheet would begin a formula. Nordic ones also start a new cell at a semicolon.
 _FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
@@ -63,5 +63,5 @@ def _estimate(name: str, value: float, interval: Interval) -> Row:
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return _FORMULA.sub(r"\1'", shown(value))
+        return _FORMULA.sub(r"\1'", printable(value))
     return None if isinstance(value, float) and math.isinf(value) else value

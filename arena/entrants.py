@@ -4,6 +4,7 @@ import copy
 import hashlib
 import json
 import pickle
+import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,15 +14,20 @@ from pathlib import Path
 from typing import Any
 
 from fantan.agents.baselines import HeuristicAgent, RandomAgent
-from fantan.agents.batching import plays_batches
+from fantan.agents.batching import plays_batches, plays_states
 from fantan.agents.classes import checked_agent, instantiate, source_files
 from fantan.agents.command import CommandAgent, command_words
 from fantan.agents.loading import built_in_name, command_in, full_name, load_agent, policy_path
-from fantan.agents.protocol import Agent, BatchedAgent
+from fantan.agents.protocol import Agent
 from fantan.arena.luggage import CannotSeat, PackedFile, is_in_place, pack, unpack
 from fantan.engine.errors import InputError, quoted
 
 AgentLike = str | PathLike[str] | Agent | type
+
+# Programs that run a bot and are no part of it. Each worker has its own.
+_INTERPRETER = re.compile(
+    r"(python|pypy|node|deno|bun|ruby|perl|php|lua|julia|Rscript|java|sh|bash|env)[\d.]*"
+)
 
 
 class Kind(Enum):
@@ -170,8 +176,7 @@ def require_portable(entrants: Sequence[Entrant]) -> None:
 def _enter_program(name: str, typed: list[str]) -> Entrant:
     """The bot is the files among its arguments, and the program too unless that is an interpreter."""
     words: list[str | PackedFile] = [typed[0], *(pack(Path(w)) if _is_file(w) else w for w in typed[1:])]
-    has_script = any(isinstance(word, PackedFile) for word in words[1:2])
-    if "/" in typed[0] and not (has_script and Path(typed[0]).parent.name == "bin"):
+    if "/" in typed[0] and not _INTERPRETER.fullmatch(Path(typed[0]).name):
         words[0] = pack(Path(typed[0]))
     fingerprint = _digest([word if isinstance(word, str) else word.digest for word in words])
     identity = tuple(word if isinstance(word, str) else word.path for word in words)
@@ -190,7 +195,7 @@ def _digest(parts: list[str]) -> str:
 
 
 def _kind(agent: object) -> Kind:
-    if not isinstance(agent, BatchedAgent):
+    if not plays_states(agent):
         return Kind.USER_BATCHES if plays_batches(agent) else Kind.USER_MOVES
     if isinstance(agent, RandomAgent | HeuristicAgent):
         return Kind.BASELINE

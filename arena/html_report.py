@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from fantan.arena import wording as words
 from fantan.arena.results import AgentSummary, MatchResult, Results, versions
 from fantan.arena.statistics import Interval
+from fantan.engine.errors import printable
 
 if TYPE_CHECKING:
     from fantan.arena.ladder import Ladder
@@ -23,9 +24,7 @@ class _Markup(str):
 
 def _tag(name: str, *children: str, **attributes: str) -> _Markup:
     written = "".join(f' {key.rstrip("_")}="{escape(value)}"' for key, value in attributes.items() if value)
-    inside = "".join(
-        child if isinstance(child, _Markup) else escape(words.shown(child)) for child in children
-    )
+    inside = "".join(child if isinstance(child, _Markup) else escape(printable(child)) for child in children)
     return _Markup(f"<{name}{written}>{inside}</{name}>" + "\n" * (name in ("tr", "section")))
 
 

@@ -1,17 +1,17 @@
 """The standard ladder: fixed games, deals and opponents, so that two people's numbers can be compared."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from fantan.arena.api import warn_of_faults
+from fantan.arena.api import LIMITS, RUNNING, split_options, warn_of_faults
 from fantan.arena.entrants import AgentLike, enter
 from fantan.arena.plan import Plan, Terms
 from fantan.arena.results import FORMAT, AgentSummary, Results, json_text, plain, versions
-from fantan.arena.running import Running, open_workers, run
+from fantan.arena.running import Running, open_workers, run, save_reports
 from fantan.arena.store import check_folder
 from fantan.arena.tally import Tally
 from fantan.engine.errors import InputError
@@ -19,23 +19,31 @@ from fantan.engine.files import write_atomically
 from fantan.engine.names import choose
 from fantan.engine.rules import ALIASES, Rules
 
+T = TypeVar("T")
+
 # Published numbers rest on all of this, so any change makes a new version.
 VERSION = "v1"
 SEED = 7_052_001
-OPPONENTS = ("random-v1", "heuristic-v1", "pimc-v1:worlds=16", "champion-v1")
+FIELDS = {
+    "random": "random-v1",
+    "heuristic": "heuristic-v1",
+    "pimc": "pimc-v1:worlds=16",
+    "champion": "champion-v1",
+}
+LONG = 10  # times the deals, in the long ladder
 
 
 class Rung(NamedTuple):
     players: int
-    deals: tuple[int, ...]  # against each opponent
+    deals: int  # against each field
 
 
 RUNGS = {
-    "femkamp": Rung(4, (1_000, 1_000, 400, 400)),
-    "fan_tan": Rung(4, (2_000, 2_000, 1_000, 1_000)),
-    "sjuan": Rung(4, (2_000, 2_000, 500, 500)),
-    "free_fan_tan": Rung(4, (2_000, 2_000, 500, 500)),
-    "domino_fan_tan": Rung(2, (2_000, 2_000, 1_000, 1_000)),
+    "femkamp": Rung(4, 100),
+    "fan_tan": Rung(4, 200),
+    "sjuan": Rung(4, 200),
+    "free_fan_tan": Rung(4, 200),
+    "domino_fan_tan": Rung(2, 400),
 }
 
 
@@ -87,24 +95,40 @@ class Ladder:
 
 
 def ladder(
-    agent: AgentLike, games: Sequence[str] = (), *, workers: int = 1, scheduler: str | None = None
+    agent: AgentLike,
+    games: str | Sequence[str] = (),
+    fields: str | Sequence[str] = (),
+    *,
+    long: bool = False,
+    **options: Any,
 ) -> Ladder:
-    """Play the standard ladder, or only its matches of these games."""
-    result = run_ladder(agent, [games] if isinstance(games, str) else games, {}, Running(workers, scheduler))
-    for step in result.steps:
-        warn_of_faults(step)
+    """Play the standard ladder, or only its matches of these games and against these fields.
+
+    `long` plays ten times the deals. `options` are those of `match` that leave the games as they are.
+    """
+    limits, running = split_options(options, LIMITS, [name for name in RUNNING if name != "records"])
+    result = run_ladder(agent, games, fields, long, limits, Running(**running))
+    warn_of_faults([result.summary()])
     return result
 
 
-def run_ladder(agent: AgentLike, games: Sequence[str], limits: dict[str, Any], running: Running) -> Ladder:
+def run_ladder(
+    agent: AgentLike,
+    games: str | Sequence[str],
+    fields: str | Sequence[str],
+    long: bool,
+    limits: dict[str, Any],
+    running: Running,
+) -> Ladder:
     """`limits` are those on faulty bots: the only terms that are not fixed."""
-    chosen = {choose(game, RUNGS, "game of the ladder", ALIASES) for game in games} or set(RUNGS)
-    entrant, opponents = enter(agent), [enter(name) for name in OPPONENTS]
+    rungs = _chosen(games, RUNGS, "game", ALIASES)
+    opponents = _chosen(fields, FIELDS, "field", {full: short for short, full in FIELDS.items()})
+    entrant, times = enter(agent), LONG if long else 1
+    pairs = [(entrant, enter(name)) for name in opponents.values()]
     plans = [
-        Plan(Terms(Rules(game, rung.players), deals, SEED, **limits), (entrant, opponent), ((0, 1),))
-        for game, rung in RUNGS.items()
-        for opponent, deals in zip(opponents, rung.deals, strict=True)
-        if game in chosen
+        Plan(Terms(Rules(game, rung.players), times * rung.deals, SEED, **limits), pair, ((0, 1),))
+        for game, rung in rungs.items()
+        for pair in pairs
     ]
     runnings = [_in_own_folder(running, plan) for plan in plans]
     steps, done, total = [], 0, sum(plan.terms.deals for plan in plans)
@@ -113,12 +137,19 @@ def run_ladder(agent: AgentLike, games: Sequence[str], limits: dict[str, Any], r
             progress = running.progress and _shifted(running.progress, done, total)
             steps.append(run(plan, replace(own, progress=progress), Tally(plan), workers))
             done += plan.terms.deals
-    result = Ladder(VERSION, tuple(steps))
+    result = Ladder(f"{VERSION}-long" if long else VERSION, tuple(steps))
     if running.out is not None:
-        result.save_json(Path(running.out, "result.json"))
-        result.save_html(Path(running.out, "report.html"))
-        result.save_csv(Path(running.out, "matches.csv"))
+        save_reports(result, Path(running.out))
     return result
+
+
+def _chosen(
+    names: str | Sequence[str], known: dict[str, T], what: str, aliases: Mapping[str, str]
+) -> dict[str, T]:
+    """The named entries, in the ladder's order; all of them if none is named."""
+    listed = [names] if isinstance(names, str) else names
+    wanted = {choose(name, known, f"{what} of the ladder", aliases) for name in listed} or known
+    return {name: value for name, value in known.items() if name in wanted}
 
 
 def _in_own_folder(running: Running, plan: Plan) -> Running:

@@ -83,6 +83,8 @@ class Plan:
     def block_size(self, lineup: Lineup) -> int:
         """Deals in a block. It depends on neither the workers nor the number of deals, so no result does."""
         rounds = min(_BLOCK_ROUNDS[self.entrants[index].kind] for index in lineup)
+        if self.terms.mixed:  # a deal is then played once for each entrant
+            rounds = rounds * self.terms.rules.players // len(lineup)
         size = max(1, rounds // len(self.terms.rules.rounds))
         return min(size, _DEALS_BETWEEN_LOOKS) if self.terms.sprt else size
 

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fantan.arena.entrants import Entrant, require_portable
 from fantan.arena.plan import Plan
@@ -16,6 +17,9 @@ from fantan.arena.workers import Workers, local_workers
 from fantan.engine.errors import InputError, require_extra
 from fantan.engine.files import replacing
 from fantan.engine.names import whole_number
+
+if TYPE_CHECKING:
+    from fantan.arena.ladder import Ladder
 
 MAX_WORKERS = 512
 
@@ -64,10 +68,14 @@ def run(plan: Plan, running: Running, tally: Tally, workers: Workers | None = No
                 break
         results = tally.results()
         if folder:
-            results.save_json(folder / "result.json")
-            results.save_html(folder / "report.html")
-            results.save_csv(folder / "matches.csv")
+            save_reports(results, folder)
     return results
+
+
+def save_reports(results: "Results | Ladder", folder: Path) -> None:
+    results.save_json(folder / "result.json")
+    results.save_html(folder / "report.html")
+    results.save_csv(folder / "matches.csv")
 
 
 def open_workers(running: Running, entrants: Sequence[Entrant]) -> AbstractContextManager[Workers]:

@@ -8,7 +8,11 @@ from fantan.arena.statistics import Moments
 from fantan.engine.errors import InputError, quoted
 from fantan.engine.names import tidy
 
-FEWEST_DEALS = 50  # the variance is estimated, and the mean must be near normal
+# The variance is estimated, and the mean must be near normal. Two versions of one bot play most deals alike,
+# and then it is the deals with a margin that count, unless next to none has one.
+FEWEST_DEALS = 50
+FEWEST_WITH_A_MARGIN = 30
+ENOUGH_DEALS = 5_000
 _LARGEST_MARGIN = 1e6
 _UNSEEN_SPREAD = 1.0  # squared points, so that a run of equal deals does not pass for certainty
 
@@ -47,7 +51,7 @@ class Sprt:
         return margins.count / 2 * math.log(if_low / if_high)
 
     def verdict(self, margins: Moments) -> Verdict:
-        if margins.count < FEWEST_DEALS:
+        if margins.count < (FEWEST_DEALS if margins.nonzero >= FEWEST_WITH_A_MARGIN else ENOUGH_DEALS):
             return "undecided"
         ratio = self.log_likelihood_ratio(margins)
         lower, upper = self.bounds

@@ -22,12 +22,14 @@ class Moments:
     count: int = 0
     total: int = 0
     squares: int = 0
+    nonzero: int = 0
 
     def add(self, samples: NDArray[np.integer]) -> None:
         wide = samples.astype(np.int64)
         self.count += len(wide)
         self.total += int(wide.sum())
         self.squares += int(wide @ wide)
+        self.nonzero += int(np.count_nonzero(wide))
 
     @property
     def mean(self) -> float:

@@ -12,6 +12,7 @@ from rich.text import Text
 from fantan.arena import wording as words
 from fantan.arena.results import AgentSummary, MatchResult, Results
 from fantan.arena.statistics import Interval
+from fantan.engine.errors import printable
 
 if TYPE_CHECKING:
     from fantan.arena.ladder import Ladder
@@ -53,7 +54,7 @@ def print_results(console: Console, results: Results) -> None:
 
 def print_ladder(console: Console, ladder: "Ladder") -> None:
     agent = ladder.summary()
-    console.print(Text(f"Ladder {ladder.version}: {words.shown(agent.name)}", "bold"))
+    console.print(Text(f"Ladder {ladder.version}: {printable(agent.name)}", "bold"))
     table = _table(console, "", ["Game", "Field"], ["Deals", "Margin", "95% interval", "Wins"])
     earlier = None
     for step in ladder.steps:
@@ -154,7 +155,7 @@ def _faults(console: Console, agents: Iterable[AgentSummary]) -> None:
         console.print()
         _note(console, words.FAULTS, "yellow")
     for agent in faulty:
-        name, cause = words.shown(agent.name), words.shown(str(agent.first_fault).partition("\n")[0])
+        name, cause = printable(agent.name), printable(str(agent.first_fault).partition("\n")[0])
         _note(console, f"{words.FAULT_MARK} {name}: {words.fault_counts(agent)}. First fault: {cause}")
 
 

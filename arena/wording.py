@@ -5,6 +5,7 @@ import math
 from fantan.arena.plan import Terms
 from fantan.arena.results import AgentSummary, Comparison, MatchResult, Results
 from fantan.arena.statistics import Interval
+from fantan.engine.errors import printable
 from fantan.engine.rules import Rules
 
 FAULT_MARK = "!"
@@ -12,13 +13,8 @@ MARGIN = "Margin: the other seats' mean score minus the agent's own, in points a
 FAULTS = f"Results marked {FAULT_MARK} include moves that were made at random for a faulty agent."
 
 
-def shown(text: str) -> str:
-    """A user's text with its control characters spelt out, so that it cannot steer a terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-
-
 def marked(name: str, faults: int) -> str:
-    return f"{shown(name)} {FAULT_MARK}" if faults else shown(name)
+    return f"{printable(name)} {FAULT_MARK}" if faults else printable(name)
 
 
 def decimals(*intervals: Interval) -> int:
@@ -68,7 +64,7 @@ def rating_note(results: Results) -> str:
 
 def ties(results: Results) -> str:
     pairs = [
-        f"{shown(upper.agent)} and {shown(lower.agent)}"
+        f"{printable(upper.agent)} and {printable(lower.agent)}"
         for upper, lower in zip(results.ranking, results.ranking[1:], strict=False)
         if upper.tied_with_next
     ]
@@ -78,7 +74,7 @@ def ties(results: Results) -> str:
 
 
 def comparison_verdict(comparison: Comparison) -> str:
-    first, second = shown(comparison.first), shown(comparison.second)
+    first, second = printable(comparison.first), printable(comparison.second)
     if sign := sign_of(comparison.difference_ci95):
         better, worse = (first, second)[::sign]
         return f"{better} does better than {worse} against this field."

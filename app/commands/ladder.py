@@ -14,6 +14,15 @@ def ladder(
     game: Annotated[
         list[str] | None, typer.Option(help="Only this game of the ladder. May be repeated. [default: all]")
     ] = None,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Only against random, heuristic, pimc or champion. May be repeated. [default: all]"
+        ),
+    ] = None,
+    long: Annotated[
+        bool, typer.Option("--long", help="Ten times the deals, for narrower intervals.")
+    ] = False,
     strict: flags.Strict = False,
     move_time: flags.MoveTime = None,
     start_time: flags.StartTime = None,
@@ -32,4 +41,4 @@ def ladder(
 
     limits = flags.given(move_time=move_time, start_time=start_time, restarts=restarts)
     running = Running(workers, scheduler, strict, out, resume)
-    flags.contest(partial(run_ladder, agent, game or (), limits), running, json, html, csv)
+    flags.contest(partial(run_ladder, agent, game or (), field or (), long, limits), running, json, html, csv)

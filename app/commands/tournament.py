@@ -1,5 +1,7 @@
 """`fantan tournament`."""
 
+import sys
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -45,7 +47,8 @@ def tournament(
     from fantan.arena.running import Running
     from fantan.configs.reading import load_config
 
-    file = TournamentConfig() if config is None else load_config(config, TournamentConfig)
+    with redirect_stdout(sys.stderr):  # reading the file loads its bots, whose prints are no results
+        file = TournamentConfig() if config is None else load_config(config, TournamentConfig)
     rules = rules_from_flags(game, players, rule, base=file.to_rules() if config else None)
     typed = flags.given(
         seed=seed, fresh_deals=fresh_deals, move_time=move_time, start_time=start_time, restarts=restarts

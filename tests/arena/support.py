@@ -7,6 +7,11 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
+
+import fantan
+from fantan.agents.network import FlatNetwork
+from fantan.agents.policy import save_network
 from tests.support import run_cli
 
 ROOT = Path(__file__).parents[2]
@@ -33,6 +38,12 @@ def class_file(folder, source=FIRST_LEGAL, name="bot.py"):
     folder.mkdir(exist_ok=True)
     (folder / name).write_text(source)
     return f"{folder / name}:Bot"
+
+
+def random_policy(path, seed=0):
+    weights = np.random.default_rng(seed).normal(size=(53, fantan.OBSERVATION.size)).astype(np.float32)
+    save_network(FlatNetwork({"actions.weight": weights}, {"activation": "relu"}), path, {})
+    return path
 
 
 def started(folder):

@@ -12,7 +12,7 @@ import pytest
 from fantan.arena import plan
 from fantan.arena.api import match, tournament
 from fantan.arena.entrants import Kind
-from tests.arena.support import ROOT, class_file, python_command, refusal, wait_until
+from tests.arena.support import ROOT, class_file, python_command, random_policy, refusal, wait_until
 
 cluster = pytest.importorskip("fantan.arena.cluster")
 
@@ -60,7 +60,7 @@ class Bot:
 """
     agents = [class_file(home, stalling), python_command(home / "program.py"), home / "policy.safetensors"]
     (home / "program.py").write_bytes((ROOT / "examples" / "bot.py").read_bytes())
-    (home / "policy.safetensors").write_bytes(POLICY.read_bytes())
+    random_policy(home / "policy.safetensors")
     options = {"players": 2, "deals": 6, "move_time": 120, "start_time": 120, "strict": True}
     expected = tournament(agents, **options, records=tmp_path / "local.jsonl")
 

@@ -7,7 +7,7 @@ import pytest
 from rich.console import Console
 
 from fantan.agents.baselines import RandomAgent
-from fantan.arena import ladder, workers
+from fantan.arena import workers
 from fantan.arena.api import match, tournament
 from fantan.arena.terminal import print_results
 from tests.arena.support import ROOT, json_of, refusal
@@ -91,6 +91,7 @@ def test_compare_and_sprt_say_what_was_decided():
         (["match", *PAIR, "--html", "."], "it is a folder"),
         (["match", *PAIR, "--json", "file", "--csv", "./file"], "two outputs"),
         (["ladder", "random", "--game", "grand"], "unknown game of the ladder"),
+        (["ladder", "random", "--field", "ismcts"], "unknown field of the ladder"),
     ],
 )
 def test_bad_input_is_refused_before_any_game(arguments, message, tmp_path, monkeypatch, no_games):
@@ -169,31 +170,3 @@ def test_the_tables_need_no_unicode():
     print_results(Console(file=stream, width=80), tournament(PAIR, "femkamp", deals=5))
     stream.seek(0)
     assert "+-" in stream.read()
-
-
-def test_ladder_v1_is_fixed():
-    assert (ladder.VERSION, ladder.SEED) == ("v1", 7_052_001)
-    assert ladder.OPPONENTS == ("random-v1", "heuristic-v1", "pimc-v1:worlds=16", "champion-v1")
-    assert ladder.RUNGS == {
-        "femkamp": (4, (1000, 1000, 400, 400)),
-        "fan_tan": (4, (2000, 2000, 1000, 1000)),
-        "sjuan": (4, (2000, 2000, 500, 500)),
-        "free_fan_tan": (4, (2000, 2000, 500, 500)),
-        "domino_fan_tan": (2, (2000, 2000, 1000, 1000)),
-    }
-
-
-def test_a_ladder_is_its_matches_and_can_be_resumed(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        ladder, "RUNGS", {"femkamp": ladder.Rung(4, (3, 3, 2, 2)), "sjuan": ladder.Rung(3, (2,) * 4)}
-    )
-    found = json_of(tmp_path, "ladder", "heuristic", "--out", tmp_path / "run")
-    assert (
-        found["ladder"] == "v1" and [entry["field"] for entry in found["matches"]] == [*ladder.OPPONENTS] * 2
-    )
-    assert found["matches"][4]["margin"] == match(*PAIR, "sjuan", 3, 2, ladder.SEED).margin
-    assert ladder.ladder("heuristic", "Sjuan").to_dict()["matches"] == found["matches"][4:]
-    assert "add --resume" in refusal("ladder", "heuristic", "--out", tmp_path / "run")
-    assert "the agents were" in refusal("ladder", "random", "--out", tmp_path / "run", "--resume")
-    monkeypatch.setattr(workers, "play_block", None)
-    assert json_of(tmp_path, "ladder", "heuristic", "--out", tmp_path / "run", "--resume") == found

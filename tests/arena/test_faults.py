@@ -1,7 +1,10 @@
 import json
+import shlex
 import shutil
 import signal
 import subprocess
+import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -40,7 +43,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*were faults")
         ("hangs", "timeout", "no answer in 0.2 s"),
         ("floods", "flood", "65,536 bytes"),
         ("floods_lines", "protocol", '"id": 1'),
-        ("floods_blank_lines", "timeout", "no answer"),
+        ("floods_blank_lines", "flood", "65,536 bytes"),
         ("floods_errors", "timeout", "no answer"),
         ("babbles", "protocol", "thinking"),
         ("nests", "protocol", "[[["),
@@ -116,6 +119,44 @@ def test_the_example_programs_play_without_a_fault(example, tmp_path):
     name = python_command(path) if example == "bot.py" else f"cmd:node '{path}'"
     results = [match(name, "random", "femkamp", deals=1, strict=True, **PATIENT) for _ in range(2)]
     assert results[0] == results[1] and results[0].faults == 0
+
+
+def hosted(folder, source):
+    return "cmd:" + shlex.join(
+        [sys.executable, "-m", "fantan.agents.host", *class_file(folder, source).rsplit(":", 1)]
+    )
+
+
+def test_a_hosted_class_plays_as_it_does_in_the_process(tmp_path):
+    source = """
+import zlib
+class Bot:
+    def reset(self, seed):
+        self.seed = seed
+    def act(self, view):
+        print("thinking")
+        seen = zlib.crc32(view.key().encode() + view.observation().tobytes(), self.seed)
+        return "2X" if seen % 50 == 0 else view.legal_actions[seen % len(view.legal_actions)]
+"""
+    inside, outside = (
+        match(name, "random", "femkamp", deals=2, opening="7C", **PATIENT)
+        for name in (class_file(tmp_path, source), hosted(tmp_path, source))
+    )
+    assert inside.faults > 0 and replace(outside, agent=inside.agent) == inside
+
+
+def test_a_hosted_class_that_hangs_is_timed_out(tmp_path):
+    bot = hosted(tmp_path, "import time\nclass Bot:\n    def act(self, view):\n        time.sleep(120)\n")
+    results = tournament(
+        [bot, "random", "heuristic"],
+        players=3,
+        mixed=True,
+        deals=1,
+        restarts=0,
+        move_time=0.1,
+        start_time=120,
+    )
+    assert results.agents[0].fault_kinds["timeout"] == 1
 
 
 class Raises:

@@ -7,12 +7,14 @@ from scipy import stats
 
 import fantan
 from fantan.agents.baselines import HeuristicAgent, RandomAgent
+from fantan.agents.network import Network
+from fantan.agents.policy import PolicyAgent
 from fantan.arena import lockstep, plan
 from fantan.arena.api import compare, match, tournament
 from fantan.arena.entrants import Kind
 from fantan.engine import state as s
 from fantan.engine.records import read_records, replay_record
-from tests.arena.support import FirstLegal
+from tests.arena.support import FirstLegal, random_policy
 from tests.support import RULE_SETS, rules_id
 
 
@@ -91,6 +93,26 @@ def test_each_way_of_asking_an_agent_gives_the_same_games(game):
 
     assert figures(OneMoveAtATime) == figures("heuristic")
     assert figures(FirstLegalInBatches()) == figures(FirstLegal())
+
+
+def test_a_subclass_of_a_built_in_agent_plays_by_its_own_method(tmp_path):
+    class OwnMoves(FirstLegal, HeuristicAgent):
+        pass
+
+    class OwnMovesOverANetwork(FirstLegal, PolicyAgent):
+        pass
+
+    network = fantan.load_agent(random_policy(tmp_path / "policy.safetensors")).network
+    expected = match(FirstLegal, "random", deals=3).margin_ci95
+    for agent in (OwnMoves(), OwnMovesOverANetwork(network)):
+        assert match(agent, "random", deals=3).margin_ci95 == expected
+
+
+def test_a_policy_plays_in_batches(tmp_path, monkeypatch):
+    sizes, logits = [], Network.logits
+    monkeypatch.setattr(Network, "logits", lambda *given: sizes.append(len(given[1])) or logits(*given))
+    match(random_policy(tmp_path / "policy.safetensors"), "random", "no_tricks", deals=100)
+    assert np.mean(sizes) > 30
 
 
 def test_a_result_depends_on_the_seed_and_not_on_the_blocks(monkeypatch):

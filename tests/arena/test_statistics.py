@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from fantan.arena.api import match
-from fantan.arena.sequential import Sprt, read_sprt
+from fantan.arena.sequential import ENOUGH_DEALS, Sprt, read_sprt
 from fantan.arena.statistics import BUNDLES, Bootstrap, Moments
 
 
@@ -61,25 +61,28 @@ def test_bundled_deals_give_the_interval_of_single_ones():
     assert np.ptp(placing.interval) == pytest.approx(np.ptp(exact.interval), rel=0.1)
 
 
-def steady(rng, mean):
-    return np.rint(rng.normal(12 * mean, 14, 50))
-
-
-def rarely_different(rng, mean):
-    """Two agents that play nine deals in ten alike."""
-    return np.rint(rng.normal(120 * mean, 20, 50)) * (rng.random(50) < 0.1)
-
-
-@pytest.mark.parametrize("margins", [steady, rarely_different])
+@pytest.mark.parametrize(
+    ("share", "spread", "is_long"),
+    [(1, 14, True), (0.1, 50, True), (0.1, 20, False), (0.025, 60, False)],
+)
 @pytest.mark.parametrize(("truth", "error", "rate"), [(0.0, "better", 0.05), (0.1, "not better", 0.1)])
-def test_the_sequential_test_keeps_its_error_rates(margins, truth, error, rate):
+def test_the_sequential_test_keeps_its_error_rates(share, spread, is_long, truth, error, rate):
+    # Two versions of one bot differ on only a `share` of the deals.
     test, rng, verdicts = Sprt(0, 0.1, alpha=0.05, beta=0.1), np.random.default_rng(3), []
     for _ in range(1000):
         moments = Moments(12)
         while (verdict := test.verdict(moments)) == "undecided":
-            moments.add(margins(rng, truth))
+            moments.add(np.rint(rng.normal(12 * truth / share, spread, 50)) * (rng.random(50) < share))
         verdicts.append(verdict)
-    assert rate / 5 < verdicts.count(error) / len(verdicts) < rate + 0.015
+    found = verdicts.count(error) / len(verdicts)
+    assert found < rate + 0.015
+    if is_long:  # one that ends at its first look errs less than it may
+        assert found > rate / 5
+
+
+def test_agents_that_never_differ_are_found_no_better_in_the_end():
+    assert Sprt(0, 0.1).verdict(moments_of(np.zeros(ENOUGH_DEALS - 1))) == "undecided"
+    assert Sprt(0, 0.1).verdict(moments_of(np.zeros(ENOUGH_DEALS))) == "not better"
 
 
 def test_margins_are_read_as_typed():

@@ -9,8 +9,17 @@ import pytest
 
 from fantan.arena import plan, workers
 from fantan.arena.api import match, tournament
-from fantan.arena.entrants import Kind
-from tests.arena.support import FANTAN, FIRST_LEGAL, class_file, json_of, python_command, refusal, wait_until
+from fantan.arena.entrants import Kind, enter
+from tests.arena.support import (
+    FANTAN,
+    FIRST_LEGAL,
+    class_file,
+    json_of,
+    python_command,
+    random_policy,
+    refusal,
+    wait_until,
+)
 from tests.support import FIXTURES, run_cli
 
 BASELINES = ("match", "heuristic", "random")
@@ -107,6 +116,24 @@ def test_a_changed_agent_is_noticed(changed, tmp_path):
     with (tmp_path / changed).open("a") as file:
         file.write("# changed\n")
     assert "has changed" in refusal("match", *agents, "--restarts", 0, "--out", tmp_path / "run", "--resume")
+
+
+def test_a_changed_policy_is_noticed(tmp_path):
+    arguments = ("match", random_policy(tmp_path / "policy.safetensors"), "random", "--out", tmp_path / "run")
+    assert run_cli(*arguments, "--deals", 2).status == 0
+    random_policy(tmp_path / "policy.safetensors", seed=1)
+    assert "has changed" in refusal(*arguments, "--resume")
+
+
+def test_a_program_is_part_of_a_fingerprint_and_an_interpreter_is_not(tmp_path):
+    def fingerprint(program, content):
+        (tmp_path / "bin").mkdir(exist_ok=True)
+        (tmp_path / "bin" / program).write_text(content)
+        (tmp_path / "bin" / program).chmod(0o700)
+        return enter(f"cmd:'{tmp_path}/bin/{program}' '{__file__}'").fingerprint
+
+    assert fingerprint("bot", "old") != fingerprint("bot", "newer")
+    assert fingerprint("python3.12", "old") == fingerprint("python3.12", "newer")
 
 
 def test_an_agent_that_is_changed_in_mid_run_plays_on_as_entered(tmp_path, monkeypatch):

@@ -1,0 +1,88 @@
+"""The harness's speed beside OpenSpiel's C++ loop, its gain from a second worker, and its growth."""
+
+import argparse
+import multiprocessing
+import resource
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+
+from common import machine, openspiel_hearts_rate, print_table, rate, verdict
+
+import fantan
+
+BASELINES = ("heuristic", "random")
+
+
+def speed_rows(scale: float) -> Iterator[list[str]]:
+    peer = openspiel_hearts_rate(2 * scale)
+    yield ["OpenSpiel's hearts, random bots in C++", f"{peer:,.0f}", "", ""]
+    for game in ("fan_tan", "femkamp"):
+        own = rate(lambda game=game: fantan.match(*BASELINES, game, deals=10_000).moves, 2 * scale)
+        ratio = own / peer
+        yield [
+            f"`heuristic` v `random`, `{game}`",
+            f"{own:,.0f}",
+            f"{ratio:.1f} x",
+            f"5 x: {verdict(ratio >= 5)}",
+        ]
+
+
+def worker_rows(deals: int) -> Iterator[list[str]]:
+    """By the clock on the wall, the start of the workers included."""
+    fantan.match("pimc", "heuristic", deals=1)  # compile
+    seconds, results = [], []
+    for workers in (1, 2):
+        start = time.perf_counter()
+        results.append(fantan.match("pimc", "heuristic", deals=deals, workers=workers))
+        seconds.append(time.perf_counter() - start)
+    assert results[0] == results[1]
+    gain = seconds[0] / seconds[1]
+    yield ["1", f"{seconds[0]:.1f}", "", ""]
+    yield ["2", f"{seconds[1]:.1f}", f"{gain:.2f} x", f"1.7 x: {verdict(gain >= 1.7)}"]
+
+
+def cost_of(deals: int) -> tuple[float, float]:
+    """A tournament's CPU-seconds, and the process's peak memory in MB."""
+    fantan.tournament(BASELINES, deals=2)
+    start = time.process_time()
+    fantan.tournament(BASELINES, deals=deals)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return time.process_time() - start, peak / 1e6
+
+
+def growth_rows(deals: int) -> Iterator[list[str]]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
+        (few_seconds, few_peak), (seconds, peak) = fresh.map(cost_of, (deals // 10, deals))
+    ratio = seconds / few_seconds
+    yield [f"{deals // 10:,}", f"{few_seconds:.1f}", "", f"{few_peak:.0f}", ""]
+    target = f"11 x: {verdict(ratio <= 11)}; 500 MB: {verdict(peak < 500)}"
+    yield [f"{deals:,}", f"{seconds:.1f}", f"{ratio:.1f} x", f"{peak:.0f}", target]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help="speed, workers or growth; all by default")
+    parser.add_argument("--scale", type=float, default=1.0, help="a share of the work, to try the script")
+    flags = parser.parse_args()
+    every = ("growth", "speed", "workers")
+    if unknown := set(flags.parts) - set(every):
+        parser.error(f"unknown part {min(unknown)}")
+    parts = flags.parts or every
+    print(f"{machine()}\n")
+    if "growth" in parts:  # first, since a child's peak memory starts from its parent's
+        header = ["Deals", "CPU-seconds", "Ratio", "Peak MB", "Target"]
+        rows = growth_rows(round(1_000_000 * flags.scale))
+        print_table("A tournament of `heuristic` and `random` in `fan_tan`", header, rows)
+    if "speed" in parts:
+        header = ["Match", "Moves a second", "Ratio", "Target"]
+        print_table("Moves in a match, on one core", header, speed_rows(flags.scale))
+    if "workers" in parts:
+        deals = max(1, round(1_600 * flags.scale))
+        header = ["Workers", "Seconds", "Gain", "Target"]
+        print_table(f"`pimc` v `heuristic`, {deals:,} deals of `fan_tan`", header, worker_rows(deals))
+
+
+if __name__ == "__main__":
+    main()

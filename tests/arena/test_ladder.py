@@ -1,0 +1,49 @@
+import pytest
+
+from fantan.arena import ladder, workers
+from fantan.arena.api import match
+from tests.arena.support import json_of, refusal
+from tests.support import run_cli
+
+
+@pytest.fixture
+def small(monkeypatch):
+    monkeypatch.setattr(ladder, "RUNGS", {"femkamp": ladder.Rung(4, 2), "sjuan": ladder.Rung(3, 3)})
+
+
+def test_v1_is_fixed():
+    assert (ladder.VERSION, ladder.SEED, ladder.LONG) == ("v1", 7_052_001, 10)
+    assert [*ladder.FIELDS.values()] == ["random-v1", "heuristic-v1", "pimc-v1:worlds=16", "champion-v1"]
+    assert ladder.RUNGS == {
+        "femkamp": (4, 100),
+        "fan_tan": (4, 200),
+        "sjuan": (4, 200),
+        "free_fan_tan": (4, 200),
+        "domino_fan_tan": (2, 400),
+    }
+
+
+def test_a_ladder_is_a_match_for_each_game_and_field(small, tmp_path):
+    found = json_of(tmp_path, "ladder", "heuristic")
+    assert found["ladder"] == "v1"
+    assert [entry["field"] for entry in found["matches"]] == [*ladder.FIELDS.values()] * 2
+    assert found["matches"][4]["margin"] == match("heuristic", "random", "sjuan", 3, 3, ladder.SEED).margin
+    part = ladder.ladder("heuristic", "Sjuan", ["pimc", "heuristic-v1"])
+    assert part.to_dict()["matches"] == found["matches"][5:7]
+
+
+def test_a_ladder_can_be_resumed_and_made_long(small, tmp_path, monkeypatch):
+    flags = ("--field", "random", "--out", tmp_path / "run")
+    assert "Ladder v1: heuristic" in run_cli("ladder", "heuristic", *flags).out
+    assert "add --resume" in refusal("ladder", "heuristic", *flags)
+    assert "the agents were" in refusal("ladder", "random", *flags, "--resume")
+    long = json_of(tmp_path, "ladder", "heuristic", *flags, "--resume", "--long")
+    assert (long["ladder"], [entry["deals"] for entry in long["matches"]]) == ("v1-long", [20, 30])
+    assert "Ladder v1-long" in (tmp_path / "run" / "report.html").read_text()
+    monkeypatch.setattr(workers, "play_block", None)
+    assert json_of(tmp_path, "ladder", "heuristic", *flags, "--resume", "--long") == long
+
+
+def test_the_games_of_a_ladder_cannot_be_changed():
+    with pytest.raises(ValueError, match="unknown option 'opening'"):
+        ladder.ladder("heuristic", opening="7C")
