@@ -9,7 +9,7 @@ from fantan.envs.openspiel import load_game
 # With points, even the heuristic errs on so small a deck.
 GAME = {"game": "domino_fan_tan", "suits": 1, "ranks": 7, "hand_size": 3, "scoring": "points"}
 TARGET = 0.01
-SOLVERS = {"CFR": (cfr.CFRSolver, (10, 100, 200)), "CFR+": (cfr.CFRPlusSolver, (10, 30))}
+SOLVERS = {"CFR": (cfr.CFRSolver, (10, 50, 150)), "CFR+": (cfr.CFRPlusSolver, (10, 30))}
 
 
 def rows():

@@ -1,7 +1,7 @@
 """Every game as an OpenSpiel game. Importing this module registers `fantan_fan_tan`, `fantan_femkamp`, ..."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from fantan.engine.rules import GAMES, SPECS, Rules
 from fantan.engine.view import View
 from fantan.envs.chance import Node, resampled_path
 from fantan.envs.forfeits import forfeit_total
-from fantan.envs.openspiel_observers import Observer, RecallObserver, most_rounds
+from fantan.envs.openspiel_observers import KEPT_NODES, Observer, RecallObserver
 from fantan.envs.rewards import MARGIN, POINTS, REWARDS
 
 require_extra("openspiel", "pyspiel")
@@ -30,6 +30,7 @@ _UTILITIES = {
     "margin": pyspiel.GameType.Utility.ZERO_SUM,
     "win": pyspiel.GameType.Utility.CONSTANT_SUM,
 }
+_child = lru_cache(KEPT_NODES)(Node.child)
 
 
 def load_game(
@@ -54,7 +55,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             min_utility=low,
             max_utility=high,
             utility_sum={"margin": 0.0, "win": 1.0}.get(reward),
-            max_game_length=most_rounds(rules) * most_moves(rules),  # it bounds the moves of chance too
+            max_game_length=rules.most_rounds * most_moves(rules),  # it bounds the moves of chance too
         )
         super().__init__(
             _game_type(rules.game, reward), info, _parameters(rules.players, reward, rules.options)
@@ -103,7 +104,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self._node.chances()
 
     def _apply_action(self, action: int) -> None:
-        self._node = self._node.child(action)
+        self._node = _child(self._node, action)
 
     def _action_to_string(self, player: int, action: int) -> str:
         return self._node.describe(action) if player == _CHANCE else card_name(action)

@@ -1,5 +1,6 @@
 """What a seat sees of a node, as the strings and tensors of OpenSpiel's Python observers."""
 
+from functools import lru_cache
 from math import prod
 from typing import Protocol
 
@@ -10,9 +11,12 @@ from fantan.engine.cards import CARDS, PASS, Seat, card_name, cards_in
 from fantan.engine.history import first_hand
 from fantan.engine.observation_layout import OBSERVATION
 from fantan.engine.ordered_history import most_moves
-from fantan.engine.rules import MAX_SHEETS, Rules
+from fantan.engine.rules import Rules
 from fantan.engine.view import known_state
 from fantan.envs.chance import Node
+
+# Solvers walk the same small tree again and again, so this many of the latest nodes are not worked out anew.
+KEPT_NODES = 1 << 14
 
 
 class HasNode(Protocol):
@@ -65,7 +69,7 @@ class RecallObserver(Observer):
     """The information state: the observation, then all that the seat saw in each round so far."""
 
     def __init__(self, rules: Rules) -> None:
-        rounds = most_rounds(rules)
+        rounds = rules.most_rounds
         super().__init__(
             rules,
             dealers=(rounds, rules.players),
@@ -94,16 +98,16 @@ class RecallObserver(Observer):
                     parts["played_by"][index, (seat - player) % view.players, action] = 1
 
     def string_from(self, state: HasNode, player: Seat) -> str:
-        """A line for each round, which is `view.key()`."""
-        node = state._node
-        lines = [view.key() for view in node.views(player)]
-        if node.is_chance:
-            lines.append(f"seat {player}|{'drawing' if node.drawing else 'dealing'}")
-        return "\n".join(lines)
+        return _information_state(state._node, player)
 
 
-def most_rounds(rules: Rules) -> int:
-    return len(rules.rounds) * (MAX_SHEETS if rules.get("tie") == "replay" else 1)
+@lru_cache(KEPT_NODES)
+def _information_state(node: Node, player: Seat) -> str:
+    """A line for each round, which is `view.key()`."""
+    lines = [view.key() for view in node.views(player)]
+    if node.is_chance:
+        lines.append(f"seat {player}|{'drawing' if node.drawing else 'dealing'}")
+    return "\n".join(lines)
 
 
 def _field_text(values: NDArray[np.int8], players: int) -> str:
