@@ -80,7 +80,7 @@ def rule_flags(rules: Rules) -> list[str]:
 
 def rule_texts(rules: Rules) -> dict[str, str]:
     """Every option's name and value, as `--rule` takes them."""
-    texts = {}
+    texts: dict[str, str] = {}
     for name, value in rules.options.items():
         if isinstance(value, dict):
             texts |= {f"{name}.{kind}": str(amount) for kind, amount in value.items()}

@@ -14,6 +14,7 @@ from fantan.configs.toml_text import TomlFile
 from fantan.engine.errors import InputError, quoted
 from fantan.engine.names import check_format, choose, fold, tidy, truth, with_known_keys
 from fantan.engine.rules import ALIASES, GAMES, OPTIONS, Rules, read_options
+from fantan.engine.text import FilePath
 
 CONFIG_FORMAT = 1
 
@@ -83,18 +84,29 @@ class RulesFile(GameConfig):
     description: str = ""
 
 
-def load_config(source: str | Path, model: type[M], presets: str | None = None) -> M:
+def load_config(source: FilePath, model: type[M], presets: str | None = None) -> M:
     """Read a TOML file, or the preset of this name in configs/<presets>/."""
     file = TomlFile(_locate(source, presets))
     try:
+        if not file.values:
+            raise _Misfit("this file holds no settings")
         values = _tidy_table(file.values, model)
-        if issubclass(model, GameConfig) and _names_a_file(values.get("game")):
-            if model is RulesFile:
-                raise _Misfit("a rules file names a game or a preset, not another file", ("game",))
-            values["game"] = os.fspath(Path(file.path).parent / os.path.expanduser(values["game"]))  # noqa: PTH111
+        if model is RulesFile and "game" not in values:
+            raise _Misfit('a rules file must name its game, as in game = "sjuan"')
+        if model is RulesFile and _names_a_file(values["game"]):
+            raise _Misfit("a rules file names a game or a preset, not another file", ("game",))
+        _anchor_rules_files(values, Path(file.path).parent)
         return _validate(values, model)
     except _Misfit as error:
         raise InputError(f"{file.place_of(error.keys)}: {error}") from None
+
+
+def load_rules(name: FilePath, players: int | None = None, **options: Any) -> Rules:
+    """The rules of a game, a preset or a rules file, with any of their options changed."""
+    keywords = game_keywords(name)
+    if players is not None:
+        keywords["players"] = players
+    return Rules(**laid_over(keywords, read_options(keywords["game"], options)))
 
 
 def check_config(values: Mapping[str, Any], model: type[M]) -> M:
@@ -107,7 +119,7 @@ def preset_files(presets: str) -> dict[str, Path]:
     return {path.stem: path for path in sorted((Path(__file__).parent / presets).glob("*.toml"))}
 
 
-def game_keywords(name: str) -> dict[str, Any]:
+def game_keywords(name: FilePath) -> dict[str, Any]:
     """The keywords of `Rules` that a game's name, a rules preset or the path of a rules file stands for."""
     if not _names_a_file(name):
         name = choose(name, [*GAMES, *preset_files("rules")], "game", ALIASES)
@@ -128,12 +140,22 @@ def laid_over(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
 
 
 def _names_a_file(name: object) -> bool:
-    return isinstance(name, str) and bool(re.search(r"[./\\]", name))
+    return isinstance(name, os.PathLike) or (isinstance(name, str) and bool(re.search(r"[/\\]|\.\w", name)))
 
 
-def _locate(source: str | Path, presets: str | None) -> Path:
+def _anchor_rules_files(table: dict[str, Any], folder: Path) -> None:
+    """A rules file that a config names lies beside the config, wherever the command is run."""
+    if _names_a_file(table.get("game")):
+        table["game"] = os.fspath(folder / os.path.expanduser(table["game"]))  # noqa: PTH111 - it never raises
+    for entries in table.values():
+        for entry in entries if isinstance(entries, list) else ():
+            if isinstance(entry, dict):
+                _anchor_rules_files(entry, folder)
+
+
+def _locate(source: FilePath, presets: str | None) -> Path:
     text = os.fspath(source)
-    if presets is None or _names_a_file(text):
+    if presets is None or _names_a_file(source):
         return Path(text)
     files = preset_files(presets)
     if fold(text) not in map(fold, files) and os.path.isfile(text):  # noqa: PTH113 - it never raises
@@ -171,7 +193,11 @@ def _tidy_value(value: Any, annotation: Any, name: str) -> Any:
     if origin is Literal and all(isinstance(choice, str) for choice in get_args(kind)):
         return choose(value, get_args(kind), name)
     if origin in (list, tuple) and isinstance(value, list) and len(set(get_args(kind)) - {...}) == 1:
-        return [_tidy_value(item, get_args(kind)[0], name) for item in value]
+        items = []
+        for index, item in enumerate(value):
+            with _under(index):
+                items.append(_tidy_value(item, get_args(kind)[0], name))
+        return items
     if (
         isinstance(value, Mapping)
         and origin is None

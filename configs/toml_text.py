@@ -59,21 +59,28 @@ class TomlFile:
             raise InputError(f"{place(self.path, number)}: {problem}") from None
 
     def place_of(self, keys: Sequence[object]) -> str:
-        """The file, and the line that sets this key or as much of its path as there is."""
+        """The file, and the line that sets this key or as much of its path as there is.
+
+        A number among the keys picks one entry of a list of `[[tables]]`.
+        """
         names = [key for key in keys if isinstance(key, str)]
         wanted = [fold(name) for name in names]
+        wanted_entry = next((key for key in keys if isinstance(key, int)), None)
         table: list[str] = []
+        entry = -1
         best, best_line = (0, True), None
         for number, line in enumerate(self._lines, 1):
-            if header := re.match(r"\s*\[+([^]=,]*)\]+\s*(#|$)", line):
-                path = table = _key_path(header[1])
+            if header := re.match(r"\s*(\[+)([^]=,]*)\]+\s*(#|$)", line):
+                path = table = _key_path(header[2])
+                entry += header[1] == "[[" and table == wanted[:1]
             elif "=" in line and not line.lstrip().startswith("#"):
                 path = table + _key_path(line.partition("=")[0])
             else:
                 continue
             shared = min(len(path), len(wanted))
             match = shared, shared == 0 or names[shared - 1] in line  # of two spellings, the one at fault
-            if match > best and path[:shared] == wanted[:shared]:
+            in_other_entry = entry >= 0 and wanted_entry not in (None, entry)
+            if match > best and path[:shared] == wanted[:shared] and not in_other_entry:
                 best, best_line = match, number
         return place(self.path, best_line)
 

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from pydantic import BaseModel, Field
 
-from fantan import Rules
+from fantan import Rules, load_rules
+from fantan.arena.config import TournamentConfig
 from fantan.configs.reading import GameConfig, RulesFile, check_config, load_config, preset_files
 from fantan.engine.errors import InputError
 from fantan.engine.rules import ALIASES, GAMES
+from fantan.training.config import TrainConfig
 from tests.damage import damaged_bytes, each_part_replaced
 from tests.support import FIXTURES
 
@@ -75,10 +77,44 @@ MEANT = Job(
 )
 
 
-def load(tmp_path, content):
+MIXED = """\
+minutes = 2.5
+opponents = ["heuristic"]
+
+[[mix]]
+game = "femkamp"
+weight = 2
+rules.opening = "7C"
+
+[[mix]]
+game = "sjuan"
+weight = 3
+
+[mix.rules]
+opening = "7D"
+
+[[mix]]
+game = "grand"
+weight = 4
+"""
+TOURNAMENT = """\
+game = "swedish_sjuan"
+deals = 20
+mixed = false
+
+[agents]
+"Tilfeldig Åse" = "random"
+heuristic = "heuristic"
+
+[rules]
+free_passes = 1
+"""
+
+
+def load(tmp_path, content, model=Job):
     path = tmp_path / "bord ø.toml"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return load_config(path, Job)
+    return load_config(path, model)
 
 
 @pytest.mark.parametrize(
@@ -105,6 +141,7 @@ def test_a_config_survives_being_stored_as_plain_values():
     [
         ("format = 1", "novelty = 1\nformat = 2", 2, "has format 2, and this fantan reads up to format 1"),
         ('"femkamp"', '"femkap"', 2, "did you mean 'femkamp'"),
+        ('"femkamp"', '"femkamp."', 2, "did you mean 'femkamp'"),
         ('"femkamp"', '"femkamp', 2, "this is not TOML"),
         ('"femkamp"', '"C:\\Users\\x.toml"', 2, "'single quotes'"),
         ("players = 3", "players = 6", 3, "from 3 to 5, not 6"),
@@ -132,6 +169,32 @@ def test_a_config_survives_being_stored_as_plain_values():
 def test_a_fault_is_named_with_file_and_line(tmp_path, right, wrong, line, message):
     with pytest.raises(InputError, match=f"bord ø.toml, line {line}: .*{re.escape(message)}"):
         load(tmp_path, CLEAN.replace(right, wrong))
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "line"),
+    [
+        ('"femkamp"', '"femkap"', 5),
+        ('"7C"', '"8C"', 7),
+        ('"sjuan"', '"sjua"', 10),
+        ("weight = 3", "weight = true", 11),
+        ('"7D"', '"8D"', 14),
+        ("weight = 4", "weight = 0", 18),
+        ('"heuristic"', '"heuristic", 5', 2),
+    ],
+)
+def test_a_fault_in_a_list_of_tables_is_blamed_on_its_own_entry(tmp_path, right, wrong, line):
+    with pytest.raises(InputError, match=f"line {line}: "):
+        load(tmp_path, MIXED.replace(right, wrong), TrainConfig)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("", "holds no settings"), ("# to do\n", "holds no settings"), ("players = 3", "must name its game")],
+)
+def test_an_empty_file_does_not_pass_for_fan_tan(tmp_path, content, message):
+    with pytest.raises(InputError, match=f"bord ø.toml: .*{message}"):
+        load(tmp_path, content, RulesFile)
 
 
 def test_options_that_clash_are_blamed_on_their_line(tmp_path):
@@ -168,6 +231,15 @@ def test_a_config_builds_on_a_preset_or_on_a_rules_file_beside_it(tmp_path):
     (tmp_path / "ours.toml").write_text("game = 'swedish_sjuan'\nplayers = 6\nrules.free_passes = 1")
     job = load(tmp_path, "game = 'ours.toml'\n[rules]\nopening = '7S'")
     assert job.to_rules() == Rules("sjuan", 6, scoring="pot", free_passes=1, opening="7S")
+    run = load(tmp_path, "[[mix]]\ngame = 'ours.toml'", TrainConfig)
+    assert run.mix[0].to_rules() == Rules("sjuan", 6, scoring="pot", free_passes=1)
+
+
+def test_rules_load_by_game_preset_or_path_with_changes_laid_over():
+    assert load_rules("Kløver", 3) == Rules("no_clubs", 3)
+    assert load_rules("swedish_sjuan", Scoring="points", suits=2) == Rules("sjuan", scoring="points", suits=2)
+    rules = load_rules(FIXTURES / "rules_format_1.toml", points={"club": 2})
+    assert (rules.players, rules.points["queen"], rules.points["club"]) == (5, 5, 2)
 
 
 def test_a_rules_file_cannot_name_itself(tmp_path):
@@ -176,17 +248,22 @@ def test_a_rules_file_cannot_name_itself(tmp_path):
         load(tmp_path, "game = 'loop.toml'")
 
 
-def test_damaged_files_give_a_short_error_or_rules(tmp_path):
+@pytest.mark.parametrize(
+    ("text", "model"),
+    [(CLEAN, Job), (TYPED, Job), (MIXED, TrainConfig), (TOURNAMENT, TournamentConfig)],
+    ids=["clean", "typed", "training", "tournament"],
+)
+def test_damaged_files_give_a_short_error_or_rules(tmp_path, text, model):
     rng = np.random.default_rng(0)
     refused = 0
-    for attempt in range(600):
+    for _ in range(200):
         try:
-            load(tmp_path, damaged_bytes((CLEAN, TYPED)[attempt % 2].encode(), rng)).to_rules()
+            load(tmp_path, damaged_bytes(text.encode(), rng), model).to_rules()
         except InputError as error:
             assert "bord ø.toml" in str(error)
             assert len(str(error)) < 700
             refused += 1
-    assert 250 < refused < 600
+    assert 80 < refused < 200
 
 
 def test_any_value_in_any_place_gives_an_error_or_rules():
