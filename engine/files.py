@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,13 +22,15 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield stream
         return
     target = given.resolve()
-    partial = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
+    partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.partial")
     try:
         file = partial.open("xb")
     except OSError as error:
         raise InputError(f"cannot write {given}: {error.strerror}") from None
     try:
         with file:
+            with suppress(OSError):  # a private file stays private
+                shutil.copymode(target, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -56,7 +56,7 @@ def parse_record(text: str) -> Record:
 def checked_lines(path: FilePath) -> Iterator[tuple[int, "CheckedRecord"]]:
     """Each record of a file, with the number of the line on which it starts."""
     number = 0
-    for number, text in _record_texts(path):
+    for number, text in record_texts(path):
         with blaming(place(path, number)):
             value = _parse_json(text)
             records = [CheckedRecord(item) for item in (value if value and type(value) is list else [value])]
@@ -212,7 +212,7 @@ def _read_agents(value: object, players: int) -> list[str]:
     if value is None:
         return [f"player_{seat}" for seat in range(players)]
     names = listed(value, "agents")
-    texts = [name for name in names if isinstance(name, str) and len(name) <= LONGEST_AGENT_NAME]
+    texts = [name.strip() for name in names if isinstance(name, str) and len(name) <= LONGEST_AGENT_NAME]
     if not len(texts) == len(names) == players:
         raise InputError(
             f"agents must be {players} names, each up to {LONGEST_AGENT_NAME:,} long, not {quoted(value)}"
@@ -227,8 +227,11 @@ def _by_seat(value: object, what: str, players: int) -> list[int]:
     return [whole_number(number, f"each of {what}", -_MOST_POINTS, _MOST_POINTS) for number in numbers]
 
 
-def _record_texts(path: FilePath) -> Iterator[tuple[int, str]]:
-    """One line each; but a line that is a lone bracket begins a record that was saved with indentation."""
+def record_texts(path: FilePath) -> Iterator[tuple[int, str]]:
+    """Each record's first line number and its text, not yet parsed.
+
+    A record is one line; but a line that is a lone bracket begins one that was saved with indentation.
+    """
     lines = read_lines(path, LONGEST_RECORD)
     for first, line in lines:
         if line.strip() in ("{", "["):
@@ -258,7 +261,7 @@ def _parse_json(text: str) -> Any:
             if depth > DEEPEST_NESTING:
                 raise InputError(f"a record may be nested at most {DEEPEST_NESTING} deep")
     try:
-        return json.loads(text.lstrip("\ufeff").strip(), object_pairs_hook=_without_twins)
+        return _DECODER.decode(text.lstrip("\ufeff").strip())
     except json.JSONDecodeError as error:
         at = f"column {error.colno}" if error.lineno == 1 else f"line {error.lineno} of the record"
         if error.pos >= len(error.doc) or error.msg.startswith("Unterminated"):
@@ -279,3 +282,14 @@ def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise InputError(f"the key {quoted(key)} is given twice")
         table[key] = value
     return table
+
+
+def _whole_if_it_is(text: str) -> int | float:
+    """JSON has one kind of number, and some writers give 1 as 1.0."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_twins, parse_float=_whole_if_it_is)
+
+_record_texts = record_texts

@@ -76,8 +76,10 @@ def _seat(state: State, seat: Seat, is_shown: bool, is_ace_high: bool) -> SeatSc
         "winner": state[s.WINNERS] >> seat & 1,
     }
     return SeatScene(
-        hand if is_shown else None,
-        *(int(state[field + seat]) for field in (s.SIZE, s.SCORE, s.PASSES)),
+        hand=hand if is_shown else None,
+        size=int(state[s.SIZE + seat]),
+        score=int(state[s.SCORE + seat]),
+        passes=int(state[s.PASSES + seat]),
         notes=[note for note, holds in notes.items() if holds],
     )
 

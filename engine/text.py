@@ -51,9 +51,7 @@ def read_lines(path: FilePath, longest_line: int) -> Iterator[tuple[int, str]]:
     with file:
         start = file.peek(4)
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
-            raise InputError(
-                f"{place(path)} is a workbook or an archive; unpack it, or save it as text (CSV)"
-            )
+            raise InputError(f"{place(path)} is a workbook or an archive; save it as CSV, or unpack it")
         wide = next((encoding for mark, encoding in _MARKS if start.startswith(mark)), None)
         text = io.TextIOWrapper(file, wide or "utf-8", "replace" if wide else "fantan-windows-1252")
         for number, line in enumerate(iter(lambda: text.readline(longest_line + 1), ""), 1):

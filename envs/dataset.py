@@ -4,6 +4,7 @@ import shutil
 import zipfile
 from collections.abc import Iterable
 from contextlib import ExitStack
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -24,7 +25,7 @@ from fantan.engine.observation_layout import OBSERVATION
 from fantan.engine.planes import Bytes
 from fantan.engine.records import CheckedRecord, checked_lines
 from fantan.engine.state import State
-from fantan.engine.text import blaming, place
+from fantan.engine.text import FilePath, blaming, place
 from fantan.envs.rewards import REWARDS, standing
 
 DATASET_FORMAT = 1
@@ -49,8 +50,9 @@ class Exported(NamedTuple):
 
 
 def export_records(
-    files: Iterable[Path],
-    out: Path,
+    files: FilePath | Iterable[FilePath],
+    out: FilePath,
+    *,
     reward: str = "points",
     agent: str | None = None,
     skip_forced: bool = False,
@@ -59,6 +61,7 @@ def export_records(
 
     One game is in memory at a time, and `out` appears only once it is whole.
     """
+    files, out = [files] if isinstance(files, str | PathLike) else files, Path(out)
     reward = choose(reward, REWARDS, "reward")
     is_archive = out.suffix.lower() == ".npz"
     if out.exists() and out.is_dir() == is_archive:
@@ -83,7 +86,7 @@ def export_records(
 
 
 def _write_columns(
-    files: Iterable[Path], folder: Path, reward: int, agent: str | None, skip_forced: bool
+    files: Iterable[FilePath], folder: Path, reward: int, agent: str | None, skip_forced: bool
 ) -> Exported:
     rows = games = unfinished = 0
     agents: set[str] = set()
@@ -116,7 +119,7 @@ def _write_columns(
 
 
 def _write_headers(columns: dict[str, Any], rows: int) -> None:
-    """numpy pads a header for the first axis to grow, so the true length can be written over it at the end."""
+    """numpy pads a header for the first axis to grow, so the true length can be written over it later."""
     for name, file in columns.items():
         kind, shape = COLUMNS[name]
         file.seek(0)

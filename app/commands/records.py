@@ -1,6 +1,7 @@
 """`fantan replay` and `fantan export`."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -28,13 +29,16 @@ def replay(
     if check and (number is not None or seat is not None or tables):
         raise InputError("--check reads every game and shows none; leave out --number, --seat and --tables")
     games = unfinished = 0
-    for games, (line, record) in enumerate(checked_lines(file), 1):
+    records = checked_lines(file)
+    for games, (line, record) in enumerate(records, 1):
         with blaming(place(file, line)):
             if check:
                 unfinished += not record.check().is_over
             elif games == (number or 1):
                 for text in narrate(record, seat, tables):
                     print(text)
+                if number is None and _has_more(records):
+                    print("This was the file's first game; --number shows another.", file=sys.stderr)
                 return
     if not check:
         raise InputError(f"{file} holds {_count(games, 'game')}, so there is no game {number}")
@@ -61,12 +65,19 @@ def export(
     """Turn records into arrays of observation, mask, action, seat and return."""
     from fantan.envs.dataset import export_records
 
-    exported = export_records(files, out, reward, agent, skip_forced)
+    exported = export_records(files, out, reward=reward, agent=agent, skip_forced=skip_forced)
     if exported.unfinished:
         print(f"Left out {_count(exported.unfinished, 'unfinished game')}.", file=sys.stderr)
     print(
         f"Wrote {_count(exported.rows, 'move')} of {_count(exported.games, 'game')} to {printable(str(out))}"
     )
+
+
+def _has_more(records: Iterator[object]) -> bool:
+    try:
+        return next(records, None) is not None
+    except InputError:  # a fault in a game that was not asked for is --check's to report
+        return True
 
 
 def _count(number: int, thing: str) -> str:

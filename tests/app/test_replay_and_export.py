@@ -63,6 +63,13 @@ def test_every_move_of_every_kind_of_game_is_shown(every_kind, tmp_path):
         assert re.findall(r"has (-?\d+)", shown.splitlines()[-1]) == list(map(str, record["scores"]))
 
 
+def test_the_first_of_many_games_comes_with_a_hint(tmp_path):
+    assert run_cli("replay", write(tmp_path, LINES[1])).err == ""
+    for following in (LINES[0], "junk"):
+        result = run_cli("replay", write(tmp_path, LINES[1], following))
+        assert (result.status, "--number shows another" in result.err) == (0, True)
+
+
 def test_tricks_draws_and_points_are_told():
     assert "QC    Åse #0 takes the trick, +5 to Åse #0" in run_cli("replay", STORED, "--number", 3).out
     assert "pass  draws 5H, +1 to random #1" in run_cli("replay", STORED, "--number", 2).out
@@ -170,15 +177,22 @@ def test_a_failed_export_changes_nothing(tmp_path, lines, flags, message):
     assert message in result.err
 
 
-def test_an_exports_memory_does_not_grow_with_the_games(tmp_path):
+def test_export_from_python_takes_one_file_or_many(tmp_path):
+    assert fantan.export_records(str(STORED), str(tmp_path / "one.npz"))[1:] == (3, 1)
+    assert fantan.export_records([STORED, STORED], tmp_path / "two", skip_forced=True)[1:] == (6, 2)
+
+
+@pytest.mark.parametrize("command", [["export", "--out", "all.npz"], ["replay", "--check"]], ids=str)
+def test_memory_does_not_grow_with_the_games(tmp_path, monkeypatch, command):
     def peak(games):
         records = write(tmp_path, *[LINES[0]] * games)
         tracemalloc.start()
         try:
-            assert run_cli("export", records, "--out", tmp_path / "all.npz").status == 0
+            assert run_cli(*command, records).status == 0
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
 
-    assert run_cli("export", STORED, "--out", tmp_path / "warm.npz").status == 0
-    assert peak(200) < peak(10) + 500_000  # the longer export has 8,000,000 bytes of observations
+    monkeypatch.chdir(tmp_path)
+    peak(1)  # imports and compiles
+    assert peak(300) < peak(30) + 200_000  # held in memory, each game would take over 2,000 bytes

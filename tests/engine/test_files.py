@@ -27,3 +27,16 @@ def test_a_link_stays_a_link(tmp_path):
 def test_a_place_that_cannot_be_written_is_named(tmp_path, name):
     with pytest.raises(InputError, match="cannot write"):
         write_atomically(tmp_path / name, "")
+
+
+def test_a_private_file_stays_private(tmp_path):
+    path = tmp_path / "result.json"
+    path.touch(0o600)
+    write_atomically(path, "new")
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_the_longest_name_can_be_written(tmp_path):
+    path = tmp_path / ("ø" * 127)
+    write_atomically(path, "new")
+    assert path.read_text() == "new"

@@ -63,6 +63,7 @@ def retyped(text):
         ('"no_queens"', '"Damer"'),
         ('"fan_tan"', '"Fan-Tan"'),
         ('"free_passes"', '"free-passes"'),
+        ('"random"', '" random "'),
         ('"moves"', '" Moves"'),
         ('"format": 1', '"FORMAT": "1"'),
     ]:
@@ -79,6 +80,7 @@ def retyped(text):
         pytest.param(TEXT.replace("\n", "\n\ufeff"), id="files joined"),
         pytest.param(TEXT.encode("utf-16"), id="UTF-16"),
         pytest.param(TEXT.encode("cp1252"), id="Windows-1252"),
+        pytest.param(re.sub(r"(\d)([],])", r"\1.0\2", TEXT), id="whole numbers with a point"),
         pytest.param(retyped(TEXT), id="other spellings"),
         pytest.param("\n".join(json.dumps(record, indent=1) for record in stored()), id="indented"),
         pytest.param(json.dumps(stored(), indent=2), id="one list"),
@@ -139,6 +141,7 @@ def test_the_first_fault_is_named(change, message):
         (TEXT[:300], "cut short"),
         ("{'game': 'sjuan'}", "this is not JSON"),
         ('{"game": "sjuan", "game": "grand"}', "'game' is given twice"),
+        (TEXT.splitlines()[1].replace('"dealer": 0', '"dealer": 0.5'), "dealer must be a whole number"),
         ("[]", "a record is a JSON object"),
         ('{"a": ' + "[" * 100_000, "nested at most 32 deep"),
         ('{"a": ' + "1" * 5000 + "}", "number that is too long"),
