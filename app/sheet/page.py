@@ -5,7 +5,7 @@ from html import escape
 from fantan.app.sheet.sums import stakes
 from fantan.app.sheet.wording import Wording
 from fantan.engine.cards import FULL_DECK, RANK_LETTERS, SUIT_SYMBOLS, Card, cards_in, parse_card
-from fantan.engine.rules import TRICK_ROUNDS, Rules
+from fantan.engine.rules import DEFAULT_POINTS, TRICK_ROUNDS, Rules
 
 _ROUNDS_HEIGHT = 160  # millimetres, shared by the rounds' rows
 _TALLEST_ROW = 30
@@ -21,7 +21,8 @@ header, .winner { display: flex; align-items: baseline; gap: 3mm }
 h1 { margin: 0; font: bold 26pt/1.1 Georgia, serif }
 header p { margin: 0 auto 0 0; color: #444 }
 .blank { width: 38mm; border-bottom: .25mm solid #111 }
-table { width: 100%; margin: 5mm 0 0; border-collapse: collapse; table-layout: fixed; border: .6mm solid #111 }
+table { width: 100%; margin-top: 5mm; border-collapse: collapse; table-layout: fixed;
+  border: .6mm solid #111 }
 th, td { padding: 0 2mm; border: .25mm solid #555; font-weight: normal; text-align: left }
 thead th { height: 15mm; padding-top: 1mm; vertical-align: top; font-size: 8pt; color: #444 }
 thead { border-bottom: .6mm solid #111 }
@@ -86,10 +87,13 @@ def _round_row(rules: Rules, round: str, words: Wording, blanks: str) -> str:
     name, task, points = words.rounds[round]
     signed = {kind: _with_minus(f"{amount:+}" if amount else "0") for kind, amount in rules["points"].items()}
     at_stake = stakes(rules, round)
+    if at_stake and at_stake.each * DEFAULT_POINTS[at_stake.kind] <= 0:
+        task = ""  # a house rule has turned this round about, so the usual advice would mislead
     check = _with_minus(str(at_stake.check_sum)) if at_stake else f"<small>{words.no_check_sum}</small>"
     return (
         f'<tr><th scope="row"><b>{name}</b> <span class="task">{task}</span> '
-        f'<span class="points">{points.format_map(signed)}</span></th>{blanks}<td class="check">{check}</td></tr>'
+        f'<span class="points">{points.format_map(signed)}</span></th>'
+        f'{blanks}<td class="check">{check}</td></tr>'
     )
 
 

@@ -78,8 +78,9 @@ class FilledSheet:
                     )
         for round in (*(due - found), *(found - due)):
             raise InputError(
-                f"{self._at(self._header)}: the header has {round}{_also_called(round)} {found[round]} times, "
-                f"and the game {due[round]}; mend it, or name the rounds that you played with --rule order=..."
+                f"{self._at(self._header)}: the header has {round}{_also_called(round)} "
+                f"{found[round]} times, and the game {due[round]}; "
+                "mend it, or name the rounds that you played with --rule order=..."
             )
 
     def _has_points(self, row: Row) -> bool:

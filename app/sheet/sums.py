@@ -9,6 +9,7 @@ from fantan.engine.rules import Rules
 class Stakes(NamedTuple):
     """The tricks, clubs or queens of a round, and the points for each."""
 
+    kind: str  # its key in the `points` option
     number: int
     each: int
 
@@ -22,11 +23,15 @@ class Stakes(NamedTuple):
 
 def stakes(rules: Rules, round: str) -> Stakes | None:
     """None for Fan Tan, whose points have no fixed sum."""
-    deck, points = rules.deck(round), rules["points"]
+    deck = rules.deck(round)
     tricks = deck.bit_count() // rules.players
-    return {
-        "no_tricks": Stakes(tricks, points["trick"]),
-        "no_clubs": Stakes((deck & CLUBS).bit_count(), points["club"]),
-        "no_queens": Stakes((deck & QUEENS).bit_count(), points["queen"]),
-        "grand": Stakes(tricks, points["grand_trick"]),
-    }.get(round)
+    counted = {
+        "no_tricks": ("trick", tricks),
+        "no_clubs": ("club", (deck & CLUBS).bit_count()),
+        "no_queens": ("queen", (deck & QUEENS).bit_count()),
+        "grand": ("grand_trick", tricks),
+    }
+    if round not in counted:
+        return None
+    kind, number = counted[round]
+    return Stakes(kind, number, rules["points"][kind])

@@ -53,9 +53,9 @@ _ENGLISH = Wording(
     share="The lowest total wins. A tie is shared.",
     replay="The lowest total wins. After a tie, everyone plays a new sheet from zero.",
     rounds={
-        "no_tricks": RoundWords("No tricks", "Take no tricks.", "{trick} a trick"),
-        "no_clubs": RoundWords("No clubs", "Take no clubs.", "{club} a club"),
-        "no_queens": RoundWords("No queens", "Take no queens.", "{queen} a queen"),
+        "no_tricks": RoundWords("No tricks", "Pass: avoid tricks.", "{trick} a trick"),
+        "no_clubs": RoundWords("No clubs", "Kløver: avoid clubs.", "{club} a club"),
+        "no_queens": RoundWords("No queens", "Damer: avoid queens.", "{queen} a queen"),
         "fan_tan": RoundWords(
             "Fan Tan", "Play out your hand first.", "{pass} a pass, {card_left} a card left"
         ),

@@ -171,7 +171,7 @@ def test_the_page_has_blank_fields_and_check_sums(players, tricks):
 @pytest.mark.parametrize(
     ("language", "queens"),
     [
-        ("English", "No queens Take no queens. +5 a queen"),
+        ("English", "No queens Damer: avoid queens. +5 a queen"),
         ("norsk", "Damer Unngå damer. +5 per dame"),
         ("SV", "Damer Undvik damer. +5 per dam"),
     ],
@@ -180,6 +180,10 @@ def test_the_page_follows_the_language_and_the_house_rules(language, queens):
     rows = printed_rows("--language", language, "--game", "femkamp_fan_tan_last", "--rule", "points.queen=5")
     assert (rows[3][0], rows[3][-1]) == (queens, "20")
     assert (rows[4][0][:5], rows[5][0][:7]) == ("Grand", "Fan Tan")
+
+
+def test_a_round_that_a_house_rule_turns_about_loses_its_advice():
+    assert printed_rows("--rule", "points.queen=-4")[3][0].split() == ["No", "queens", "−4", "a", "queen"]
 
 
 @pytest.mark.parametrize(
