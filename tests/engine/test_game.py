@@ -9,14 +9,36 @@ import pytest
 
 import fantan
 from fantan import Rules
+from fantan.engine.cards import cards_in
 from fantan.engine.errors import InputError
+from fantan.engine.records import MOST_MOVES
 from fantan.engine.rules import CHOICES, SPECS
+from tests.damage import each_part_replaced
 from tests.engine.refereed import MANY_RULE_SETS, deal_with
-from tests.support import RULE_SETS, play_randomly, rules_id
+from tests.support import RULE_SETS, play_randomly, random_rules, rules_id
 
 
 def played_out(game, seed=0):
     return play_randomly(game, np.random.default_rng(seed)).record()
+
+
+def test_under_any_rules_a_game_ends_and_no_card_is_lost_or_doubled():
+    rng = np.random.default_rng(2)
+    for seed in range(300):
+        rules = random_rules(rng)
+        game = fantan.new_game(**rules, seed=seed)
+        for _ in range(rules.most_rounds * MOST_MOVES // 20):
+            play_randomly(game, rng, 20)
+            views = [game.view(seat) for seat in range(game.players)]
+            stock = game.record()["rounds"][-1]["stock"][::-1][: views[0].stock_size]
+            played = [action for _, action in views[0].history if action != fantan.PASS]
+            cards = [*played, *map(fantan.parse_card, stock), *(card for view in views for card in view.hand)]
+            assert sorted(cards) == cards_in(rules.deck(views[0].round)), rules
+            if game.is_over:
+                break
+        assert game.winners, rules
+        last_sheet = [entry["points"] for entry in game.record()["rounds"][-len(rules.rounds) :]]
+        assert np.sum(last_sheet, axis=0).tolist() == game.scores, rules
 
 
 @pytest.mark.parametrize("rules", MANY_RULE_SETS, ids=rules_id)
@@ -160,6 +182,20 @@ def replace_card(card):
 def test_an_impossible_deal_is_refused(rules, change, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         fantan.new_game(**rules, deals=changed_deal(rules, change))
+
+
+@pytest.mark.parametrize("rules", [Rules("femkamp"), Rules("domino"), Rules("fan_tan")], ids=rules_id)
+def test_any_value_in_any_argument_gives_a_short_error_or_a_game(rules):
+    arguments = {"players": rules.players, "seed": 1, "deals": [deal_with(rules, 0)], **rules.options}
+    refused = 0
+    for changed in each_part_replaced(arguments):
+        try:
+            if isinstance(changed, dict):
+                assert played_out(fantan.new_game(rules.game, **changed))["winners"]
+        except InputError as error:
+            assert len(str(error)) < 300
+            refused += 1
+    assert refused > 150
 
 
 def test_given_deals_move_the_dealer_left_and_do_not_outnumber_the_rounds():

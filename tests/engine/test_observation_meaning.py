@@ -23,7 +23,9 @@ class WatchfulReferee(Referee):
     def move(self, move):
         if move == "pass" and self.stock:
             self.lacks[self.turn] = set()
-        elif (move == "pass" and not self.may_pass_freely()) or (self.trick and move[1] != self.trick[0][1][1]):
+        elif (move == "pass" and not self.may_pass_freely()) or (
+            self.trick and move[1] != self.trick[0][1][1]
+        ):
             self.lacks[self.turn] |= set(self.open_cards())
         super().move(move)
 

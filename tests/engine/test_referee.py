@@ -68,7 +68,8 @@ def test_the_defaults_are_the_referees_own(name):
 def test_games_from_the_referees_own_deals_agree(rules):
     rng = np.random.default_rng(5)
     dealing, deals = Referee(**rules), []
-    for dealing.round_index in range(len(dealing.order)):
+    for index in range(len(dealing.order)):
+        dealing.round_index = index
         pile = rng.permutation(dealing.deck()).tolist()
         deals.append(dealing.deal_out(pile, (1 + len(deals)) % rules.players))
     game, referee = fantan.new_game(**rules, deals=deals, seed=0), Referee(**rules)

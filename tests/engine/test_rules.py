@@ -4,12 +4,14 @@ import copy
 import pickle
 import re
 
+import numpy as np
 import pytest
 
 import fantan
 from fantan import Rules
 from fantan.engine.errors import InputError
 from fantan.engine.rules import OPTIONS, SPECS
+from tests.damage import damaged_bytes
 from tests.support import RULE_SETS
 
 
@@ -34,6 +36,19 @@ def test_a_card_has_many_spellings(card, spellings):
 def test_what_is_no_card_is_refused(value):
     with pytest.raises(ValueError, match="is not a card"):
         fantan.parse_card(value)
+
+
+def test_a_damaged_card_gives_a_short_error_or_a_card():
+    rng = np.random.default_rng(0)
+    refused = 0
+    for attempt in range(2000):
+        text = damaged_bytes(("10C", "♥\ufe0f7", "pass")[attempt % 3].encode(), rng)
+        try:
+            assert 0 <= fantan.parse_card(text.decode(errors="surrogateescape")) <= 52
+        except InputError as error:
+            assert len(str(error)) < 200
+            refused += 1
+    assert 1000 < refused < 2000
 
 
 @pytest.mark.parametrize(
