@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from fantan.arena import wording as words
-from fantan.arena.results import AgentSummary, MatchResult, Results, versions
+from fantan.arena.results import AgentSummary, MatchResult, Results, Standing, versions
 from fantan.arena.statistics import Interval
 from fantan.engine.errors import printable
 
@@ -29,14 +29,14 @@ def _tag(name: str, *children: str, **attributes: str) -> _Markup:
 
 
 def html_report(results: Results) -> str:
-    terms, matches = results.terms, words.in_ranked_order(results)
+    terms, matches = results.terms, results.matches
     kind = "Tournament" if results.ranking else "Comparison" if results.comparison else "Match"
     subtitle = f"{words.rules_line(terms.rules)} · {words.deals_line(terms, matches[0].deals)}"
     sections = [_ranking(results) if results.ranking else _matches(results)]
     if results.ranking and not terms.mixed:
         sections.append(_heat_map(results))
     if matches[0].rounds:
-        sections.append(_rounds(matches))
+        sections.append(_rounds(results.ranking or matches))
     sections.append(_agents(results.agents))
     return _page(kind, subtitle, sections, f"Rules: {json.dumps(terms.rules.options)}. ")
 
@@ -77,7 +77,7 @@ def _section(
 
 
 def _name(name: str, faults: int) -> _Markup:
-    badge = [_tag("span", f"{faults:,} faults", class_="fault")] if faults else []
+    badge = [_tag("span", f"{faults:,} fault{'s' * (faults > 1)}", class_="fault")] if faults else []
     return _tag("th", name, *badge)
 
 
@@ -150,7 +150,14 @@ def _heat_map(results: Results) -> _Markup:
     strongest = max(abs(match.margin) for match in results.matches)
     places = words.decimals(*(match.margin_ci95 for match in results.matches))
     cells = {
-        (match.agent, match.field): _heat(match.margin, match.margin_ci95, strongest, places, match, True)
+        (match.agent, match.field): _heat(
+            match.margin,
+            match.margin_ci95,
+            strongest,
+            places,
+            match.faults + match.field_faults,
+            f" · wins {match.win_rate:.0%}",
+        )
         for match in results.matches
     }
     rows = [
@@ -165,31 +172,32 @@ def _heat_map(results: Results) -> _Markup:
     return _section("Cross-play", note, ["", *(own.agent for own in results.ranking)], rows, kind="heat")
 
 
-def _rounds(matches: Sequence[MatchResult]) -> _Markup:
-    strongest = max(abs(part.margin) for match in matches for part in match.rounds)
-    rows = [
-        _tag(
-            "tr",
-            _name(match.agent, match.faults),
-            _name(match.field or "mixed tables", match.field_faults),
-            *(_heat(part.margin, part.margin_ci95, strongest, 2, match, False) for part in match.rounds),
-        )
-        for match in matches
-    ]
-    headings = ["Agent", "Field", *(part.round for part in matches[0].rounds)]
-    return _section("By round", "Each round's share of the margin.", headings, rows, 2, "heat rounds")
+def _rounds(entries: Sequence[MatchResult | Standing]) -> _Markup:
+    strongest = max(abs(part.margin) for entry in entries for part in entry.rounds)
+    rows = []
+    for entry in entries:
+        names, faults = [_name(entry.agent, entry.faults)], entry.faults
+        if isinstance(entry, MatchResult):
+            names.append(_name(str(entry.field), entry.field_faults))
+            faults += entry.field_faults
+        parts = (_heat(part.margin, part.margin_ci95, strongest, 2, faults) for part in entry.rounds)
+        rows.append(_tag("tr", *names, *parts))
+    labels, whole = (
+        (["Agent"], "rating") if isinstance(entries[0], Standing) else (["Agent", "Field"], "margin")
+    )
+    headings = [*labels, *(part.round for part in entries[0].rounds)]
+    note = f"Each round's share of the {whole}."
+    return _section("By round", note, headings, rows, len(labels), "heat rounds")
 
 
 def _heat(
-    margin: float, interval: Interval, strongest: float, places: int, match: MatchResult, with_wins: bool
+    margin: float, interval: Interval, strongest: float, places: int, faults: int, more: str = ""
 ) -> _Markup:
     colour = {1: "good", 0: "level", -1: "bad"}[words.sign_of(interval)]
     depth = 8 + 52 * math.sqrt(abs(margin) / strongest) if strongest else 0
-    detail = words.reach(interval, places) + (f" · wins {match.win_rate:.0%}" if with_wins else "")
-    value = words.marked(words.signed(margin, places), match.faults + match.field_faults)
-    return _tag(
-        "td", _tag("b", value), " ", _tag("small", detail), class_=colour, style=f"--depth:{depth:.0f}%"
-    )
+    value = _tag("b", words.marked(words.signed(margin, places), faults))
+    detail = _tag("small", words.reach(interval, places) + more)
+    return _tag("td", value, " ", detail, class_=colour, style=f"--depth:{depth:.0f}%")
 
 
 def _agents(agents: Sequence[AgentSummary]) -> _Markup:

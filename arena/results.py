@@ -70,6 +70,7 @@ class Standing:
     lead_ci95: Interval | None  # its rating minus the next agent's; None for the last
     tied_with_next: bool  # that interval holds 0, so these two cannot be told apart
     faults: int
+    rounds: tuple[RoundResult, ...]  # the rating's parts; empty unless the game is Femkamp
 
 
 @dataclass(frozen=True)

@@ -116,22 +116,27 @@ class RankedTally(Tally):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         matches_each = 1 if plan.terms.mixed else len(plan.entrants) - 1
-        self._bootstrap = Bootstrap(
-            len(plan.entrants), plan.terms.deals, _lead_unit(plan.terms) * matches_each
-        )
+        self._rounds = plan.terms.rules.get("order", ())
+        self._bootstraps = {
+            column: Bootstrap(len(plan.entrants), plan.terms.deals, _lead_unit(plan.terms) * matches_each)
+            for column in (LEAD, *range(ROUND_LEADS, ROUND_LEADS + len(self._rounds)))
+        }
 
     def add(self, task: Task, block: Block) -> None:
         super().add(task, block)
         for place in range(block.samples.shape[1]):
             agent = self._plan.lineups[task.lineup][place]
-            self._bootstrap.add(agent, task.first, block.samples[:, place, LEAD])
+            for column, bootstrap in self._bootstraps.items():
+                bootstrap.add(agent, task.first, block.samples[:, place, column])
 
     def results(self) -> Results:
         agents, matches = self._agents(), self._matches()
         rng = np.random.default_rng(stream_key(self._plan.terms.seed, "bootstrap") % (1 << 64))
+        placings, *by_round = (bootstrap.ranking(rng) for bootstrap in self._bootstraps.values())
         ranking = []
-        for rank, placing in enumerate(self._bootstrap.ranking(rng), 1):
+        for rank, placing in enumerate(placings, 1):
             agent = agents[placing.agent]
+            parts = [part for in_round in by_round for part in in_round if part.agent == placing.agent]
             win_rates = [match.win_rate for match in matches if match.agent == agent.name]
             ranking.append(
                 Standing(
@@ -144,6 +149,10 @@ class RankedTally(Tally):
                     lead_ci95=placing.lead,
                     tied_with_next=placing.lead is not None and placing.lead[0] <= 0,
                     faults=agent.faults,
+                    rounds=tuple(
+                        RoundResult(name, part.mean, part.interval)
+                        for name, part in zip(self._rounds, parts, strict=True)
+                    ),
                 )
             )
         return Results(self._plan.terms, agents, matches, tuple(ranking))

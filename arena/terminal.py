@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fantan.arena import wording as words
-from fantan.arena.results import AgentSummary, MatchResult, Results
+from fantan.arena.results import AgentSummary, Results
 from fantan.arena.statistics import Interval
 from fantan.engine.errors import printable
 
@@ -21,10 +21,9 @@ T = TypeVar("T")
 
 _COLOURS = {1: "green", 0: "", -1: "red"}
 _RULED = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
-_WIDEST_LABEL = 24
-_WIDEST_HEADING = 18
+_WIDEST_LABEL = 20
+_NARROWEST_HEADING = 12
 _WIDEST_NOTE = 100
-_MOST_ROUND_ROWS = 12
 
 
 def as_text(printer: Callable[[Console, T], None], results: T) -> str:
@@ -34,7 +33,7 @@ def as_text(printer: Callable[[Console, T], None], results: T) -> str:
 
 
 def print_results(console: Console, results: Results) -> None:
-    terms, matches = results.terms, words.in_ranked_order(results)
+    terms, matches = results.terms, results.matches
     heading = Text.assemble((words.rules_line(terms.rules), "bold"), ": ")
     console.print(heading + words.deals_line(terms, matches[0].deals))
     if results.ranking:
@@ -44,7 +43,7 @@ def print_results(console: Console, results: Results) -> None:
     else:
         _matches(console, results)
     if matches[0].rounds:
-        _rounds(console, matches)
+        _rounds(console, results)
     console.print()
     _note(console, words.MARGIN, "dim")
     if results.ranking:
@@ -99,10 +98,11 @@ def _cross_play(console: Console, results: Results) -> None:
         rest = f" {_reach(console, match.margin_ci95, places)}\nwins {match.win_rate:.1%}"
         cells[match.agent, match.field] = Text.assemble(margin, (rest, "dim"))
     names = [standing.agent for standing in results.ranking]
-    labels = [f"{place.rank}. {words.marked(place.agent, place.faults)}" for place in results.ranking]
+    labels = _ranked_labels(results)
+    room = max(_NARROWEST_HEADING, (console.width - _WIDEST_LABEL) // len(names) - 3)
     rows = [[cells.get((agent, field), Text("-", "dim")) for field in names] for agent in names]
     title = "Margin and 95% interval of each agent (row) against a field of another"
-    _grid(console, title, labels, [_cut(label) for label in labels], rows)
+    _grid(console, title, labels, [_cut(label, room) for label in labels], rows)
 
 
 def _matches(console: Console, results: Results) -> None:
@@ -126,27 +126,25 @@ def _matches(console: Console, results: Results) -> None:
         _note(console, words.comparison_verdict(paired) if paired else words.sprt_verdict(results.matches[0]))
 
 
-def _rounds(console: Console, matches: Sequence[MatchResult]) -> None:
-    if len(matches) > _MOST_ROUND_ROWS:
-        console.print()
-        _note(console, "The split by round is in the files of --html, --csv and --json.", "dim")
-        return
-    labels = [
-        words.marked(match.agent, match.faults)
-        + (f"\n  v {words.marked(match.field, match.field_faults)}" if match.field else "")
-        for match in matches
-    ]
+def _rounds(console: Console, results: Results) -> None:
+    entries = results.ranking or results.matches
+    labels = _ranked_labels(results) or [words.marked(entry.agent, entry.faults) for entry in entries]
     rows = [
         [
             Text.assemble(
                 _margin(part.margin, part.margin_ci95, 2),
                 (f"\n{_reach(console, part.margin_ci95, 2)}", "dim"),
             )
-            for part in match.rounds
+            for part in entry.rounds
         ]
-        for match in matches
+        for entry in entries
     ]
-    _grid(console, "Margin by round", labels, [part.round for part in matches[0].rounds], rows)
+    title = "Rating by round" if results.ranking else "Margin by round"
+    _grid(console, title, labels, [part.round for part in entries[0].rounds], rows)
+
+
+def _ranked_labels(results: Results) -> list[str]:
+    return [f"{place.rank}. {words.marked(place.agent, place.faults)}" for place in results.ranking]
 
 
 def _faults(console: Console, agents: Iterable[AgentSummary]) -> None:
@@ -163,6 +161,7 @@ def _grid(
     console: Console, title: str, labels: list[str], headings: list[str], rows: list[list[Text]]
 ) -> None:
     """A table that goes on below itself when its columns do not fit."""
+    labels = [_cut(label, _WIDEST_LABEL) for label in labels]
     label_width = min(_WIDEST_LABEL, max(_width(label) for label in labels))
     width = 3 + max(*map(_width, headings), *(_width(cell.plain) for row in rows for cell in row))
     fitting = max(1, (console.width - label_width) // width)
@@ -205,10 +204,10 @@ def _note(console: Console, text: str, style: str = "") -> None:
     console.print(Text(text, style), width=min(console.width, _WIDEST_NOTE))
 
 
-def _cut(label: str) -> str:
-    """A heading keeps its rank, and the end of the name, where paths differ."""
-    rank, _, name = label.partition(" ")
-    return label if len(label) <= _WIDEST_HEADING else f"{rank} ..{name[len(rank) + 3 - _WIDEST_HEADING :]}"
+def _cut(label: str, width: int) -> str:
+    """Both ends are kept: they hold the rank and the mark of faults, and are where names differ."""
+    end = (width - 2) * 2 // 5
+    return label if len(label) <= width else f"{label[: width - 2 - end]}..{label[-end:]}"
 
 
 def _width(text: str) -> int:

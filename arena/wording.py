@@ -84,10 +84,11 @@ def comparison_verdict(comparison: Comparison) -> str:
 def sprt_verdict(match: MatchResult) -> str:
     test = match.sprt
     assert test
+    low, high = (f"{margin:+g}" if margin else "0" for margin in (test.low, test.high))
     outcome = {
-        "better": f"a margin of {test.high:+g} or more is accepted, and {test.low:+g} or less rejected",
-        "not better": f"a margin of {test.low:+g} or less is accepted, and {test.high:+g} or more rejected",
-        "undecided": f"more deals are needed to choose between {test.low:+g} and {test.high:+g}",
+        "better": f"a margin of {high} or more is accepted, and {low} or less rejected",
+        "not better": f"a margin of {low} or less is accepted, and {high} or more rejected",
+        "undecided": f"more deals are needed to choose between {low} and {high}",
     }
     return (
         f"Sequential test: {test.verdict} after {match.deals:,} deals; {outcome[test.verdict]}. "
@@ -98,9 +99,3 @@ def sprt_verdict(match: MatchResult) -> str:
 
 def fault_counts(agent: AgentSummary) -> str:
     return ", ".join(f"{count:,} {kind}" for kind, count in agent.fault_kinds.items())
-
-
-def in_ranked_order(results: Results) -> list[MatchResult]:
-    """A tournament's matches by the rank of the agent, then of the field."""
-    rank: dict[str | None, int] = {standing.agent: standing.rank for standing in results.ranking}
-    return sorted(results.matches, key=lambda match: (rank.get(match.agent, 0), rank.get(match.field, 0)))

@@ -192,6 +192,15 @@ def test_a_tournament_is_a_match_for_every_ordered_pair():
     assert top.rating == pytest.approx((margins["best", "first"] + margins["best", "random"]) / 2)
 
 
+def test_a_rating_is_split_by_round():
+    results = tournament(["random", FirstLegalInBatches, "heuristic"], "femkamp", deals=20)
+    for standing in results.ranking:
+        own = [[part.margin for part in m.rounds] for m in results.matches if m.agent == standing.agent]
+        assert [part.margin for part in standing.rounds] == pytest.approx(np.mean(own, axis=0))
+        assert sum(part.margin for part in standing.rounds) == pytest.approx(standing.rating)
+        assert all(part.margin_ci95[0] < part.margin < part.margin_ci95[1] for part in standing.rounds)
+
+
 def test_a_ranking_says_that_twins_cannot_be_told_apart():
     results = tournament([HeuristicAgent(), HeuristicAgent(), "random"], deals=100)
     assert [standing.tied_with_next for standing in results.ranking] == [True, False, False]
