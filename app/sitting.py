@@ -88,7 +88,11 @@ class Sitting:
         with self.opponents[seat].blamed():
             if seat not in self._agents:
                 self._agents[seat] = self.opponents[seat].load(subkey(self._bot_key, seat) % 2**63)
-            return legal_choice(self._agents[seat], self._game.view(seat))
+            try:
+                return legal_choice(self._agents[seat], self._game.view(seat))
+            except BaseException:
+                dismiss(self._agents.pop(seat))  # so that another try starts a dead program anew
+                raise
 
     def apply(self, action: Action | str) -> None:
         self._game.apply(action)

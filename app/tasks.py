@@ -1,6 +1,6 @@
 """What a round is called, and what a player should try to do in it."""
 
-from fantan.engine.cards import parse_card
+from fantan.engine.cards import names_in, parse_card
 from fantan.engine.rules import DEFAULT_POINTS, Rules
 
 _SUITS = ("clubs", "diamonds", "hearts", "spades")
@@ -24,6 +24,12 @@ def title(name: str) -> str:
 
 def seven(card: str) -> str:
     return f"seven of {_SUITS[parse_card(card) // 13]}"
+
+
+def taken_out(rules: Rules, round: str) -> list[str]:
+    """The cards that were put aside to make the hands even."""
+    whole = Rules("sjuan", 2, suits=rules.get("suits", 4), ranks=rules.get("ranks", 13)).deck("sjuan")
+    return names_in(whole & ~rules.deck(round))
 
 
 def task(rules: Rules, round: str) -> str:

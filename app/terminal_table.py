@@ -5,7 +5,7 @@ import time
 
 from fantan.agents.advice import advise
 from fantan.app.sitting import PERSON, Sitting
-from fantan.app.tasks import task, title
+from fantan.app.tasks import taken_out, task, title
 from fantan.engine.cards import PASS, Action, card_name, parse_card
 from fantan.engine.errors import InputError
 from fantan.engine.names import fold
@@ -35,13 +35,17 @@ def play_in_terminal(sitting: Sitting) -> None:
     except EOFError:
         print("\nYou left the game unfinished.")
         return
-    print(f"\n{render_text(sitting.position.view(PERSON), names=sitting.names)}")
+    ending = render_text(sitting.position.view(PERSON), names=sitting.names)
+    print("\n" + ending.replace("\nYou wins.", "\nYou win!"))
     _show_sheet(sitting)
 
 
 def _play_round(sitting: Sitting) -> None:
     round = sitting.position.view(PERSON).round
-    print(f"\n== {title(round)} ==\n{task(sitting.rules, round)}\n")
+    print(f"\n== {title(round)} ==\n{task(sitting.rules, round)}")
+    if aside := taken_out(sitting.rules, round):
+        print("Taken out:", *aside)
+    print()
     while (seat := sitting.mover) is not None:
         if seat == PERSON:
             action = _ask(sitting)

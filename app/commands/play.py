@@ -25,13 +25,19 @@ def play(
     ] = None,
 ) -> None:
     """Play against bots in the terminal."""
-    from fantan.app.opponents import USUAL_OPPONENT, named_opponents
+    from fantan.app.opponents import USUAL_OPPONENT, BotFailure, named_opponents
     from fantan.app.sitting import Sitting
     from fantan.app.terminal_table import play_in_terminal
 
     rules = rules_from_flags(game, players, rule)
     sitting = Sitting(rules, named_opponents(opponents or [USUAL_OPPONENT]), "", seed)
+    stop = None
     with closing(sitting), replacing(records) if records else nullcontext() as file:
-        play_in_terminal(sitting)
+        try:
+            play_in_terminal(sitting)
+        except (KeyboardInterrupt, BotFailure) as error:
+            stop = error  # raised only once the game so far is saved
         if file:
             file.write(json.dumps(sitting.record()).encode() + b"\n")
+    if stop:
+        raise stop

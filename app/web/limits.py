@@ -7,7 +7,7 @@ from http import HTTPStatus
 from typing import Generic, TypeVar
 
 MAX_TABLES = 64
-MAX_REPLAYS = 8
+MAX_REPLAYS = 16
 MAX_ANALYSES = 4  # hints, judgements and uploads that are worked on at once
 MAX_UPLOAD = 32 << 20  # bytes
 UPLOAD_SECONDS = 120

@@ -11,6 +11,8 @@ from typing import Any
 
 from fastapi import APIRouter, Request
 
+from fantan.agents.loading import NEWEST
+from fantan.agents.policy import PolicyAgent
 from fantan.app.opponents import Opponent, dismiss, legal_choice
 from fantan.app.sitting import Position, seat_names
 from fantan.app.tasks import title
@@ -22,10 +24,11 @@ from fantan.engine.cards import card_name, parse_card
 from fantan.engine.errors import InputError
 from fantan.engine.game import Game, round_states
 from fantan.engine.names import whole_number
-from fantan.engine.records import _record_texts as record_texts
-from fantan.engine.records import parse_record, read_records, replay_record
+from fantan.engine.records import parse_record, read_records, record_texts, replay_record
 from fantan.engine.text import blaming
 from fantan.engine.view import View
+
+_SHORT_NAMES = {versioned: name for name, versioned in NEWEST.items()}
 
 
 class Question(Body):
@@ -39,7 +42,7 @@ class _Replay:
 
     def __init__(self, text: str) -> None:
         record = parse_record(text)
-        self.names = seat_names(record["agents"])
+        self.names = seat_names([_SHORT_NAMES.get(name, name) for name in record["agents"]])
         self._moves: list[list[str]] = [entry["moves"] for entry in record["rounds"]]
         *self._starts, end = accumulate((len(moves) + 1 for moves in self._moves), initial=0)
         self.last = end - 1
@@ -159,6 +162,8 @@ def _scene(upload: _Upload, game: int, number: int, seat: int, all_hands: bool) 
 def _judged(view: View, opponent: Opponent) -> list[dict[str, Any]]:
     with opponent.blamed():
         agent = opponent.load(seed=0)
+        if isinstance(agent, PolicyAgent) and not agent.temperature:
+            agent.temperature = 1.0  # how far the network leans says more than which move it would make
         try:
             if hasattr(agent, "policy"):
                 chances = dict(enumerate(map(float, agent.policy(view))))

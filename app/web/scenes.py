@@ -5,11 +5,10 @@ from typing import Any
 
 from fantan.agents.advice import advise
 from fantan.app.sitting import Position
-from fantan.app.tasks import task, title
+from fantan.app.tasks import taken_out, task, title
 from fantan.app.web.limits import ADVICE_WORLDS
-from fantan.engine.cards import PASS, SEVEN, SUIT_LETTERS, Card, Seat, card_name, names_in
+from fantan.engine.cards import PASS, SEVEN, SUIT_LETTERS, Card, Seat, card_name
 from fantan.engine.history import Move
-from fantan.engine.rules import Rules
 from fantan.engine.scene import Scene, scene_of
 from fantan.engine.view import View
 
@@ -79,12 +78,11 @@ def _written(moves: Iterable[Move]) -> list[tuple[Seat, str]]:
 def _round(view: View) -> dict[str, Any]:
     rules = view.rules
     place = f"Femkamp, round {view.round_index + 1} of {len(rules.rounds)}" if "order" in rules else None
-    whole = Rules("sjuan", 2, suits=rules.get("suits", 4), ranks=rules.get("ranks", 13)).deck("sjuan")
     return {
         "title": title(view.round),
         "place": f"{place}, sheet {view.sheet + 1}" if view.sheet else place,
         "task": task(rules, view.round),
-        "taken_out": names_in(whole & ~rules.deck(view.round)),
+        "taken_out": taken_out(rules, view.round),
     }
 
 

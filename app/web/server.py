@@ -3,6 +3,7 @@
 import mimetypes
 import socket
 import sys
+import threading
 import webbrowser
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, closing
@@ -115,7 +116,7 @@ def run(
     print("The table is open. Ctrl-C closes it.", file=sys.stderr)
     print(url, flush=True)
     if open_browser:
-        webbrowser.open(url)
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()  # some browsers block
     uvicorn.Server(server_config(app)).run([listener])
 
 
@@ -132,11 +133,15 @@ def server_config(app: FastAPI) -> uvicorn.Config:
 
 
 def _warm_up(rules: Rules, opponent: Opponent) -> None:
-    """Load the kernels that a first game needs, so that no move has to wait for the compiler."""
+    """Play a round, so that the event loop never has to wait for the compiler, nor a first game for long."""
     with closing(Sitting(rules, [opponent], "", seed=0)) as sitting:
-        movers = set()
-        while sitting.mover is not None and not (PERSON in movers and len(movers) > 1):
-            movers.add(sitting.mover)
-            view = sitting.position.view(PERSON)
-            view.card_chances()
-            sitting.apply(choices(view)[0]["action"] if sitting.mover == PERSON else sitting.think())
+        view = sitting.position.view(sitting.mover or 0)
+        view.card_chances()
+        choices(view)
+        has_thought = False
+        while (seat := sitting.mover) is not None:
+            legal = sitting.position.view(seat).legal_actions
+            if seat != PERSON and len(legal) > 1 and not has_thought:
+                sitting.think()
+                has_thought = True
+            sitting.apply(legal[0])

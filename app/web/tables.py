@@ -4,7 +4,6 @@ import asyncio
 import json
 from dataclasses import dataclass, field
 from http import HTTPStatus
-from itertools import count
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Response
@@ -60,7 +59,7 @@ class Tables:
         self._seed = seed
         self._analysts = analysts
         self._shelf: Shelf[_Table] = Shelf("table", MAX_TABLES)
-        self._numbers = count()
+        self._opened = 0
         self.router = APIRouter(prefix="/api/tables")
         self.router.post("")(self.open)
         self.router.get("/{key}")(self.scene)
@@ -73,9 +72,10 @@ class Tables:
     async def open(self, wish: Wish) -> dict[str, str]:
         rules = Rules.from_options(wish.game, wish.players, wish.rules)
         opponents = [offered(self._opponents, label) for label in wish.opponents]
+        sitting = Sitting(rules, opponents, wish.name, self._seed, self._opened)
         if idle := self._shelf.make_room():
             on_thread(idle.sitting.close)
-        sitting = Sitting(rules, opponents, wish.name, self._seed, next(self._numbers))
+        self._opened += 1
         return {"id": self._shelf.add(_Table(sitting, wish))}
 
     async def scene(self, key: str) -> dict[str, Any]:

@@ -21,6 +21,15 @@ class First:
         return view.legal_actions[0]
 
 
+class Fails:
+    error = RuntimeError
+
+    def act(self, view):
+        if len(view.history) > 8:
+            raise self.error
+        return view.legal_actions[0]
+
+
 @pytest.fixture
 def play(monkeypatch):
     def run(typed, *flags):
@@ -57,9 +66,31 @@ def test_commands_and_slips_make_no_move_and_show_no_hidden_card(play, tmp_path)
 
 
 def test_enter_makes_only_a_forced_move(play):
-    result = play("\n" * 9, "--players", 2, "--rule", "suits=1", "--rule", "ranks=3")
-    assert "wins" in result.out
+    assert "You:" in play("\n" * 9, "--players", 2, "--rule", "suits=1", "--rule", "ranks=3").out
     assert "You:" not in play("\n" * 9, "--game", "free_fan_tan", "--rule", "base=per_suit").out
+
+
+@pytest.mark.parametrize("typed", ["7h", " 7H ", "7♥", "♥7", "7♡", "7♥\ufe0f", "7h\r"])
+def test_a_card_is_read_as_people_type_it(play, typed):
+    seed = next(seed for seed in range(99) if fantan.new_game("fan_tan", seed=seed).current_player == 0)
+    assert "You: 7H" in play(f"{typed}\n", "--seed", seed).out
+
+
+def test_a_win_and_the_cards_taken_out_are_told(play):
+    flags = "--players", 2, "--rule", "suits=1", "--rule", "ranks=3"
+    endings = {play("\n" * 9, *flags, "--seed", seed).out.splitlines()[-5] for seed in range(6)}
+    assert endings == {"You win!", "heuristic wins."}
+    assert "Taken out: 2D 2H\n" in play("", "--game", "grand", "--players", 5).out
+
+
+@pytest.mark.parametrize(("error", "status"), [(RuntimeError, 2), (KeyboardInterrupt, 130)])
+def test_a_game_that_is_cut_off_is_saved(play, error, status, tmp_path, monkeypatch):
+    monkeypatch.setattr(Fails, "error", error)
+    assert play(EVERY_MOVE * 9, f"{__name__}:Fails", "--records", tmp_path / "cut.jsonl").status == status
+    (record,) = read_records(tmp_path / "cut.jsonl")
+    *_, game = replay_record(record)
+    assert game.current_player == 2
+    assert len(game.view(0).history) > 8
 
 
 def test_bad_flags_are_refused_before_the_game(play, tmp_path):

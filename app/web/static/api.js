@@ -29,8 +29,17 @@ export async function request(method, path, body) {
   return answer;
 }
 
-// Frees a place on the server. If this fails, the place is freed later for being idle.
-export const close = (path) => request("DELETE", path).catch(() => {});
+// A tab holds one table and one replay, and frees the one that it had before; other tabs keep theirs.
+// If this fails, the place is freed later for being idle.
+export function hold(shelf, id) {
+  try {
+    const before = sessionStorage.getItem(`fantan.${shelf}`);
+    sessionStorage.setItem(`fantan.${shelf}`, id);
+    if (before) request("DELETE", `${shelf}/${before}`).catch(() => {});
+  } catch {
+    // see recall
+  }
+}
 
 // Storage can be switched off, and the page then merely forgets.
 export function recall(name) {

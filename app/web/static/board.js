@@ -1,7 +1,7 @@
 // Drawing one position: the seats, the middle and the hand. The table and the replay viewer both use it.
 
 import { card, cardBack, chip, spoken, suitMark } from "./cards.js";
-import { byId, classes, counted, html, nameTag, number, range, setChildren } from "./dom.js";
+import { byId, classes, counted, html, nameTag, number, range, update } from "./dom.js";
 import { drawHand } from "./hand.js";
 import { drawSheet } from "./sheet.js";
 
@@ -12,14 +12,14 @@ const LOG_LENGTH = 12;
 export function drawBoard(scene, { swept = false, onPlay = null } = {}) {
   const { round } = scene;
   byId("felt").dataset.players = scene.seats.length;
-  setChildren(byId("round-title"), round.title, round.place && html("small", {}, round.place));
-  setChildren(
+  update(byId("round-title"), round.title, round.place && html("small", {}, round.place));
+  update(
     byId("round-task"),
     round.task,
     round.taken_out.length > 0 && [" Taken out: ", round.taken_out.map(chip)],
   );
   drawSeats(scene);
-  setChildren(byId("middle"), scene.rows ? rows(scene) : trick(scene, swept));
+  update(byId("middle"), scene.rows ? rows(scene) : trick(scene, swept));
   drawHand(scene, onPlay);
   drawSheet(byId("sheet"), scene);
   drawLog(scene);
@@ -47,10 +47,10 @@ function drawSeats(scene) {
   const count = scene.seats.length;
   const others = range(count - 1).map((step) => seat(scene, (scene.seat + 1 + step) % count));
   const side = count === 2 ? 0 : count < 7 ? 1 : 2;
-  setChildren(byId("seats-left"), others.slice(0, side));
-  setChildren(byId("seats-top"), others.slice(side, others.length - side));
-  setChildren(byId("seats-right"), others.slice(others.length - side));
-  setChildren(byId("own-seat"), seat(scene, scene.seat));
+  update(byId("seats-left"), others.slice(0, side));
+  update(byId("seats-top"), others.slice(side, others.length - side));
+  update(byId("seats-right"), others.slice(others.length - side));
+  update(byId("own-seat"), seat(scene, scene.seat));
 }
 
 function seat(scene, index) {
@@ -98,13 +98,14 @@ function stock(size) {
 
 function trick(scene, swept) {
   const finished = trickIsFinished(scene) && !swept;
-  const played = ([mover, name]) => {
+  const played = ([mover, name], turn) => {
     const angle = (2 * Math.PI * (mover - scene.seat)) / scene.seats.length;
     const takes = finished && mover === scene.last_trick.taker;
     return html(
       "div",
-      { class: classes("played", takes && "takes"), "--x": -Math.sin(angle), "--y": Math.cos(angle) },
+      { class: classes("played", takes && "takes"), "data-key": name, "--x": -Math.sin(angle), "--y": Math.cos(angle) },
       card(name),
+      turn === 0 && html("span", { class: "led" }, "Led"),
       nameTag(scene.seats[mover].name, "by"),
     );
   };
@@ -117,6 +118,6 @@ function trick(scene, swept) {
 }
 
 function drawLog(scene) {
-  const line = ([mover, action]) => html("li", {}, nameTag(scene.seats[mover].name), chip(action));
-  setChildren(byId("log"), scene.moves.slice(-LOG_LENGTH).reverse().map(line));
+  const line = ([mover, action], at) => html("li", { "data-key": at }, nameTag(scene.seats[mover].name), chip(action));
+  update(byId("log"), scene.moves.map(line).slice(-LOG_LENGTH).reverse());
 }

@@ -6,7 +6,7 @@ export const RANKS = [..."A23456789TJQK"];
 export const SUITS = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
 const RANK_WORDS = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
 
-const pair = (y) => [[34, y], [66, y]];
+const pair = (y) => [[33, y], [67, y]];
 const CORNERS = [...pair(28), ...pair(112)];
 const SIX = [...CORNERS, ...pair(70)];
 const EIGHT = [...CORNERS, ...pair(56), ...pair(84)];
@@ -46,7 +46,8 @@ const bothWays = (draw) => [svg("g", {}, draw()), svg("g", { transform: "rotate(
 function centre(rank, suit) {
   const pip = `pip-${suit}`;
   if (rank === "A") return part(pip, 50, 70, suit === "S" ? 2.8 : 2.2);
-  if (rank in PIPS) return PIPS[rank].map(([x, y]) => part(pip, x, y, y > 70 ? -1 : 1));
+  const size = PIPS[rank]?.length > 8 ? 0.86 : 0.96;
+  if (rank in PIPS) return PIPS[rank].map(([x, y]) => part(pip, x, y, y > 70 ? -size : size));
   return [
     svg("rect", { class: "frame", x: 22, y: 12, width: 56, height: 116, rx: 2 }),
     bothWays(() => [svg("use", { href: `#court-${rank}`, class: "court" }), part(pip, 29.5, 20.5, 0.56)]),
@@ -54,10 +55,20 @@ function centre(rank, suit) {
 }
 
 // Each card holds two faces, and cards.css shows the plain one where the full one would be too small to read.
-export function card(name, tag = "span", attributes = {}) {
-  const [rank, suit] = name;
+function drawFaces([rank, suit]) {
   const corner = () => [index(rank, 12, 17, 1), part(`pip-${suit}`, 12, 37, 0.68)];
   const plain = [index(rank, 29, 38, 2.5), part(`pip-${suit}`, 29, 101, 2.15)];
+  return svg(
+    "svg",
+    { viewBox: "0 0 100 140", "aria-hidden": "true" },
+    svg("g", { class: "full" }, bothWays(corner), centre(rank, suit)),
+    svg("g", { class: "plain" }, plain),
+  );
+}
+
+const faces = {};
+
+export function card(name, tag = "span", attributes = {}) {
   return html(
     tag,
     {
@@ -65,14 +76,9 @@ export function card(name, tag = "span", attributes = {}) {
       "aria-label": spoken(name),
       "data-card": name,
       ...attributes,
-      class: classes("card", `suit-${suit}`, attributes.class),
+      class: classes("card", `suit-${name[1]}`, attributes.class),
     },
-    svg(
-      "svg",
-      { viewBox: "0 0 100 140", "aria-hidden": "true" },
-      svg("g", { class: "full" }, bothWays(corner), centre(rank, suit)),
-      svg("g", { class: "plain" }, plain),
-    ),
+    (faces[name] ??= drawFaces(name)).cloneNode(true),
   );
 }
 

@@ -26,6 +26,31 @@ export function setChildren(element, ...children) {
   return element;
 }
 
+// As setChildren, but elements that are already there stay, with their listeners. Laying out and painting
+// every card anew takes several times as long. `data-key` or `data-card` says which element is which.
+export const update = (element, ...children) => bringInLine(element, html("div", {}, children));
+
+function bringInLine(shown, wanted) {
+  const keyOf = (node) => node.dataset?.key ?? node.dataset?.card;
+  const fresh = [...wanted.childNodes];
+  const keys = new Set(fresh.map(keyOf));
+  for (const node of [...shown.childNodes]) if (!keys.has(keyOf(node))) node.remove();
+  fresh.forEach((node, at) => {
+    const old = shown.childNodes[at] ?? null;
+    if (old?.nodeName !== node.nodeName || keyOf(old) !== keyOf(node)) return void shown.insertBefore(node, old);
+    if (old.isEqualNode(node)) return;
+    if (old instanceof Text) return void (old.data = node.data);
+    for (const name of old.getAttributeNames()) if (!node.hasAttribute(name)) old.removeAttribute(name);
+    for (const { name, value } of node.attributes) {
+      if (old.getAttribute(name) === value) continue;
+      if (name === "style") old.style.cssText = value; // the page's policy forbids setting the attribute
+      else old.setAttribute(name, value);
+    }
+    bringInLine(old, node);
+  });
+  while (shown.childNodes.length > fresh.length) shown.lastChild.remove();
+}
+
 const isBlank = (value) => value === false || value === null || value === undefined;
 
 // A seat's name. Where it has to be cut short, the seat number at its end stays.

@@ -1,7 +1,7 @@
 // The hand at the bottom of the table, and choosing from it by keyboard.
 
 import { card } from "./cards.js";
-import { byId, classes, html, range, setChildren } from "./dom.js";
+import { byId, classes, html, range, update } from "./dom.js";
 
 const NARROWEST_STRIP = 26; // pixels of each card that stay visible, enough for its index and a finger
 
@@ -17,8 +17,9 @@ export function drawHand(scene, onPlay) {
   const fitting = Math.max(1, Math.floor(holder.clientWidth / NARROWEST_STRIP) - 1);
   const lines = Math.ceil(scene.hand.length / fitting);
   const each = Math.ceil(scene.hand.length / lines);
-  const line = (at) => scene.hand.slice(at * each, (at + 1) * each).map((name) => html("div", {}, held(name)));
-  setChildren(holder, range(lines).map((at) => html("div", { class: "held" }, line(at))));
+  const place = (name) => html("div", { "data-key": name }, held(name));
+  const line = (at) => scene.hand.slice(at * each, (at + 1) * each).map(place);
+  update(holder, range(lines).map((at) => html("div", { class: "held" }, line(at))));
 }
 
 const choices = () => [...document.querySelectorAll("#hand button:enabled, #pass:enabled")];

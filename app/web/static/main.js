@@ -7,7 +7,7 @@ import { Table } from "./play.js";
 import { Replay, openRecord } from "./replay.js";
 import { SetupForm, startGame } from "./setup.js";
 
-const EMPTIED = "round-title round-task seats-left seats-top seats-right own-seat middle hand sheet log";
+const EMPTIED = "round-title round-task seats-left seats-top seats-right own-seat middle hand sheet log chances judgement";
 
 let leaving = new AbortController();
 let screen = null;

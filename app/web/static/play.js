@@ -3,7 +3,7 @@
 import { GONE, STALE, recall, remember, request } from "./api.js";
 import { drawBoard, lastEvent, trickIsFinished } from "./board.js";
 import { chip } from "./cards.js";
-import { byId, isGameKey, setChildren, showProblem } from "./dom.js";
+import { byId, isGameKey, number, setChildren, showProblem } from "./dom.js";
 import { markHint, moveFocus } from "./hand.js";
 import { choiceTable } from "./insight.js";
 import { pause, sweepTrick, withFlight } from "./motion.js";
@@ -137,7 +137,7 @@ export class Table {
     const best = answer.choices[0].action;
     setChildren(byId("advice-table"), choiceTable(answer.choices));
     byId("advice").hidden = false;
-    setChildren(byId("status"), "Hint: ", chip(best));
+    setChildren(byId("status"), "Hint: ", chip(best), ` for about ${number(answer.choices[0].points, 1)} points in this round.`);
     markHint(best);
   }
 

@@ -1,8 +1,8 @@
 // The replay viewer. The address holds the position, so that a reload or a bookmark returns to it.
 
-import { GONE, close, recall, remember, request } from "./api.js";
+import { GONE, hold, request } from "./api.js";
 import { drawBoard, lastEvent } from "./board.js";
-import { byId, html, isGameKey, setChildren, showProblem } from "./dom.js";
+import { byId, html, isGameKey, setChildren, showProblem, update } from "./dom.js";
 import { chanceGrids, choiceTable } from "./insight.js";
 import { withFlight } from "./motion.js";
 import { outcome } from "./sheet.js";
@@ -14,8 +14,7 @@ export async function openRecord(file, setup) {
   const most = setup.max_upload;
   if (file.size > most) throw new Error(`A file of records may be at most ${most / 2 ** 20} MiB.`);
   const { id } = await request("POST", "replays", file);
-  if (recall("replay")) close(`replays/${recall("replay")}`);
-  remember("replay", id);
+  hold("replays", id);
   location.hash = `replay=${id}`;
 }
 
@@ -80,7 +79,7 @@ export class Replay {
     const next = scene.mover === null ? `${outcome(scene)}.` : `${scene.seats[scene.mover].name} to move.`;
     setChildren(byId("status"), `${lastEvent(scene)} ${next.replace("!.", "!")}`);
     setChildren(byId("chances-title"), "Who holds what, as ", html("bdi", {}, scene.seats[scene.seat].name), " can tell");
-    setChildren(byId("chances"), chanceGrids(scene));
+    update(byId("chances"), chanceGrids(scene));
     this.#drawControls(scene);
   }
 

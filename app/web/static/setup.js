@@ -1,6 +1,6 @@
 // The form for a new game. Its games, house rules and opponents all come from the server.
 
-import { close, recall, remember, request } from "./api.js";
+import { hold, recall, remember, request } from "./api.js";
 import { byId, html, range, setChildren } from "./dom.js";
 
 const option = (value, text, chosen) => html("option", { value, selected: value === chosen }, text);
@@ -10,7 +10,7 @@ const labelled = (text, control, help) =>
 
 export async function startGame(wish) {
   const { id } = await request("POST", "tables", wish);
-  if (recall("table")) close(`tables/${recall("table")}`);
+  hold("tables", id);
   remember("table", id);
   remember("name", wish.name);
   location.hash = `table=${id}`;

@@ -1,6 +1,6 @@
 // The score sheet: a row for each seat and a column for each round, as on paper.
 
-import { classes, html, nameTag, number, setChildren } from "./dom.js";
+import { classes, html, nameTag, number, update } from "./dom.js";
 
 export function drawSheet(holder, scene) {
   const columns = scene.sheet.length > 1 ? scene.sheet : [];
@@ -15,7 +15,7 @@ export function drawSheet(holder, scene) {
       html("td", { class: "total" }, number(seat.score)),
     );
   const total = html("th", { scope: "col", class: "total" }, columns.length ? "Total" : "Points");
-  setChildren(
+  update(
     holder,
     html(
       "table",

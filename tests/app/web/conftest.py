@@ -3,10 +3,9 @@ import shutil
 
 import pytest
 
-pytest.importorskip("fastapi", reason="the table needs the web extra")
-
 from tests.app.web.serving import serving
 
+_PATIENCE = 180_000  # milliseconds; only a failing test waits so long, but a busy machine may be compiling
 _QUIET = (
     "--disable-gpu",
     "--disable-quic",
@@ -43,24 +42,26 @@ def browser():
         from playwright.sync_api import expect, sync_playwright
     except ImportError:
         _no_browser("playwright is not installed: it comes with the dev extra")
-    expect.set_options(timeout=30_000)  # a first run compiles the kernels
+    expect.set_options(timeout=_PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+        yield playwright.chromium.launch(executable_path=path, args=_QUIET, timeout=_PATIENCE)
 
 
 @pytest.fixture
 def page(browser, site):
     """The form, at the fastest pace. The test fails if a script does, or if the page looks elsewhere."""
     faults = []
-    with browser.new_context(viewport={"width": 1200, "height": 720}, reduced_motion="reduce") as context:
-        context.set_default_timeout(30_000)
+    stored = {"origin": site.url.rstrip("/"), "localStorage": [{"name": "fantan.pace", "value": "instant"}]}
+    with browser.new_context(
+        viewport={"width": 1200, "height": 720}, reduced_motion="reduce", storage_state={"origins": [stored]}
+    ) as context:
+        context.set_default_timeout(_PATIENCE)
         context.on("weberror", lambda fault: faults.append(fault.error))
         context.on(
             "console",
             lambda line: "Failed to load" in line.text or line.type != "error" or faults.append(line),
         )
         context.on("request", lambda request: request.url.startswith(site.url) or faults.append(request.url))
-        context.add_init_script("localStorage['fantan.pace'] ??= 'instant'")
         opened = context.new_page()
         opened.goto(site.url)
         yield opened

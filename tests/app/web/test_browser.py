@@ -14,6 +14,17 @@ from tests.support import play_randomly
 MARKUP = "<img src=x onerror=f()>"
 CHOICES = "#hand button:enabled, #pass:enabled"
 
+NEEDED = """after => {
+  const { step, turn } = document.getElementById("felt").dataset;
+  const waits = turn === "mine" || (turn === "over" && document.getElementById("between").open);
+  return waits && Number(step) !== after && { step: Number(step) };
+}"""
+IN_SIGHT = """choices => {
+  const first = document.querySelector(choices);
+  first.scrollIntoView({ block: "nearest" });
+  return first.getBoundingClientRect().toJSON();
+}"""
+
 
 def expect(locator):
     from playwright.sync_api import expect  # only now: without it, the browser fixture skips or fails
@@ -29,26 +40,27 @@ def deal(page, game):
 
 def wait_for_person(page, after=-1):
     """Wait until the page needs the person at a step after this one. Returns that step."""
-    needed = f"#felt[data-turn=mine]:not([data-step='{after}']), body:has(#between[open]) #felt"
-    return int(
-        page.locator(needed).and_(page.locator(f":not([data-step='{after}'])")).get_attribute("data-step")
-    )
+    return page.wait_for_function(NEEDED, arg=after).json_value()["step"]
 
 
 def click_on(page, step):
     """Click what a person would next: the strip of a card that shows, Pass, or Next round."""
-    target = page.locator(f"{CHOICES}, #between[open] #next-round").first
-    box = target.bounding_box()
+    box = page.evaluate(IN_SIGHT, f"{CHOICES}, #between[open] #next-round")
     page.mouse.click(box["x"] + 12, box["y"] + 20)
     return wait_for_person(page, step)
 
 
 def is_over(page):
-    return page.is_visible("#play-again")
+    return page.evaluate("document.getElementById('play-again').checkVisibility()")
 
 
 def cards(page, holder):
-    return page.locator(f"{holder} [data-card]").evaluate_all("all => all.map(card => card.dataset.card)")
+    listed = "all => [...document.querySelectorAll(all)].map(card => card.dataset.card)"
+    return page.evaluate(listed, f"{holder} [data-card]")
+
+
+def position(page):
+    return cards(page, "#hand"), cards(page, "#middle .trick:not(.finished)"), page.inner_text("#sheet")
 
 
 def table_of(page):
@@ -67,26 +79,30 @@ def fits_the_width(page):
 
 
 def test_a_whole_femkamp_by_clicking_with_a_reload_and_then_its_replay(page, site, tmp_path):
-    step, sheets = deal(page, "femkamp"), []
+    page.set_viewport_size({"width": 800, "height": 660})  # fewer pixels to paint, 300 times over
+    step, sheets, drawn = deal(page, "femkamp"), [], []
     while not is_over(page):
         if page.is_visible("#next-round"):
             sheets.append(sheet(page))
         if 20 <= step < 24:
-            before = (
-                cards(page, "#hand"),
-                cards(page, "#middle .trick:not(.finished)"),
-                page.inner_text("#sheet"),
-            )
+            before = position(page)
             page.reload()
             assert wait_for_person(page) == step
-            assert (
-                cards(page, "#hand"),
-                cards(page, "#middle .trick:not(.finished)"),
-                page.inner_text("#sheet"),
-            ) == before
+            assert position(page) == before
             page.click("#hint")
             expect(page.locator("#hand .hinted")).to_be_enabled()
+        drawn.append((step, set(cards(page, "#hand")), set(cards(page, "#middle"))))
         step = click_on(page, step)
+
+    scenes = {
+        scene["step"]: scene for scene in (json.loads(text) for _, text in site.replies) if "step" in scene
+    }
+    for step, hand, middle in drawn:
+        scene = scenes[step]
+        assert hand == set(scene["hand"])
+        if scene["rows"] or scene["trick"]:
+            in_rows = {name for row in scene["rows"] or () for name in row["slots"] if name}
+            assert middle == in_rows | {name for _, name in scene["trick"]}
 
     with page.expect_download() as saving:
         page.click("#save-record")
@@ -113,7 +129,6 @@ def test_a_domino_game_by_clicking_on_a_phone(page, site):
     expect(page.locator(".stock")).to_contain_text("in the stock")
     while not is_over(page):
         assert fits_the_width(page)
-        page.locator("#hand").scroll_into_view_if_needed()
         step = click_on(page, step)
     record = site.get(f"{table_of(page)}/record").json()
     assert record["rounds"][0]["moves"].count("pass") > 2, "this deal should draw from the stock"
@@ -128,6 +143,8 @@ def test_a_domino_game_by_clicking_on_a_phone(page, site):
 
 
 def test_a_game_by_keyboard_alone(page, site):
+    page.get_by_text("House rules").press("Enter")
+    page.fill("[name=ranks]", "5")
     page.focus("#deal")
     page.keyboard.press("Enter")
     step, chosen = wait_for_person(page), []
@@ -157,6 +174,7 @@ def test_a_double_click_and_a_stale_tab_play_once(page, site):
         stale.locator(CHOICES).last.click(position={"x": 12, "y": 20})
     assert answer.value.status == 409
 
+    expect(stale.locator("#problem")).to_contain_text("The server does not answer")
     stale.unroute("**/api/tables/*")
     stale.get_by_role("button", name="Try again").click()
     expect(stale.locator("#felt")).to_have_attribute("data-step", str(step))
@@ -253,6 +271,19 @@ def test_the_replay_viewer(page, tmp_path):
     path.write_text(json.dumps(records[0] | {"game": MARKUP}))
     page.set_input_files("#record-file", path)
     expect(page.locator("#problem")).to_contain_text(f"Line 1: unknown game '{MARKUP}'")
+
+
+def test_a_new_game_closes_only_its_own_tabs_table(page, site):
+    deal(page, "sjuan")
+    first, other = table_of(page), page.context.new_page()
+    other.goto(site.url)
+    deal(other, "grand")
+    page.get_by_role("link", name="New game").click()
+    with page.expect_response(lambda reply: reply.request.method == "DELETE"):
+        deal(page, "sjuan")
+    statuses = [site.get(table).status_code for table in (first, table_of(other), table_of(page))]
+    assert statuses == [404, 200, 200]
+    assert sum(text == "{}" for _, text in site.replies) == 1
 
 
 def test_a_closed_table_leads_back_to_the_form(page, site):

@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import fantan
+from fantan.agents.champion import WEIGHTS
+from fantan.agents.loading import NEWEST
 from fantan.app.web import limits, tables
 from tests.app.web.serving import CARD, bots_turn, my_turn, serving
 
@@ -30,6 +32,15 @@ class Telltale:
         raise RuntimeError(repr(view))
 
 
+class Breaks:
+    """The first one that is asked for a move breaks for good, as a program that has died."""
+
+    def act(self, view):
+        self.asked.append(self)
+        assert self is not self.asked[0]
+        return view.legal_actions[0]
+
+
 @pytest.fixture
 def slow(monkeypatch):
     monkeypatch.setattr(Slow, "thinking", threading.Semaphore(0), raising=False)
@@ -42,6 +53,29 @@ def test_a_seed_gives_the_deals_of_new_game_and_then_others(site):
     first, second = (site.get(site.open_table()).json()["hand"] for _ in range(2))
     assert set(first) == set(map(fantan.card_name, fantan.new_game("fan_tan", seed=1).view(0).hand))
     assert first != second
+
+
+@pytest.mark.parametrize("agent", NEWEST)
+def test_every_built_in_agent_plays_and_judges(site, agent):
+    assert agent in site.get("setup").json()["opponents"]
+    table = site.open_table("no_queens", [agent])
+    assert len(site.play(table, lambda scene: scene["step"] == 4)["last_trick"]["plays"]) == 4
+    replay = site.post("replays", content=json.dumps(fantan.new_game("no_queens", seed=0).record())).json()
+    answer = site.post(f"replays/{replay['id']}/judgement", json={"game": 0, "position": 0, "agent": agent})
+    chances = [choice["chance"] for choice in answer.json()["choices"]]
+    assert (len(chances), sum(chances)) == (13, pytest.approx(1))
+    if agent == "champion":
+        assert sum(chance > 0 for chance in chances) > 1, "a network shows how far it leans"
+
+
+def test_a_trained_policy_plays_under_its_folders_name(tmp_path):
+    (tmp_path / "my run").mkdir()
+    (tmp_path / "my run" / "policy.safetensors").write_bytes(WEIGHTS.read_bytes())
+    with serving([str(tmp_path / "my run")]) as site:
+        table = site.open_table(opponents=["my run"])
+        assert site.play(table)["winners"]
+        assert site.get(f"{table}/record").json()["agents"] == ["person", *["my run"] * 3]
+        assert not any(str(tmp_path) in text for _, text in site.replies)
 
 
 def test_the_record_waits_for_the_end_of_the_whole_game(site):
@@ -134,6 +168,14 @@ def test_a_failing_bot_changes_nothing_and_shows_no_card(bot, caplog):
     assert f"{bot} failed" in caplog.text
 
 
+def test_a_failed_bot_is_started_anew_for_another_try(monkeypatch):
+    monkeypatch.setattr(Breaks, "asked", [], raising=False)
+    with serving([f"{HERE}:Breaks"]) as site:
+        table = site.open_table(opponents=["Breaks"])
+        step = {"step": site.play(table, bots_turn)["step"]}
+        assert [site.post(f"{table}/advance", json=step).status_code for _ in range(2)] == [502, 200]
+
+
 def test_no_request_can_name_a_file_a_module_a_command_or_a_budget(site, tmp_path):
     mark, bot, rules = tmp_path / "ran", tmp_path / "bot.py", tmp_path / "rules.toml"
     bot.write_text(f"open({str(mark)!r}, 'w')\nclass Bot:\n    def act(self, view): ...")
@@ -178,5 +220,6 @@ def test_tables_are_limited_and_the_longest_idle_makes_room(site, monkeypatch):
     assert site.wish().status_code == 200
     site.get(opened[0])
     monkeypatch.setattr(limits, "IDLE_SECONDS", 0)
+    assert site.wish(opponents=["random"] * 4).status_code == 400  # which must cost nobody a table
     assert site.wish().status_code == 200
     assert [site.get(table).status_code for table in opened[:3]] == [200, 404, 200]
