@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 
+import fantan
 from fantan.arena import plan
 from fantan.arena.api import match, tournament
 from fantan.arena.entrants import Kind
@@ -42,19 +43,21 @@ def address_in(path):
 
 def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(start_dask, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 120)
-    monkeypatch.setattr(cluster, "WORKER_SECONDS", 180)
     monkeypatch.setitem(plan._BLOCK_ROUNDS, Kind.USER_MOVES, 2)
     scheduler = start_dask("scheduler", "--port", 0, "--scheduler-file", tmp_path / "scheduler.json")
     address = address_in(tmp_path / "scheduler.json")
+    monkeypatch.setattr(cluster, "WORKER_SECONDS", 0.1)
+    assert "has no workers" in refusal("match", "heuristic", "random", "--scheduler", address)
+    monkeypatch.setattr(cluster, "WORKER_SECONDS", 180)
     workers = [start_dask("worker", address, "--nthreads", 1, "--no-nanny") for _ in range(2)]
 
     home = tmp_path / "home"
     stalling = f"""
-import os, pathlib, time
+import contextlib, os, time
 class Bot:
     def act(self, view):
-        if pathlib.Path({str(tmp_path / "stall")!r}).exists() and os.getpid() == {workers[0].pid}:
-            pathlib.Path({str(tmp_path / "stalled")!r}).touch()
+        with contextlib.suppress(FileNotFoundError):  # only the first worker to come here finds it
+            os.rename({str(tmp_path / "stall")!r}, {str(tmp_path / "stalled-")!r} + str(os.getpid()))
             time.sleep(300)
         return view.legal_actions[0]
 """
@@ -69,8 +72,9 @@ class Bot:
             path.unlink()
 
     def kill_the_stalled_worker():
-        wait_until((tmp_path / "stalled").exists)
-        workers[0].kill()
+        wait_until(lambda: any(tmp_path.glob("stalled-*")))
+        (stalled,) = (worker for worker in workers if (tmp_path / f"stalled-{worker.pid}").exists())
+        stalled.kill()
 
     with cluster.distributed.Client(address, timeout=120, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=180)
@@ -83,6 +87,10 @@ class Bot:
         killing.result()
     assert found.to_dict() == expected.to_dict()
     assert (tmp_path / "remote.jsonl").read_bytes() == (tmp_path / "local.jsonl").read_bytes()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(fantan, "__version__", "0.0.1")
+        assert "install fantan 0.0.1 there" in refusal("match", "heuristic", "random", "--scheduler", address)
 
     def kill_the_scheduler(done, total):
         if done:
