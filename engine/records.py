@@ -291,5 +291,3 @@ def _whole_if_it_is(text: str) -> int | float:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_twins, parse_float=_whole_if_it_is)
-
-_record_texts = record_texts
