@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from fantan.engine.cards import ACES, CLUBS, Card, CardSet
@@ -29,12 +30,42 @@ highest = _word_operation(
 )
 
 
-@inner
-def nth(cards: CardSet, skip: int) -> Card:
-    """The member that has `skip` members below it."""
+def _either_signature(context: Any, condition: Any, first: Any, second: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), emit
+
+
+# (condition, first, second): `first if condition else second` with no branch. For conditions that
+# depend on the cards, since one mispredicted branch costs about as much as the rest of a move.
+either = cast(Callable[[object, int, int], int], intrinsic(_either_signature))
+
+
+def _from_nth(cards: CardSet, skip: int) -> CardSet:
     for _ in range(skip):
         cards &= cards - 1
-    return lowest(cards)
+    return cards
+
+
+def _nth_signature(context: Any, cards: Any, skip: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if "+bmi2" in context.codegen().magic_tuple()[2]:  # one instruction, and no branch to mispredict
+            deposit = cgutils.get_or_insert_function(
+                builder.module, ir.FunctionType(_WORD, [_WORD, _WORD]), "llvm.x86.bmi.pdep.64"
+            )
+            rest = builder.call(deposit, [builder.shl(_WORD(1), args[1]), args[0]])
+        else:
+            rest = context.compile_internal(builder, _from_nth, signature, args)
+        return builder.cttz(rest, _ZERO_IS_DEFINED)
+
+    return types.int64(types.int64, types.int64), emit
+
+
+# (cards, skip): the member that has `skip` members below it.
+nth = cast(Callable[[CardSet, int], Card], intrinsic(_nth_signature))
 
 
 @inner
@@ -66,4 +97,4 @@ def whole_suits(cards: CardSet) -> CardSet:
 @inner
 def beating(card: Card) -> CardSet:
     """The cards that would take a trick from this one: its suit, higher, with the ace on top."""
-    return 0 if ACES >> card & 1 else suit_of(card) & (ACES | -2 << card)
+    return either(ACES >> card & 1, 0, suit_of(card) & (ACES | -2 << card))

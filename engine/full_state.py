@@ -28,8 +28,8 @@ def encode_full_states(states: States, out: Bytes) -> None:
         encode(state, seat, row)
         for place in range(MAX_PLAYERS):
             hand = state[s.HAND + seat] if place < state[s.PLAYERS] else 0
-            put_cards(row, _HANDS + CARDS * place, hand, 1, 0)
+            put_cards(row, _HANDS + CARDS * place, hand, 1)
             seat = left_of(state, seat)
-        put_cards(row, _STOCK, 0, 0, 0)
+        put_cards(row, _STOCK, 0, 0)
         for place in range(state[s.STOCK_SIZE]):
             row[_STOCK + stock_card(state, place)] = state[s.STOCK_SIZE] - place

@@ -1,9 +1,10 @@
 """The rules of play inside one round: what is legal, and what a move does."""
 
 from fantan.engine import state as s
-from fantan.engine.bits import beating, count, lowest, rank_of, suit_of, whole_suits
+from fantan.engine.bits import beating, count, either, lowest, rank_of, suit_of, whole_suits
 from fantan.engine.cards import ACES, KINGS, PASS, PASS_BIT, SEVENS, Action, Card, CardSet, Seat
-from fantan.engine.jit import inner
+from fantan.engine.jit import inlined, inner, keep_small
+from fantan.engine.rules import MAX_PLAYERS
 from fantan.engine.state import State
 
 
@@ -13,34 +14,46 @@ def is_trick_round(state: State) -> bool:
 
 
 @inner
+def all_seats(state: State) -> range:
+    """The bound keeps the compiler from preparing for a long loop, which costs more than these few turns."""
+    return range(min(state[s.PLAYERS], MAX_PLAYERS))
+
+
+@inner
+def as_seat(seat: Seat) -> Seat:
+    """The same seat, known not to be negative, so that indexing by it needs no test."""
+    return seat & MAX_PLAYERS - 1
+
+
+@inner
 def left_of(state: State, seat: Seat) -> Seat:
-    return seat + 1 if seat + 1 < state[s.PLAYERS] else 0
+    return as_seat(either(seat + 1 < state[s.PLAYERS], seat + 1, 0))
 
 
 @inner
 def may_pass_freely(state: State, seat: Seat) -> bool:
     """Whether this seat could pass now although it can play. Such a pass tells nothing of its hand."""
-    must_open = state[s.OPENING] != 0 and state[s.TABLE] == 0
-    return bool(state[s.PASSES + seat] < state[s.FREE_PASSES] and not must_open)
+    must_open = (state[s.OPENING] != 0) & (state[s.TABLE] == 0)
+    return bool((state[s.PASSES + seat] < state[s.FREE_PASSES]) & (not must_open))
 
 
-@inner
+@inlined
 def give_turn(state: State, seat: Seat) -> None:
     """Make this seat the mover, and work out its legal actions."""
     hand = state[s.HAND + seat]
     legal = hand & state[s.OPEN]
     if is_trick_round(state):
-        legal = legal if legal else hand
+        legal = either(legal, legal, hand)
     else:
-        legal |= PASS_BIT if (legal == 0) | may_pass_freely(state, seat) else 0
+        legal |= either((legal == 0) | may_pass_freely(state, seat), PASS_BIT, 0)
     state[s.MOVER] = seat
     state[s.LEGAL] = legal
 
 
-@inner
+@inlined
 def play(state: State, action: Action) -> None:
     """Make a legal move. If it ends the round, MOVER becomes NOBODY."""
-    seat = state[s.MOVER]
+    seat = as_seat(state[s.MOVER])
     if action == PASS:
         _pass(state, seat)
         following = left_of(state, seat)
@@ -53,10 +66,10 @@ def play(state: State, action: Action) -> None:
         state[s.MOVER] = s.NOBODY
         state[s.LEGAL] = state[s.OPEN] = 0
     else:
-        give_turn(state, following)
+        give_turn(state, as_seat(following))
 
 
-@inner
+@inlined
 def _lay_down(state: State, seat: Seat, card: Card) -> None:
     place = count(state[s.TABLE])
     state[s.LOG + (place >> 2)] |= (card | seat << 6 | state[s.PASS_RUN] << 9) << 16 * (place & 3)
@@ -67,22 +80,19 @@ def _lay_down(state: State, seat: Seat, card: Card) -> None:
     state[s.TABLE] |= 1 << card
 
 
-@inner
+@inlined
 def _add_to_trick(state: State, seat: Seat, card: Card) -> Seat:
     """Returns the seat that moves next."""
-    best = state[s.BEST_CARD]
-    if state[s.TRICK] == 0 or beating(best) >> card & 1:
-        best = state[s.BEST_CARD] = card
-        state[s.BEST_SEAT] = seat
+    is_best = (state[s.TRICK] == 0) | (beating(state[s.BEST_CARD]) >> card & 1)
+    best = state[s.BEST_CARD] = either(is_best, card, state[s.BEST_CARD])
+    taker = state[s.BEST_SEAT] = as_seat(either(is_best, seat, state[s.BEST_SEAT]))
     led = suit_of(best)
-    if not led >> card & 1:
-        state[s.LACKS + seat] |= led
+    state[s.LACKS + seat] |= either(led >> card & 1, 0, led)
     trick = state[s.TRICK] | 1 << card
     if count(trick) < state[s.PLAYERS]:
         state[s.TRICK] = trick
         state[s.OPEN] = led & state[s.DECK] & ~state[s.TABLE]
         return left_of(state, seat)
-    taker: Seat = state[s.BEST_SEAT]
     state[s.SCORE + taker] += trick_cost(state, trick)
     state[s.TRICK] = 0
     state[s.OPEN] = state[s.DECK] & ~state[s.TABLE]
@@ -95,7 +105,7 @@ def trick_cost(state: State, trick: CardSet) -> int:
     return int(state[s.TRICK_POINTS] + state[s.CARD_POINTS] * count(trick & state[s.PENALTY_CARDS]))
 
 
-@inner
+@inlined
 def _add_to_row(state: State, seat: Seat, card: Card) -> Seat:
     """Returns the seat that moves next."""
     if state[s.SIZE + seat] == 0:
@@ -137,7 +147,7 @@ def _open_upward(state: State) -> CardSet:
     return int(row_ends | state[s.BASE_CARDS] & ~whole_suits(table))
 
 
-@inner
+@inlined
 def _pass(state: State, seat: Seat) -> None:
     if state[s.STOCK_SIZE]:
         state[s.STOCK_SIZE] -= 1
@@ -160,7 +170,8 @@ def stock_card(state: State, place: int) -> Card:
 
 @inner
 def _score_going_out(state: State, winner: Seat) -> None:
-    for seat in range(state[s.PLAYERS]):
+    keep_small()
+    for seat in all_seats(state):
         if state[s.SCORING] == s.POINTS:
             state[s.SCORE + seat] += state[s.PER_CARD_LEFT] * state[s.SIZE + seat]
         elif state[s.SCORING] == s.POT:

@@ -1,54 +1,47 @@
 """What one seat may know of a state: as a network's input, and as a state with the rest blanked."""
 
 from fantan.engine import state as s
-from fantan.engine.bits import count
-from fantan.engine.cards import CARDS, FULL_DECK, Seat
-from fantan.engine.jit import bulk_kernel, inner, kernel
-from fantan.engine.moves import left_of, stock_card
+from fantan.engine.bits import count, either
+from fantan.engine.cards import CARDS, Seat
+from fantan.engine.jit import bulk_kernel, inlined, inner, kernel
+from fantan.engine.moves import as_seat, left_of, stock_card
 from fantan.engine.observation_layout import OBSERVATION, RULE_BYTES
-from fantan.engine.planes import Bytes, put_actions, put_cards_and_spill, put_word
+from fantan.engine.planes import Bytes, put_actions, put_cards, put_seat_rows, put_signed_cards, put_word
 from fantan.engine.rules import MAX_PLAYERS
 from fantan.engine.state import State, States
 
-_HAND, _OPEN, _TABLE, _TRICK, _PENALTY, _SEATS, _SIZES, _PASSES, _SCORES, _ROUND, _POSITION, _RULES = (
+_HAND, _OPEN, _TABLE, _TRICK, _PENALTY, _SEATS, _SIZES, _ROUND, _POSITION, _RULES = (
     OBSERVATION[name].start
     for name in (
         *("hand", "open", "table", "trick", "penalty", "seats"),
-        *("hand_sizes", "passes", "scores", "round", "dealer", "players"),
+        *("hand_sizes", "round", "dealer", "players"),
     )
 )
 
 
-@inner
+@inlined
 def encode(state: State, seat: Seat, out: Bytes) -> None:
-    """Write the seat's observation. Fields go in rising order, since a plane spills into the next."""
-    table, trick = state[s.TABLE], state[s.TRICK]
-    winning = trick & 1 << state[s.BEST_CARD]
-    unplayed = state[s.DECK] & ~table
-    put_cards_and_spill(out, _HAND, state[s.HAND + seat], 1, 0)
-    put_cards_and_spill(out, _OPEN, state[s.OPEN], 1, 0)
-    put_cards_and_spill(out, _TABLE, table, 1, FULL_DECK & ~state[s.DECK])
-    put_cards_and_spill(out, _TRICK, winning, 1, trick & ~winning)
-    put_cards_and_spill(out, _PENALTY, state[s.PENALTY_CARDS], state[s.CARD_POINTS], 0)
+    """Write the seat's observation."""
+    seat, players, table, trick = as_seat(seat), state[s.PLAYERS], state[s.TABLE], state[s.TRICK]
+    put_cards(out, _HAND, state[s.HAND + seat], 1)
+    put_cards(out, _OPEN, state[s.OPEN], 1)
+    put_signed_cards(out, _TABLE, table | ~state[s.DECK], table)
+    put_signed_cards(out, _TRICK, trick, 1 << state[s.BEST_CARD])
+    put_cards(out, _PENALTY, state[s.PENALTY_CARDS], state[s.CARD_POINTS])
 
-    players = state[s.PLAYERS]
-    sizes = passes = scores = 0
-    other = seat
-    for place in range(players):
-        lacks = state[s.LACKS + other] & unplayed
-        put_cards_and_spill(out, _SEATS + CARDS * place, state[s.PLAYED + other], 1, lacks)
-        sizes |= state[s.SIZE + other] << 8 * place
-        passes |= state[s.PASSES + other] << 8 * place
-        scores |= (max(-127, min(127, state[s.SCORE + other])) & 255) << 8 * place
-        other = left_of(state, other)
-    for place in range(players, MAX_PLAYERS):
-        put_cards_and_spill(out, _SEATS + CARDS * place, 0, 0, 0)
-    put_word(out, _SIZES, sizes)
-    put_word(out, _PASSES, passes)
-    put_word(out, _SCORES, scores)
+    unplayed, other = state[s.DECK] & ~table, seat
+    for place in range(MAX_PLAYERS):
+        if place < players:
+            # What a seat played is on the table, and what it lacks is not.
+            known = state[s.PLAYED + other] | state[s.LACKS + other] & unplayed
+            put_signed_cards(out, _SEATS + CARDS * place, known, table)
+            other = left_of(state, other)
+        else:
+            put_cards(out, _SEATS + CARDS * place, 0, 0)
+    put_seat_rows(out, _SIZES, state, s.SIZE, seat, players)  # the passes and the scores follow the sizes
     put_word(out, _ROUND, 1 << 8 * state[s.ROUND])
 
-    mover = 255 if state[s.MOVER] == s.NOBODY else _distance(state, seat, state[s.MOVER])
+    mover = either(state[s.MOVER] == s.NOBODY, 255, _distance(state, seat, state[s.MOVER]))
     position = _distance(state, seat, state[s.DEALER]) | mover << 8 | state[s.ROUND_INDEX] << 16
     put_word(out, _POSITION, position | state[s.SHEET] << 24 | count(trick) << 32 | state[s.STOCK_SIZE] << 40)
     for word in range(RULE_BYTES >> 3):
@@ -59,12 +52,12 @@ def encode(state: State, seat: Seat, out: Bytes) -> None:
 
 @inner
 def _distance(state: State, seat: Seat, other: Seat) -> int:
-    return other - seat if other >= seat else int(other - seat + state[s.PLAYERS])
+    return other - seat + either(other < seat, state[s.PLAYERS], 0)
 
 
-@inner
+@inlined
 def encode_mask(state: State, seat: Seat, out: Bytes) -> None:
-    put_actions(out, 0, state[s.LEGAL] if state[s.MOVER] == seat else 0, 1, 0)
+    put_actions(out, 0, either(state[s.MOVER] == seat, state[s.LEGAL], 0))
 
 
 @kernel

@@ -7,6 +7,7 @@ from fantan.engine import state as s
 from fantan.engine.bits import count, nth
 from fantan.engine.cards import Action
 from fantan.engine.jit import bulk_kernel, inner
+from fantan.engine.moves import all_seats
 from fantan.engine.rounds import advance, start_game
 from fantan.engine.state import State
 from fantan.engine.streams import Key, below, derive
@@ -27,6 +28,6 @@ def random_games(state: State, deals: Key, choices: Key, scores: NDArray[np.int6
         while not state[s.WINNERS]:
             advance(state, random_action(state, derive(choices, moves)))
             moves += 1
-        for seat in range(state[s.PLAYERS]):
+        for seat in all_seats(state):
             scores[number, seat] = state[s.SCORE + seat]
     return moves

@@ -5,7 +5,7 @@ import numpy as np
 from fantan.engine import state as s
 from fantan.engine.bits import count, lowest
 from fantan.engine.cards import CLUBS, QUEENS, SEVENS, Action, Seat
-from fantan.engine.jit import inner
+from fantan.engine.jit import inlined, inner, keep_small
 from fantan.engine.moves import give_turn, is_trick_round, left_of, play
 from fantan.engine.rules import MAX_SHEETS
 from fantan.engine.state import State
@@ -15,6 +15,7 @@ from fantan.engine.streams import Key, below, derive
 @inner
 def start_game(state: State, key: Key) -> None:
     """Begin the game that `key` stands for, in a row that holds its rules."""
+    keep_small()
     state[s.KEY] = key
     state[s.DEALER] = below(derive(key, 0), state[s.PLAYERS])
     state[s.ROUND_INDEX] = state[s.SHEET] = state[s.WINNERS] = 0
@@ -23,7 +24,7 @@ def start_game(state: State, key: Key) -> None:
     start_round(state)
 
 
-@inner
+@inlined
 def advance(state: State, action: Action) -> None:
     """Make a legal move, and go on to the next round if it ends this one."""
     play(state, action)
@@ -34,6 +35,7 @@ def advance(state: State, action: Action) -> None:
 @inner
 def finish_round(state: State) -> None:
     """After a round's last move: deal the next round, or name the winners."""
+    keep_small()
     if state[s.ROUND_INDEX] + 1 < state[s.ROUND_COUNT]:
         state[s.ROUND_INDEX] += 1
     else:
@@ -51,6 +53,7 @@ def finish_round(state: State) -> None:
 
 @inner
 def _winners(state: State) -> int:
+    keep_small()
     ranked_by = s.SCORE if state[s.IS_FEMKAMP] or is_trick_round(state) else s.SIZE
     least = state[ranked_by]
     for seat in range(state[s.PLAYERS]):
@@ -72,6 +75,7 @@ def start_round(state: State) -> None:
 
 @inner
 def _clear_table(state: State) -> None:
+    keep_small()
     round = state[s.ROUND] = state[s.ORDER] >> 3 * state[s.ROUND_INDEX] & 7
     state[s.DECK] = state[s.BASE_CARDS] = state[s.TRICK_DECK if is_trick_round(state) else s.ROW_DECK]
     state[s.TABLE] = state[s.TRICK] = state[s.PASS_RUN] = state[s.BEST_CARD] = state[s.BEST_SEAT] = 0
@@ -91,6 +95,7 @@ def _clear_table(state: State) -> None:
 @inner
 def _deal(state: State, key: Key) -> None:
     """Shuffle the deck in the stock's place, and deal from its top, starting at the dealer's left."""
+    keep_small()
     pile = state[s.STOCK : s.KEY].view(np.uint8)
     cards = state[s.DECK]
     size = count(cards)
@@ -101,15 +106,20 @@ def _deal(state: State, key: Key) -> None:
         cards &= cards - 1
     stock = size - state[s.PLAYERS] * state[s.HAND_SIZE] if state[s.HAND_SIZE] else 0
     seat: Seat = state[s.DEALER]
-    for place in range(size - 1, stock - 1, -1):
+    for top in range(size - 1, size - 1 - state[s.PLAYERS], -1):
+        hand, place = 0, top
+        while place >= stock:
+            hand |= 1 << np.int64(pile[place])
+            place -= state[s.PLAYERS]
         seat = left_of(state, seat)
-        state[s.HAND + seat] |= 1 << np.int64(pile[place])
+        state[s.HAND + seat] = hand
     state[s.STOCK_SIZE] = stock
 
 
 @inner
 def open_round(state: State) -> None:
     """With the hands dealt and no card played: find what is open and who moves first."""
+    keep_small()
     first = left_of(state, state[s.DEALER])
     opening = 0 if is_trick_round(state) else state[s.OPENING]
     for seat in range(state[s.PLAYERS]):

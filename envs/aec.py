@@ -1,6 +1,7 @@
 """The PettingZoo AEC environment of every game."""
 
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -14,6 +15,7 @@ from fantan.engine.game import Game, live_state
 from fantan.engine.observation import observe
 from fantan.engine.observation_layout import OBSERVATION
 from fantan.engine.planes import Bytes
+from fantan.engine.rules import MAX_PLAYERS
 from fantan.envs.dealing import Dealer, given_deals, play_forced
 from fantan.envs.forfeits import forfeit_standings
 from fantan.envs.rendering import render
@@ -27,8 +29,11 @@ from fantan.envs.settings import (
 )
 from fantan.envs.tables import write_standings
 
-_INT8 = np.dtype(np.int8)
+# Looked up once: a step takes a few microseconds, and finding a name in numpy is slow.
+_empty, _INTEGER, _INT8 = np.empty, np.integer, np.dtype(np.int8)
 _SIZE = OBSERVATION.size
+_SCORES = slice(s.SCORE, s.SCORE + MAX_PLAYERS)
+_NO_SCORES = np.zeros(MAX_PLAYERS, np.int64).tobytes()
 
 
 def make(game: str = "fan_tan", players: int | None = None, **keywords: Any) -> "TableEnv":
@@ -47,7 +52,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         render_mode: `ansi`, `human` or `rgb_array`. All show every hand.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {
+    metadata: dict[str, Any] = {  # noqa: RUF012
         "render_modes": list(RENDER_MODES),
         "is_parallelizable": False,
         "render_fps": 2,
@@ -70,7 +75,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         self._settings = settings
         self.rules = settings.rules
         self.render_mode = settings.render_mode
-        self.__dict__["metadata"] = self.metadata | {"name": f"{self.rules.game}_v0"}
+        self.metadata = self.metadata | {"name": f"{self.rules.game}_v0"}
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self.observation_spaces = {
             agent: spaces.Dict(settings.seen_spaces() | {"action_mask": mask_space()})
@@ -109,7 +114,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         self._game = game
         self._state = live_state(game)
         self._paid = [0.0] * game.players
-        self._paid_scores: list[int] = [0] * game.players
+        self._paid_scores = _NO_SCORES
         self._is_over = self._has_rewards = False
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -130,7 +135,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
             raise InputError(f"there is no agent {quoted(agent)} among {self.possible_agents}") from None
         except AttributeError:
             raise not_reset_error() from None
-        observation, mask = np.empty(_SIZE, _INT8), np.empty(ACTIONS, _INT8)
+        observation, mask = _empty(_SIZE, _INT8), _empty(ACTIONS, _INT8)
         observe(state, seat, observation, mask)
         seen = {"observation": observation, "action_mask": mask}
         if self._is_over:
@@ -138,6 +143,14 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         if self._settings.history_rows:
             seen["history"] = self._settings.histories(state[None], np.array([seat]))[0]
         return seen
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        """The agent to move, until all are done. A generator is faster than PettingZoo's own iterator."""
+        if self._game is None:
+            raise not_reset_error()
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
 
     def last(self, observe: bool = True) -> tuple[dict[str, Bytes] | None, float, bool, bool, dict[str, Any]]:
         if not self.agents:
@@ -154,7 +167,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
             return
         try:
-            game.apply(int(action) if isinstance(action, np.integer) else action)  # type: ignore[arg-type]
+            game.apply(int(action) if isinstance(action, _INTEGER) else action)  # type: ignore[arg-type]
         except IllegalMove:
             if not self._settings.forfeits:
                 raise
@@ -168,7 +181,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
             self._end(self._standings())
         else:
             self.agent_selection = self.possible_agents[mover]
-            scores = game.scores
+            scores = self._state[_SCORES].tobytes()
             if scores != self._paid_scores:
                 self._paid_scores = scores
                 self._pay(self._standings())
@@ -179,15 +192,16 @@ class TableEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def _standings(self) -> list[float]:
-        standings = np.empty(len(self._paid))
+        standings = _empty(len(self._paid))
         write_standings(self._state, self._settings.reward, standings)
         return standings.tolist()  # type: ignore[no-any-return]
 
     def _pay(self, standings: list[float]) -> None:
-        self.rewards = rewards = {}
-        for agent, standing, paid in zip(self.agents, standings, self._paid, strict=True):
-            rewards[agent] = standing - paid
-            self._cumulative_rewards[agent] += standing - paid
+        rewards, owed, paid = {}, self._cumulative_rewards, self._paid
+        for seat, agent in enumerate(self.agents):
+            rewards[agent] = reward = standings[seat] - paid[seat]
+            owed[agent] += reward
+        self.rewards = rewards
         self._paid = standings
         self._has_rewards = True
 

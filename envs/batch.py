@@ -1,7 +1,6 @@
 """Many tables in one call, with every seat played by the caller."""
 
 from concurrent.futures import ThreadPoolExecutor, wait
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,11 +15,11 @@ from fantan.engine.observation_layout import OBSERVATION
 from fantan.engine.planes import Bytes
 from fantan.engine.rules import Rules
 from fantan.engine.state import blank_states
+from fantan.engine.streams import Key
 from fantan.engine.view import View
 from fantan.envs.batch_kernels import draw_actions, step_tables
 from fantan.envs.dealing import seed_keys
 from fantan.envs.settings import (
-    MAX_REDEALS,
     MAX_TABLES,
     Settings,
     action_array,
@@ -30,6 +29,8 @@ from fantan.envs.settings import (
 from fantan.envs.tables import NO_ACTION, Integers, first_illegal
 
 MAX_THREADS = 256
+_SIZE = OBSERVATION.size
+_BOOL, _INT8, _INT32, _INT64, _FLOAT32 = map(np.dtype, ("bool", "int8", "int32", "int64", "float32"))
 
 
 class BatchStep(NamedTuple):
@@ -93,6 +94,8 @@ class Batch:
             self._key, self._choices = seed_keys(seed)
             self._games[:] = 0
         step = self._run(np.full(self.num_envs, NO_ACTION))
+        step.rewards[:] = step.terminated[:] = 0
+        step.scores[:] = self._states[:, s.SCORE : s.SCORE + self.rules.players]
         self._is_dealt = True
         return step
 
@@ -110,30 +113,33 @@ class Batch:
         settings = self._settings
         tables, _ = by_seat = self._paid.shape
         arrays = (
-            np.empty((tables, OBSERVATION.size), np.int8),
-            np.empty((tables, ACTIONS), np.int8),
-            np.empty(tables, np.int64),
-            np.empty(by_seat, np.float32),
-            np.empty(tables, np.bool_),
-            np.empty(by_seat, np.int32),
+            np.empty((tables, _SIZE), _INT8),
+            np.empty((tables, ACTIONS), _INT8),
+            np.empty(tables, _INT64),
+            np.empty(by_seat, _FLOAT32),
+            np.empty(tables, _BOOL),
+            np.empty(by_seat, _INT32),
         )
-        arguments = (
-            *(self._key, settings.reward, settings.skip_forced, MAX_REDEALS),
-            *(self._states, self._games, self._legal, self._paid, actions, *arrays),
-        )
-        if not (step_tables(0, tables, *arguments) if self._threads == 1 else self._in_threads(arguments)):
+        shared = self._key, settings.reward, settings.skip_forced
+        by_table = self._states, self._games, self._legal, self._paid, actions, *arrays
+        if not (
+            step_tables(0, *shared, *by_table) if self._threads == 1 else self._in_threads(shared, by_table)
+        ):
             self._is_dealt = False
             raise settings.no_turn_error("a table")
         history = settings.histories(self._states, arrays[2]) if settings.history_rows else None
-        return BatchStep(*arrays, history)
+        return BatchStep._make((*arrays, history))
 
-    def _in_threads(self, arguments: tuple[Any, ...]) -> bool:
+    def _in_threads(self, shared: tuple[Key, int, bool], by_table: tuple[Any, ...]) -> bool:
+        def step_part(part: int) -> bool:
+            first, end = (self.num_envs * cut // self._threads for cut in (part, part + 1))
+            return step_tables(first, *shared, *(array[first:end] for array in by_table))
+
         if self._pool is None:
             self._pool = ThreadPoolExecutor(self._threads - 1, "fantan-batch")
-        ends = [self.num_envs * part // self._threads for part in range(1, self._threads + 1)]
-        parts = [self._pool.submit(step_tables, *span, *arguments) for span in pairwise(ends)]
+        parts = [self._pool.submit(step_part, part) for part in range(1, self._threads)]
         try:
-            return step_tables(0, ends[0], *arguments) and all(part.result() for part in parts)
+            return step_part(0) and all(part.result() for part in parts)
         finally:
             wait(parts)  # also after Ctrl-C, no thread may still be moving tables
 
@@ -141,7 +147,7 @@ class Batch:
         """A uniformly random legal action for each table. The seed decides these too."""
         if not self._is_dealt:
             raise not_reset_error()
-        actions = np.empty(len(self._legal), np.int64)
+        actions = np.empty(len(self._legal), _INT64)
         self._choices = draw_actions(self._legal, self._choices, actions)
         return actions
 

@@ -1,4 +1,8 @@
-"""The compiled step of a batch: move, pay, deal again and observe, in one pass over the tables."""
+"""The compiled step of a batch: move, pay, deal again and observe, in one pass over the tables.
+
+One pass is faster than a pass for each job, since a table's move is worked out while the observation before
+it is still on its way to memory.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,24 +10,22 @@ from numpy.typing import NDArray
 from fantan.engine import state as s
 from fantan.engine.bits import count, nth
 from fantan.engine.jit import bulk_kernel, inner
-from fantan.engine.moves import forced_action
-from fantan.engine.observation import encode, encode_mask
-from fantan.engine.planes import Bytes
+from fantan.engine.moves import all_seats, forced_action
+from fantan.engine.observation import encode
+from fantan.engine.planes import Bytes, put_actions
 from fantan.engine.rounds import start_game
 from fantan.engine.state import State, States
 from fantan.engine.streams import Key, below, derive
 from fantan.envs.rewards import standing
-from fantan.envs.tables import NO_ACTION, Floats, Integers, deal_number, play_on
+from fantan.envs.tables import MAX_REDEALS, NO_ACTION, Floats, Integers, deal_number, play_on
 
 
 @bulk_kernel
 def step_tables(
     first: int,
-    end: int,
     key: Key,
     reward: int,
     skip_forced: bool,
-    redeals: int,
     states: States,
     games: Integers,
     legal: Integers,
@@ -36,45 +38,45 @@ def step_tables(
     terminated: NDArray[np.bool_],
     scores: NDArray[np.int32],
 ) -> bool:
-    """Step tables `first` to `end` - 1. NO_ACTION gives up a table's game for its next one.
+    """Step a batch's tables from number `first` on. NO_ACTION gives up a table's game for its next one.
 
     Returns False if some table found no game with a turn to give.
     """
-    players = paid.shape[1]
-    for table in range(first, end):
+    for table in range(len(states)):
         state, action = states[table], actions[table]
         play_on(state, action, skip_forced)
-        for seat in range(players):
+        for seat in all_seats(state):
             total = standing(state, seat, reward)
             rewards[table, seat] = total - paid[table, seat]
             paid[table, seat] = total
             scores[table, seat] = state[s.SCORE + seat]
         terminated[table] = state[s.WINNERS] != 0
         if state[s.WINNERS] or action == NO_ACTION:
-            if not _deal_next(state, key, table, games, skip_forced, redeals):
+            games[table] = _deal_next(state, key, first + table, games[table], skip_forced, paid[table])
+            if state[s.WINNERS]:
                 return False
-            for seat in range(players):
-                paid[table, seat] = 0  # so points from skipped turns come with the game's first step
-                if action == NO_ACTION:
-                    rewards[table, seat], scores[table, seat] = 0, state[s.SCORE + seat]
-                    terminated[table] = False
-        mover = movers[table] = state[s.MOVER]
-        legal[table] = state[s.LEGAL]
-        encode(state, mover, observations[table])
-        encode_mask(state, mover, masks[table])
+        movers[table], legal[table] = state[s.MOVER], state[s.LEGAL]
+        encode(state, state[s.MOVER], observations[table])
+        put_actions(masks[table], 0, state[s.LEGAL])
     return True
 
 
 @inner
-def _deal_next(state: State, key: Key, table: int, games: Integers, skip_forced: bool, tries: int) -> bool:
-    """Deal until a game has a turn to give: with a tiny deck, every move of one may be forced."""
-    for _ in range(tries):
-        start_game(state, derive(key, deal_number(table, games[table])))
-        games[table] += 1
-        play_on(state, forced_action(state) if skip_forced else NO_ACTION, skip_forced)
+def _deal_next(state: State, key: Key, table: int, games: int, skip_forced: bool, paid: Floats) -> int:
+    """Deal until a game has a turn to give: with a tiny deck, every move of one may be forced.
+
+    Returns how many games the table has now been dealt.
+    """
+    for seat in range(len(paid)):
+        paid[seat] = 0  # so points from skipped turns come with the game's first step
+    for _ in range(MAX_REDEALS):
+        start_game(state, derive(key, deal_number(table, games)))
+        games += 1
+        if skip_forced:
+            play_on(state, forced_action(state), True)
         if not state[s.WINNERS]:
-            return True
-    return False
+            break
+    return games
 
 
 @bulk_kernel

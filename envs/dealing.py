@@ -7,8 +7,7 @@ from fantan.engine import state as s
 from fantan.engine.game import Game, deal_game, live_state
 from fantan.engine.rules import Rules
 from fantan.engine.streams import Key, checked_seed, stream_key, subkey
-from fantan.envs.settings import MAX_REDEALS
-from fantan.envs.tables import deal_number
+from fantan.envs.tables import MAX_REDEALS, deal_number
 
 
 def seed_keys(seed: int | None) -> tuple[Key, Key]:

@@ -19,7 +19,6 @@ from fantan.envs.opponents import Field, Opponents
 from fantan.envs.rendering import render
 from fantan.envs.seat_kernels import deal_tables, move_tables, observe_seats
 from fantan.envs.settings import (
-    MAX_REDEALS,
     MAX_TABLES,
     Settings,
     action_array,
@@ -27,7 +26,7 @@ from fantan.envs.settings import (
     full_states,
     not_reset_error,
 )
-from fantan.envs.tables import NO_ACTION, Floats, Integers, first_illegal
+from fantan.envs.tables import MAX_REDEALS, NO_ACTION, Floats, Integers, first_illegal
 
 Seen = Bytes | dict[str, Bytes]  # a dict with history=True
 

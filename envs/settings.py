@@ -15,11 +15,10 @@ from fantan.engine.planes import Bytes
 from fantan.engine.rules import Rules
 from fantan.engine.state import NOBODY, States
 from fantan.envs.rewards import REWARDS
-from fantan.envs.tables import Integers
+from fantan.envs.tables import MAX_REDEALS, Integers
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 MAX_TABLES = 1 << 20
-MAX_REDEALS = 2000  # games in a row with no turn to give, after which the rules are taken to have none
 
 
 class Settings:

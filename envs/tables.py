@@ -3,16 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fantan.engine import state as s
 from fantan.engine.cards import Action
-from fantan.engine.jit import inner, kernel
-from fantan.engine.moves import forced_action
+from fantan.engine.jit import inlined, inner, kernel
+from fantan.engine.moves import all_seats, forced_action
 from fantan.engine.rounds import advance
 from fantan.engine.state import State
 from fantan.envs.rewards import standing
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+MAX_REDEALS = 2000  # games in a row with no turn to give, after which the rules are taken to have none
 NO_ACTION = -1  # also what `forced_action` gives for a turn with a choice
 
 
@@ -22,7 +22,7 @@ def deal_number(table: int, games_before: int) -> int:
     return table + (games_before << 32)
 
 
-@inner
+@inlined
 def play_on(state: State, action: Action, skip_forced: bool) -> None:
     """Make a legal move, if there is one to make, and then any forced moves that are to be skipped."""
     while action != NO_ACTION:
@@ -47,5 +47,5 @@ def first_illegal(legal: Integers, actions: Integers) -> int:
 
 @kernel
 def write_standings(state: State, reward: int, out: Floats) -> None:
-    for seat in range(state[s.PLAYERS]):
+    for seat in all_seats(state):
         out[seat] = standing(state, seat, reward)
