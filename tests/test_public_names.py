@@ -13,6 +13,7 @@ CORE = {
     *("make", "make_batch", "OBSERVATION", "FULL_STATE", "render_text", "render_image"),
     *("Agent", "load_agent", "advise", "TrainConfig"),
     *("match", "tournament", "compare", "ladder", "MatchResult", "Results"),
+    *("load_rules", "read_records", "replay_record", "export_records"),
     *("InputError", "IllegalMove", "BotFault"),
 }
 WITH_THE_TRAIN_EXTRA = {"train", "make_vec_env", "agent_from_model", "save_policy"}

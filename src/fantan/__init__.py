@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from fantan.arena.ladder import ladder as ladder
     from fantan.arena.results import MatchResult as MatchResult
     from fantan.arena.results import Results as Results
+    from fantan.configs.reading import load_rules as load_rules
     from fantan.engine.cards import PASS as PASS
     from fantan.engine.cards import card_name as card_name
     from fantan.engine.cards import parse_card as parse_card
@@ -30,12 +31,15 @@ if TYPE_CHECKING:
     from fantan.engine.game import Game as Game
     from fantan.engine.game import new_game as new_game
     from fantan.engine.observation_layout import OBSERVATION as OBSERVATION
+    from fantan.engine.records import read_records as read_records
+    from fantan.engine.records import replay_record as replay_record
     from fantan.engine.rules import GAMES as GAMES
     from fantan.engine.rules import Rules as Rules
     from fantan.engine.typed_view import view_from_moves as view_from_moves
     from fantan.engine.view import View as View
     from fantan.envs.aec import make as make
     from fantan.envs.batch import make_batch as make_batch
+    from fantan.envs.dataset import export_records as export_records
     from fantan.envs.images import render_image as render_image
     from fantan.envs.rendering import render_text as render_text
     from fantan.training.config import TrainConfig as TrainConfig
@@ -64,16 +68,20 @@ _HOMES = {
     "agent_from_model": "training.export",
     "card_name": "engine.cards",
     "compare": "arena.api",
+    "export_records": "envs.dataset",
     "ladder": "arena.ladder",
     "load_agent": "agents.loading",
+    "load_rules": "configs.reading",
     "make": "envs.aec",
     "make_batch": "envs.batch",
     "make_vec_env": "training.vec_env",
     "match": "arena.api",
     "new_game": "engine.game",
     "parse_card": "engine.cards",
+    "read_records": "engine.records",
     "render_image": "envs.images",
     "render_text": "envs.rendering",
+    "replay_record": "engine.records",
     "save_policy": "training.export",
     "tournament": "arena.api",
     "train": "training.run",
