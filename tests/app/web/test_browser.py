@@ -273,7 +273,7 @@ def test_the_replay_viewer(page, tmp_path):
     expect(page.locator("#problem")).to_contain_text(f"Line 1: unknown game '{MARKUP}'")
 
 
-def test_a_new_game_closes_only_its_own_tabs_table(page, site):
+def test_a_new_game_closes_its_own_tabs_table_and_a_closed_one_leads_to_the_form(page, site):
     deal(page, "sjuan")
     first, other = table_of(page), page.context.new_page()
     other.goto(site.url)
@@ -285,9 +285,6 @@ def test_a_new_game_closes_only_its_own_tabs_table(page, site):
     assert statuses == [404, 200, 200]
     assert sum(text == "{}" for _, text in site.replies) == 1
 
-
-def test_a_closed_table_leads_back_to_the_form(page, site):
-    deal(page, "sjuan")
     site.delete(table_of(page))
     page.reload()
     expect(page.locator("#problem")).to_contain_text("That table is closed")
