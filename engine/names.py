@@ -37,6 +37,8 @@ def fold(text: str) -> str:
 def choose(value: object, names: Iterable[str], what: str, aliases: Mapping[str, str] | None = None) -> str:
     """The one of `names` that `value` spells, or an error that gives the nearest."""
     names = list(names)
+    if type(value) is str and value in names:  # folding every name takes longer than dealing a game
+        return value
     known = {fold(alias): name for alias, name in (aliases or {}).items() if name in names}
     known |= {fold(name): name for name in names}
     typed = fold(value[:_LONGEST_NAME]) if isinstance(value, str) else ""
