@@ -23,7 +23,7 @@ class TooLarge(InputError):
     def __init__(self) -> None:
         super().__init__(
             f"this game is too large to walk: the limit is about {MAX_HISTORIES:,} histories, or a deck of "
-            "about ten cards, such as suits=3 and ranks=3 in fan_tan, sjuan or domino_fan_tan"
+            "about nine cards, such as suits=3 and ranks=3 in fan_tan, sjuan or domino_fan_tan"
         )
 
 

@@ -19,6 +19,7 @@ from fantan.engine.deals import Deal, hand_sizes, lay_deal
 from fantan.engine.errors import IllegalMove
 from fantan.engine.game import Game, deal_game, live_state, round_states
 from fantan.engine.history import first_hand, first_stock, moves_of
+from fantan.engine.names import whole_number
 from fantan.engine.rules import ROUNDS, Rules
 from fantan.engine.state import State
 from fantan.engine.view import View
@@ -118,6 +119,10 @@ class Node(NamedTuple):
         """Each finished round as it ended, then the round in play unless it is still being dealt."""
         states = round_states(self.game)
         return states if self.dealt is None else states[:-1]
+
+    def checked(self, seat: Seat) -> Seat:
+        """OpenSpiel numbers chance and the end as players too, and no kernel checks a seat."""
+        return whole_number(seat, "seat", 0, self.game.players - 1)
 
     def views(self, seat: Seat) -> list[View]:
         """All that the seat remembers: its last view of each of `rounds()`."""

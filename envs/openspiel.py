@@ -121,7 +121,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def resample_from_infostate(self, player: Seat, sampler: Callable[[], float]) -> "SpielState":
         """A state that this seat cannot tell from this one, uniformly, with a history that leads to it."""
         rng = np.random.default_rng([int(sampler() * 2**53) for _ in range(2)])
-        return _replay(self.get_game(), resampled_path(self._node, player, rng))
+        return _replay(self.get_game(), resampled_path(self._node, self._node.checked(player), rng))
 
     def __str__(self) -> str:
         return str(self._node)

@@ -44,7 +44,7 @@ class Observer:
     def set_from(self, state: HasNode, player: Seat) -> None:
         node = state._node
         self.tensor.fill(0)
-        self.dict["player"][player] = 1
+        self.dict["player"][node.checked(player)] = 1
         self.dict["drawing"][0] = node.drawing
         if node.dealt is None:
             self._observation[:] = node.game.view(player).observation()
@@ -53,7 +53,7 @@ class Observer:
         """The same knowledge as the tensor's, less the rules."""
         node = state._node
         if node.dealt is not None:
-            return f"seat {player}|dealing"
+            return f"seat {node.checked(player)}|dealing"
         observation = node.game.view(player).observation()
         table = observation[OBSERVATION["table"]]
         table[table < 0] = 0  # the cards outside the deck would drown the rest
@@ -104,7 +104,7 @@ class RecallObserver(Observer):
 @lru_cache(KEPT_NODES)
 def _information_state(node: Node, player: Seat) -> str:
     """A line for each round, which is `view.key()`."""
-    lines = [view.key() for view in node.views(player)]
+    lines = [view.key() for view in node.views(node.checked(player))]
     if node.is_chance:
         lines.append(f"seat {player}|{'drawing' if node.drawing else 'dealing'}")
     return "\n".join(lines)

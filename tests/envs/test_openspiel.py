@@ -284,6 +284,19 @@ def test_bad_input_is_explained():
     assert make_observation(load_game("grand"), public) is None
 
 
+@pytest.mark.parametrize("seat", [-1, 4])
+def test_only_a_seat_has_knowledge(seat):
+    game = load_game("grand")
+    states = list(random_states(game, np.random.default_rng(9)))
+    for state in (states[0], states[-5]):
+        with pytest.raises(InputError, match="seat"):
+            state.resample_from_infostate(seat, lambda: 0.5)
+        for observer in (make_observation(game), make_observation(game, INFO_STATE_OBS_TYPE)):
+            for observe in (observer.set_from, observer.string_from):
+                with pytest.raises(InputError, match="seat"):
+                    observe(state, seat)
+
+
 def test_a_program_ends_cleanly_and_a_missing_extra_is_named():
     program = """
 import sys

@@ -21,12 +21,10 @@ class Copycat:
 
 
 def test_the_best_response_finds_a_planted_weakness():
-    found = best_response(f"{__name__}:Copycat", **GAME, steps=60_000, deals=500, threads=1)
-    by_accident = fantan.match("heuristic", Copycat(), **GAME, deals=500)  # it never passes on purpose
-    exact = nash_conv(Copycat(), **GAME).nash_conv / 2
-    print(found, by_accident, exact)
-    assert by_accident.margin_ci95[1] < found.lower_bound <= exact
-    assert found.gain > 0.8 * exact
+    found = best_response(f"{__name__}:Copycat", **GAME, steps=130_000, deals=200, threads=1)
+    most_without_it, most = (nash_conv(agent, **GAME).nash_conv / 2 for agent in ("heuristic", Copycat()))
+    assert most_without_it < found.lower_bound <= most
+    assert found.gain > 0.8 * most
 
 
 def test_an_agent_must_have_a_name():
