@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 from fantan.agents.network import Network
 from fantan.agents.policy import PolicyAgent, load_network
 from fantan.agents.protocol import Actions, Keys
-from fantan.engine.rules import SPECS, Rules
+from fantan.agents.single_rounds import single_rounds
+from fantan.engine.rules import Rules
 from fantan.engine.state import States
 from fantan.engine.view import View
 
 WEIGHTS = Path(__file__).parent / "weights" / "champion-v1.safetensors"
+STAND_IN = WEIGHTS.with_name("stand-in-v1.safetensors")  # a small imitation, which search can afford to ask
 
 
 class Champion(PolicyAgent):
@@ -41,14 +43,6 @@ def _shipped() -> tuple[Network, frozenset[Rules]]:
     network, about = load_network(WEIGHTS)
     tables = [Rules(table["game"], table["players"], **table["rules"]) for table in about["config"]["mix"]]
     return network, frozenset(round for rules in tables for round in single_rounds(rules))
-
-
-def single_rounds(rules: Rules) -> set[Rules]:
-    """Each round of these rules as a game of its own. The order of rounds does not change their play."""
-    return {
-        Rules(name, rules.players, **{key: value for key, value in rules.options.items() if key in SPECS[name].defaults})
-        for name in rules.rounds
-    }
 
 
 @cache

@@ -25,7 +25,19 @@ FEATURES = 4 * SUIT_FEATURES + TABLE_FEATURES
 
 _HAND, _OPEN, _TABLE, _TRICK, _PENALTY, _SEATS, _SIZES, _PASSES, _SCORES, _ROUND, _ROUND_INDEX = (
     OBSERVATION[name].start
-    for name in ["hand", "open", "table", "trick", "penalty", "seats", "hand_sizes", "passes", "scores", "round", "round_index"]
+    for name in [
+        "hand",
+        "open",
+        "table",
+        "trick",
+        "penalty",
+        "seats",
+        "hand_sizes",
+        "passes",
+        "scores",
+        "round",
+        "round_index",
+    ]
 )
 _TRICK_SIZE, _STOCK, _PLAYERS, _SCORING, _BASE, _FREE_PASSES, _POINTS, _ORDER = (
     OBSERVATION[name].start

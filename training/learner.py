@@ -70,7 +70,7 @@ class Learner(MaskablePPO):
         """There are no infos, and looking through them costs as much as playing."""
 
     def network(self) -> SuitNetwork:
-        return self.policy.to_network(sees_scores=self._config.reward == "win")
+        return self.policy.actor.to_network(sees_scores=self._config.reward == "win")
 
     def to_arrays(self) -> Arrays:
         """The weights and the optimiser's memory."""

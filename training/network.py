@@ -32,6 +32,11 @@ def _by_suit(features: Tensor, dtype: torch.dtype) -> Tensor:
     return suits.to(dtype, memory_format=torch.contiguous_format).mul_(1 / ONE)
 
 
+def masked_log_probs(logits: Tensor, masks: Any) -> Tensor:
+    illegal = torch.as_tensor(masks, device=logits.device).reshape(logits.shape) == 0
+    return logits.masked_fill(illegal, _ILLEGAL).log_softmax(1)
+
+
 class _Block(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -65,6 +70,13 @@ class Actor(nn.Module):
             suits, table = block(suits, table)
         logits = torch.cat([self.cards(suits).transpose(0, 1).flatten(1), self.passing(table)], dim=1)
         return logits.float(), suits, table
+
+    def to_network(self, sees_scores: bool) -> SuitNetwork:
+        """A copy that plays without torch."""
+        weights = {name: np.array(tensor.cpu().numpy()) for name, tensor in self.state_dict().items()}
+        for name in ("suit_in.weight", "table_in.weight"):
+            weights[name] /= ONE
+        return SuitNetwork(weights, {"sees_scores": sees_scores})
 
 
 class _Critic(nn.Module):
@@ -112,15 +124,11 @@ class SuitPolicy(MaskableActorCriticPolicy):
             logits, suits, table = self.actor(observations[:, :FEATURES], self._dtype)
             return logits, self.critic(observations[:, FEATURES:], suits, table)
 
-    def _log_probs(self, logits: Tensor, masks: Any) -> Tensor:
-        illegal = torch.as_tensor(masks, device=self.device).reshape(logits.shape) == 0
-        return logits.masked_fill(illegal, _ILLEGAL).log_softmax(1)
-
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         logits, values = self._logits_and_values(obs)
-        log_probs = self._log_probs(logits, action_masks)
+        log_probs = masked_log_probs(logits, action_masks)
         totals = log_probs.softmax(1).cumsum(1)
         draws = (1 - torch.rand_like(values)) * totals[:, -1:]
         actions = log_probs.argmax(1) if deterministic else (totals < draws).sum(1)
@@ -130,15 +138,8 @@ class SuitPolicy(MaskableActorCriticPolicy):
         self, obs: Any, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         logits, values = self._logits_and_values(obs)
-        log_probs = self._log_probs(logits, action_masks)
+        log_probs = masked_log_probs(logits, action_masks)
         return values, log_probs.gather(1, actions[:, None])[:, 0], -(log_probs.softmax(1) * log_probs).sum(1)
 
     def predict_values(self, obs: Any) -> Tensor:
         return self._logits_and_values(obs)[1]
-
-    def to_network(self, sees_scores: bool) -> SuitNetwork:
-        """A copy of the actor that plays without torch."""
-        weights = {name: np.array(tensor.cpu().numpy()) for name, tensor in self.actor.state_dict().items()}
-        for name in ("suit_in.weight", "table_in.weight"):
-            weights[name] /= ONE
-        return SuitNetwork(weights, {"sees_scores": sees_scores})

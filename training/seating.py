@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fantan.agents.single_rounds import single_rounds
 from fantan.engine.errors import InputError
 from fantan.engine.playouts import random_games
-from fantan.engine.rules import ROUNDS, SPECS, Rules
+from fantan.engine.rules import ROUNDS, Rules
 from fantan.engine.state import blank_state
 from fantan.training.config import TrainConfig
 
@@ -48,10 +49,9 @@ def reward_units(rules: Rules, reward: str) -> NDArray[np.float64]:
     Rewards are paid in these units, so that queens at four points do not drown out the other rounds.
     """
     units = np.full(len(ROUNDS), 0.5)
-    for name in set(rules.rounds) if reward != "win" else ():
-        options = {option: value for option, value in rules.options.items() if option in SPECS[name].defaults}
+    for round in single_rounds(rules) if reward != "win" else ():
         scores = np.zeros((500, rules.players), np.int64)
-        random_games(blank_state(Rules(name, rules.players, **options)), 1, 2, scores)
+        random_games(blank_state(round), 1, 2, scores)
         margins = (scores.mean(axis=1, keepdims=True) - scores) * rules.players / (rules.players - 1)
-        units[ROUNDS.index(name)] = max(0.1, (margins if reward == "margin" else scores).std())
+        units[ROUNDS.index(round.game)] = max(0.1, (margins if reward == "margin" else scores).std())
     return units

@@ -94,6 +94,11 @@ class SelfPlayEnv(VecEnv):
     def action_masks(self) -> Bytes:
         return self._inputs.masks
 
+    @property
+    def slot_cards(self) -> Bytes:
+        """The action that each slot stands for at each table."""
+        return self._inputs.cards
+
     def _play(self, actions: Integers) -> tuple[Doubles, Flags]:
         final, ended = np.zeros_like(self._standings), np.zeros(self.num_envs, bool)
         tables = self._tables

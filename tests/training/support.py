@@ -1,0 +1,16 @@
+"""A run small enough to take a fraction of a second."""
+
+from fantan.training.config import TrainConfig
+
+TINY = {"game": "no_queens", "tables": 16, "n_steps": 16, "batch_size": 128, "width": 16, "threads": 1}
+TINY |= {"steps": 1024, "evaluations": 2, "evaluation_deals": 4}
+
+
+def tiny(**changes):
+    return TrainConfig(**{name: value for name, value in (TINY | changes).items() if value is not None})
+
+
+def tiny_file(folder, **changes):
+    path = folder / "tiny.toml"
+    path.write_text("".join(f"{name} = {value!r}\n" for name, value in (TINY | changes).items()))
+    return path

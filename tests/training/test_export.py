@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+from sb3_contrib import MaskablePPO
+from torch import nn
+
+import fantan
+from fantan.engine.errors import InputError
+
+
+def trained(**policy_kwargs):
+    env = fantan.make_vec_env("no_queens", num_envs=8, seed=0)
+    return MaskablePPO("MlpPolicy", env, n_steps=8, n_epochs=2, seed=0, policy_kwargs=policy_kwargs).learn(64)
+
+
+def assert_plays_like(agent, model):
+    batch = fantan.make_batch("no_queens", num_envs=50, seed=1)
+    turn = batch.reset()
+    wanted = model.predict(turn.observation, deterministic=True, action_masks=turn.action_mask)[0]
+    assert len(np.unique(wanted)) > 3
+    assert [agent.act(batch.view(table)) for table in range(50)] == wanted.tolist()
+
+
+@pytest.mark.parametrize("shape", [{}, {"net_arch": [16], "activation_fn": nn.ReLU}, {"net_arch": []}])
+def test_a_users_model_plays_the_same_as_an_agent_and_from_a_file(shape, tmp_path):
+    model = trained(**shape)
+    assert_plays_like(fantan.agent_from_model(model), model)
+    assert_plays_like(fantan.load_agent(fantan.save_policy(model, tmp_path / "mine.safetensors")), model)
+
+
+def test_an_unusual_network_is_an_agent_but_no_file(tmp_path):
+    model = trained(activation_fn=nn.GELU)
+    agent = fantan.agent_from_model(model)
+    assert_plays_like(agent, model)
+    assert fantan.match(agent, "random", "no_queens", deals=4).deals == 4
+    with pytest.raises(InputError, match="use agent_from_model"):
+        fantan.save_policy(model, tmp_path / "mine.safetensors")
+    assert not any(tmp_path.iterdir())

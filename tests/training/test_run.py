@@ -1,0 +1,171 @@
+import errno
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import fantan
+from fantan.agents.policy import load_network
+from fantan.engine import state as s
+from fantan.engine.errors import InputError
+from fantan.training.checkpoint import CHECKPOINT_FILE, read_checkpoint, write_checkpoint
+from fantan.training.config import TrainConfig
+from fantan.training.logs import read_log
+from fantan.training.run import train
+from fantan.training.self_play import SelfPlayEnv
+from tests.support import FIXTURES
+from tests.training.support import tiny, tiny_file
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def interrupt_at(steps):
+    def watch(share, standing):
+        if standing.steps == steps:
+            signal.raise_signal(signal.SIGINT)
+
+    return watch
+
+
+def test_a_short_run_of_self_play_really_learns(tmp_path):
+    config = TrainConfig(
+        game="no_queens", steps=120_000, tables=128, batch_size=512, width=32, threads=1, evaluations=1
+    )
+    policy = train(config, tmp_path / "run")
+    assert fantan.match(policy, "random", "no_queens", deals=500, seed=5).margin_ci95[0] > 2.5
+
+
+def test_the_same_seed_and_steps_give_the_same_policy(tmp_path):
+    first, again, other = (
+        load_network(train(tiny(seed=seed), tmp_path / name))[0].weights["cards.weight"]
+        for name, seed in (("first", 1), ("again", 1), ("other", 2))
+    )
+    assert (first == again).all()
+    assert (first != other).any()
+
+
+def test_the_policy_kept_is_the_one_that_did_best(tmp_path):
+    policy = train(tiny(steps=2048, evaluations=8), tmp_path)
+    log = read_log(tmp_path)
+    assert len(set(log["margin"])) > 1
+    kept = log["steps"].index(load_network(policy)[1]["steps"])
+    assert log["margin"][kept] == max(log["margin"])
+    assert load_network(tmp_path / "last.safetensors")[1]["steps"] == 2048
+    assert any((tmp_path / "tensorboard").iterdir())
+
+
+def test_ctrl_c_saves_and_the_schedule_goes_on_from_there(tmp_path):
+    config = tiny(steps=2048, past_play=0.5, pool_size=2)
+    with pytest.raises(KeyboardInterrupt):
+        train(config, tmp_path, watch=interrupt_at(768))
+    stopped = read_checkpoint(tmp_path)
+    assert (stopped.standing.steps, stopped.standing.snapshots) == (768, 3)
+    assert any(name.startswith("optimizer.") for name in stopped.arrays)
+
+    shares = []
+    train(config, tmp_path, True, lambda share, standing: shares.append(share))
+    assert shares == [0.5, 0.625, 0.75, 0.875, 1]
+    assert read_log(tmp_path)["steps"] == [1024, 2048]
+
+
+def test_what_is_restored_is_what_was_stored(tmp_path):
+    config = tiny(past_play=0.5, pool_size=2)
+    train(config, tmp_path)
+    before = read_checkpoint(tmp_path)
+    train(config, tmp_path, resume=True)  # nothing is left to do, so it saves again what it read
+    after = read_checkpoint(tmp_path)
+    assert after.standing == before.standing
+    assert after.arrays.keys() == before.arrays.keys()
+    assert (after.arrays.pop("games_dealt") > before.arrays["games_dealt"]).all()
+    assert all((array == before.arrays[name]).all() for name, array in after.arrays.items())
+
+
+def test_a_killed_run_goes_on_from_its_checkpoint_with_new_deals(tmp_path, monkeypatch):
+    folder, endless = tmp_path / "run", {"steps": 10**9, "checkpoint_seconds": 0}
+    command = [sys.executable, "-m", "fantan", "train", tiny_file(tmp_path, **endless), "--out", folder]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        try:
+            while not (folder / CHECKPOINT_FILE).exists() or read_checkpoint(folder).standing.steps < 1000:
+                assert process.poll() is None
+                time.sleep(0.05)
+        finally:
+            process.kill()
+    stored = read_checkpoint(folder)
+
+    earlier, old_deals = SelfPlayEnv(stored.config, []), set()
+    for number in range(stored.arrays["games_dealt"].max()):
+        earlier.reset()
+        old_deals |= set(earlier.states[stored.arrays["games_dealt"] > number, s.KEY].tolist())
+    new_deals, observe = set(), SelfPlayEnv._observe
+    monkeypatch.setattr(
+        SelfPlayEnv, "_observe", lambda env: new_deals.update(env.states[:, s.KEY].tolist()) or observe(env)
+    )
+    with pytest.raises(KeyboardInterrupt):
+        train(stored.config, folder, True, interrupt_at(stored.standing.steps + 1024))
+    assert min(len(old_deals), len(new_deals)) > 16
+    assert not old_deals & new_deals
+    assert not list(folder.glob(".*.partial"))
+
+
+def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
+    train(tiny(), tmp_path)
+    before = contents(tmp_path)
+
+    def no_space(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", no_space)
+    with pytest.raises((OSError, InputError), match="No space"):
+        train(tiny(steps=4096), tmp_path, resume=True)
+    assert contents(tmp_path) == before
+
+
+def test_refusals_harm_nothing(tmp_path):
+    train(tiny(), tmp_path)
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match="already exists"):
+        train(tiny(), tmp_path)
+    with pytest.raises(InputError, match="has width = 16, not 32"):
+        train(tiny(width=32), tmp_path, resume=True)
+    with pytest.raises(InputError, match="has steps = 1024, not 512"):
+        train(tiny(steps=512), tmp_path, resume=True)
+    with pytest.raises(InputError, match="nothing to resume"):
+        train(tiny(), tmp_path / "elsewhere", resume=True)
+    with pytest.raises(InputError, match="did you mean 'heuristic'"):
+        train(tiny(opponents=["heuristik"]), tmp_path / "elsewhere")
+    with pytest.raises(InputError, match="cannot use the device"):
+        train(tiny(device="abacus"), tmp_path / "elsewhere")
+    assert contents(tmp_path) == before
+    assert not (tmp_path / "elsewhere").exists()
+
+
+@pytest.mark.parametrize("damage", ["cut off", "no optimiser", "not finite"])
+def test_a_damaged_checkpoint_is_refused_and_left_alone(tmp_path, damage):
+    train(tiny(), tmp_path)
+    path, stored = tmp_path / CHECKPOINT_FILE, read_checkpoint(tmp_path)
+    if damage == "cut off":
+        path.write_bytes(path.read_bytes()[:-100])
+    else:
+        arrays = {name: array for name, array in stored.arrays.items() if not name.startswith("optimizer")}
+        if damage == "not finite":
+            arrays = stored.arrays | {"weights.actor.passing.bias": np.array([np.nan], np.float32)}
+        write_checkpoint(tmp_path, stored._replace(arrays=arrays))
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match="is damaged"):
+        train(tiny(), tmp_path, resume=True)
+    assert contents(tmp_path) == before
+
+
+def test_a_checkpoint_of_format_1_resumes(tmp_path):
+    shutil.copy(FIXTURES / "checkpoint-1.safetensors", tmp_path / CHECKPOINT_FILE)
+    stored = read_checkpoint(tmp_path)
+    assert (stored.standing.steps, stored.config.game, stored.config.pool_size) == (1024, "no_queens", 1)
+    train(stored.config.model_copy(update={"steps": 2048}), tmp_path, resume=True)
+    assert read_log(tmp_path)["steps"] == [512, 1024, 2048]

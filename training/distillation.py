@@ -1,0 +1,73 @@
+"""Making the shipped weights from a run: its policy in 16 bits, and a small, fast copy for search.
+
+python -m fantan.training.distillation RUN FOLDER
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+
+from fantan.agents.champion import STAND_IN, WEIGHTS
+from fantan.agents.features import FEATURES
+from fantan.agents.loading import POLICY_FILE
+from fantan.agents.network import Floats, Network
+from fantan.agents.policy import load_network, mover_logits, save_network, softmax
+from fantan.configs.reading import check_config
+from fantan.engine.cards import ACTIONS
+from fantan.training.config import TrainConfig
+from fantan.training.muon import Muon
+from fantan.training.network import Actor, masked_log_probs
+from fantan.training.self_play import SelfPlayEnv
+
+_TABLES = 1024
+_REUSE = 2  # updates for each position that the teacher is asked about; asking costs more than learning
+_MEMORY = 64  # steps of all the tables, from which a batch is drawn
+_LEARNING_RATE = 0.02
+
+
+def distil(teacher: Network, config: TrainConfig, steps: int, width: int = 48) -> Network:
+    """A one-block network that imitates the teacher's move probabilities in its self-play at these games."""
+    tables = {"tables": _TABLES, "self_play": 1.0, "past_play": 0.0, "opponents": []}
+    env = SelfPlayEnv(config.model_copy(update=tables), [])
+    torch.manual_seed(config.seed)
+    student = Actor(width, 1)
+    optimizer = Muon(student.named_parameters(prefix="actor"), _LEARNING_RATE)
+    seen, rng = env.reset(), np.random.default_rng(config.seed)
+    features = torch.empty(_MEMORY * _TABLES, FEATURES, dtype=torch.int8)
+    targets = torch.empty(_MEMORY * _TABLES, ACTIONS)
+    for step in range(turns := steps // _TABLES):
+        chances = _chances_by_slot(teacher, env)
+        rows = slice(step % _MEMORY * _TABLES, (step % _MEMORY + 1) * _TABLES)
+        features[rows], targets[rows] = torch.from_numpy(seen[:, :FEATURES]), torch.from_numpy(chances)
+        optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min(1 - step / turns, (step + 1) / _MEMORY)
+        for batch in torch.randint(min(step + 1, _MEMORY) * _TABLES, (_REUSE, _TABLES)):
+            log_probs = masked_log_probs(student(features[batch], torch.float32)[0], targets[batch] > 0)
+            optimizer.zero_grad()
+            (-(targets[batch] * log_probs).sum(1).mean()).backward()  # type: ignore[no-untyped-call]
+            optimizer.step()
+        draws = rng.random((_TABLES, 1)) * chances.sum(axis=1, keepdims=True) * 0.999
+        seen = env.step((chances.cumsum(axis=1) > draws).argmax(axis=1))[0]
+    return student.to_network(sees_scores=config.reward == "win")
+
+
+def _chances_by_slot(teacher: Network, env: SelfPlayEnv) -> Floats:
+    """Above zero for exactly the legal slots."""
+    by_card = softmax(mover_logits(teacher, env.states))
+    masks = env.action_masks()
+    return np.asarray((np.take_along_axis(by_card, env.slot_cards, axis=1) + 1e-9) * masks, np.float32)
+
+
+def write_shipped_weights(run: Path, folder: Path, steps: int = 3_000_000) -> None:
+    network, about = load_network(run / POLICY_FILE)
+    save_network(network, folder / WEIGHTS.name, about, half=True)
+    torch.set_num_threads(1)
+    with threadpool_limits(1, "blas"):
+        stand_in = distil(network, check_config(about["config"], TrainConfig), steps)
+    save_network(stand_in, folder / STAND_IN.name, {"imitates": WEIGHTS.name, "steps": steps}, half=True)
+
+
+if __name__ == "__main__":
+    write_shipped_weights(*map(Path, sys.argv[1:3]))
