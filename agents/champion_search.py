@@ -19,12 +19,12 @@ from fantan.engine.state import State, States
 from fantan.engine.streams import Key
 
 _MOST_CANDIDATES = 4
-_WIDEST_GAP = 4.0  # in logits, below the champion's own move
-_INFERENCE_SHARE = 0.25  # of the effort
+_WIDEST_GAP = 6.0  # in logits, below the champion's own move
+_INFERENCE_SHARE = 0.2  # of the effort
 _WORLDS_AT_ONCE = 64
 _MOST_WORLDS = 2048
 _ERRORS_APART = 1.5  # a candidate this far behind the leader is dropped
-_DOUBT, _DOUBT_PER_LOGIT = 0.02, 0.02  # what a rival must gain, in spreads of the rollouts' differences
+_DOUBT, _DOUBT_PER_LOGIT = 0.01, 0.025  # what a rival must gain, in spreads of the rollouts' differences
 
 
 class ChampionSearch(BatchedAgent):

@@ -30,6 +30,8 @@ Integers = NDArray[np.int64]
 _POOL = 2048  # uniform worlds, from which the likely ones are drawn
 _MOST_JUDGED = 256
 _SLIP = 0.04  # the chance of a move that the network would not make
+_TEMPERATURE = 0.5  # the champion plays its likeliest move, so it is surer than its logits say
+_TRUST = 0.65  # a sum over cards overstates the evidence; this best predicted the true hands
 _RIDGE = 4.0
 
 
@@ -52,7 +54,7 @@ def likely_worlds(
         fitted = np.zeros(_POOL)
         for other in set(moves[:, 0].tolist()) - {seat}:
             fitted += _fit(_hand_features(pool[:, s.HAND + other], unseen), explained[:, other])
-        weights = np.exp(fitted - fitted.max())
+        weights = np.exp(_TRUST * (fitted - fitted.max()))
     # Evenly spaced draws repeat a world no more often than its weight demands.
     totals = weights.cumsum()
     drawn = np.searchsorted(totals, (np.arange(worlds) + rng.random()) / worlds * totals[-1])
@@ -66,8 +68,8 @@ def log_likelihoods(network: Network, worlds: States, seat: Seat, actions: Integ
     choices = np.empty((room, 3), np.int64)
     found = _list_choices(worlds, seat, actions, np.empty_like(worlds[0]), observations, masks, choices)
     world, mover, action = choices[:found].T
-    chances = softmax(network.logits(observations[:found], masks[:found]))[np.arange(found), action]
-    chances = (1 - _SLIP) * chances + _SLIP / masks[:found].sum(axis=1)
+    chances = softmax(network.logits(observations[:found], masks[:found]), _TEMPERATURE)
+    chances = (1 - _SLIP) * chances[np.arange(found), action] + _SLIP / masks[:found].sum(axis=1)
     sums = np.zeros((len(worlds), worlds[0, s.PLAYERS]))
     np.add.at(sums, (world, mover), np.log(chances))
     return sums

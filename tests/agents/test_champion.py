@@ -96,7 +96,7 @@ def test_the_likelihood_replays_what_each_seat_saw(name):
     replay, wanted = fantan.new_game(name, deals=[deal]), np.zeros(view.players)
     for seat, action in view.history:
         if seat != view.seat:
-            chance = PolicyAgent(network, temperature=1).policy(replay.view(seat))[action]
+            chance = PolicyAgent(network, temperature=0.5).policy(replay.view(seat))[action]
             wanted[seat] += np.log(0.96 * chance + 0.04 / len(replay.legal_actions()))
         replay.apply(action)
     actions = np.array([action for _, action in view.history])
