@@ -52,7 +52,9 @@ _PLAY = """async (seconds) => {
 
 @contextmanager
 def serving(agent: str) -> Iterator[str]:
-    command = [sys.executable, "-m", "fantan", "serve", agent, "--game", "femkamp", "--seed=1", "--port=0"]
+    # The page begins with the rows, which have the most cards to draw.
+    flags = ["--game=femkamp", "--rule=order=fan_tan,no_tricks,no_clubs,no_queens,grand", "--seed=1"]
+    command = [sys.executable, "-m", "fantan", "serve", agent, *flags, "--port=0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().strip() or sys.exit("the server did not start")

@@ -1,5 +1,6 @@
 """The web application, and running it."""
 
+import gc
 import mimetypes
 import socket
 import sys
@@ -109,6 +110,7 @@ def run(
     print("Getting the bots ready. The first time, this compiles them.", file=sys.stderr)
     _warm_up(start, next(iter(opponents.values())))
     app = build_app(opponents, start, seed, host_names, address.is_loopback)
+    gc.freeze()  # or a full collection would walk all of numba's objects, while a move waits
     if not address.is_loopback:
         print("Anyone who can reach this address can play here, without encryption.", file=sys.stderr)
     shown = "localhost" if address.is_unspecified else f"[{host}]" if address.version == 6 else host
