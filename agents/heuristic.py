@@ -91,7 +91,8 @@ def _ducking_merit(state: State, card: Card, hand: CardSet, unseen: CardSet) -> 
     if not suit >> state[s.BEST_CARD] & 1:
         guards = count(hand & suit & ~beating(card)) - 1
         danger = 4 * _height(card) - 6 * guards if unseen & suit else 0
-        return danger + 100 * is_penalty + 20 * (unseen & suit & state[s.PENALTY_CARDS] & ~beating(card) != 0)
+        may_catch_one = bool(unseen & suit & state[s.PENALTY_CARDS] & ~beating(card))
+        return danger + 100 * is_penalty + 20 * may_catch_one
     is_last = count(trick) + 1 == state[s.PLAYERS]
     if not beating(state[s.BEST_CARD]) >> card & 1:
         return 100 + _height(card) + 50 * is_penalty

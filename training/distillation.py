@@ -49,7 +49,7 @@ def distil(teacher: Network, config: TrainConfig, steps: int, width: int = 48) -
             (-(targets[batch] * log_probs).sum(1).mean()).backward()  # type: ignore[no-untyped-call]
             optimizer.step()
         draws = rng.random((_TABLES, 1)) * chances.sum(axis=1, keepdims=True) * 0.999
-        seen = env.step((chances.cumsum(axis=1) > draws).argmax(axis=1))[0]
+        seen = np.asarray(env.step((chances.cumsum(axis=1) > draws).argmax(axis=1))[0])
     return student.to_network(sees_scores=config.reward == "win")
 
 
@@ -70,4 +70,4 @@ def write_shipped_weights(run: Path, folder: Path, steps: int = 3_000_000) -> No
 
 
 if __name__ == "__main__":
-    write_shipped_weights(*map(Path, sys.argv[1:3]))
+    write_shipped_weights(Path(sys.argv[1]), Path(sys.argv[2]))

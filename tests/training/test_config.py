@@ -1,9 +1,12 @@
+import tomllib
+
 import pytest
 
 from fantan.configs.reading import check_config, load_config, preset_files
 from fantan.engine.errors import InputError
 from fantan.training.config import TrainConfig
 from fantan.training.seating import plan_seating
+from tests.support import FIXTURES
 
 
 @pytest.mark.parametrize("name", preset_files("training"))
@@ -29,3 +32,9 @@ def test_every_preset_seats_all_its_tables(name):
 def test_a_wrong_setting_is_named(values, message):
     with pytest.raises(InputError, match=message):
         check_config(values, TrainConfig)
+
+
+def test_a_config_of_format_1_opens_whole():
+    path = FIXTURES / "training_format_1.toml"
+    config = load_config(path, TrainConfig)
+    assert config.model_dump(exclude_unset=True) == tomllib.loads(path.read_text())
