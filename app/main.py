@@ -3,13 +3,14 @@
 import io
 import os
 import sys
+import warnings
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
 import fantan
-from fantan.engine.errors import InputError, MissingExtra
+from fantan.engine.errors import InputError, MissingExtra, printable
 
 # Each command, as module:function in app/commands. Those modules import the heavy parts inside their
 # functions, so that --help answers at once.
@@ -51,7 +52,11 @@ def _root(
 
 def _build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
-        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_root)
     for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
@@ -67,10 +72,13 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        try:
-            _build_app(arguments)(arguments, prog_name="fantan")
-        finally:
-            sys.stdout.flush()
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *where: _say(str(message))  # type: ignore[assignment,misc]
+            try:
+                _build_app(arguments)(arguments, prog_name="fantan")
+            finally:
+                if sys.stdout is not None:  # as after `>&-`
+                    sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit would flush again
         sys.exit(1)
@@ -82,7 +90,10 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(INTERRUPTED)
 
 
+def _say(message: str) -> None:
+    print("fantan:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
 def _fail(message: str) -> None:
-    shown = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in message)
-    print(f"fantan: {shown}", file=sys.stderr)
+    _say(message)
     sys.exit(BAD_INPUT)

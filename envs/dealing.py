@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fantan.engine import state as s
+from fantan.engine.errors import InputError, quoted
 from fantan.engine.game import Game, deal_game, live_state
 from fantan.engine.rules import Rules
 from fantan.engine.streams import Key, checked_seed, stream_key, subkey
@@ -42,6 +43,8 @@ class Dealer:
 
 
 def given_deals(options: Mapping[str, Any] | None) -> object:
+    if options is not None and not isinstance(options, Mapping):
+        raise InputError(f"options must be a dict, as in {{'deals': [...]}}, not {quoted(options)}")
     return options.get("deals") if options else None
 
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from fantan.engine import state as s
 from fantan.engine.cards import ACTIONS, Seat
-from fantan.engine.errors import IllegalMove
+from fantan.engine.errors import IllegalMove, InputError
 from fantan.engine.game import Game, live_state
 from fantan.engine.observation_layout import OBSERVATION
 from fantan.engine.planes import Bytes
 from fantan.engine.streams import Key, checked_seed
-from fantan.envs.dealing import Dealer
+from fantan.envs.dealing import Dealer, given_deals
 from fantan.envs.forfeits import forfeit_total
 from fantan.envs.opponents import Field, Opponents
 from fantan.envs.rendering import render
@@ -86,6 +86,8 @@ class SeatEnv(gymnasium.Env[Seen, Any]):
             if not self._is_over:
                 self._paid = 0.0
                 return self._observe()[0], self._info()
+        if given_deals(options):
+            raise InputError("the seat has no turn in the given deals")
         raise self._settings.no_turn_error("the seat")
 
     def _seat_for(self, key: Key) -> Seat:

@@ -46,7 +46,7 @@ class _RegisterAfterImport:
     ) -> ModuleSpec | None:
         if name not in _LIBRARIES:
             return None
-        later = sys.meta_path[sys.meta_path.index(cls) + 1 :]
+        later = [one for one in sys.meta_path[sys.meta_path.index(cls) + 1 :] if hasattr(one, "find_spec")]
         spec = next(filter(None, (finder.find_spec(name, path, target) for finder in later)), None)
         if spec is None or spec.loader is None:
             return spec

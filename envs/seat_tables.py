@@ -96,7 +96,7 @@ class SeatTables:
             standings[forfeits] = forfeit_total(self.settings.rules, self.settings.reward)
         rewards, self._paid = standings - self._paid, standings
         self._steps += 1
-        terminated = forfeits | ~masks.any(axis=1)
+        terminated = forfeits | (self._states[:, s.WINNERS] != 0)
         ended = np.flatnonzero(terminated)
         endings = self._endings(ended, observations, forfeits)
         if len(ended):
@@ -136,9 +136,8 @@ class SeatTables:
         raise self.settings.no_turn_error("the seat")
 
     def _new_arrays(self) -> tuple[Bytes, Bytes]:
-        return np.empty((self.num_envs, OBSERVATION.size), np.int8), np.empty(
-            (self.num_envs, ACTIONS), np.int8
-        )
+        tables = self.num_envs
+        return np.empty((tables, OBSERVATION.size), np.int8), np.empty((tables, ACTIONS), np.int8)
 
     def _observe(self, tables: Integers, observations: Bytes, masks: Bytes) -> Floats:
         standings = np.empty(self.num_envs)

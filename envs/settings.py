@@ -6,19 +6,23 @@ import numpy as np
 from gymnasium import spaces
 
 from fantan.engine.cards import ACTIONS, PASS, Seat, parse_card
-from fantan.engine.errors import IllegalMove, InputError
+from fantan.engine.errors import IllegalMove, InputError, quoted
 from fantan.engine.full_state import FULL_STATE, encode_full_states
 from fantan.engine.names import choose, truth, whole_number
 from fantan.engine.observation_layout import OBSERVATION, Layout
 from fantan.engine.ordered_history import HISTORY_COLUMNS, encode_histories, most_moves
 from fantan.engine.planes import Bytes
-from fantan.engine.rules import Rules
+from fantan.engine.rules import OPTIONS, Rules
 from fantan.engine.state import NOBODY, States
 from fantan.envs.rewards import REWARDS
 from fantan.envs.tables import MAX_REDEALS, Integers
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 MAX_TABLES = 1 << 20
+_SETTINGS = (
+    *("players", "reward", "skip_forced", "history", "on_illegal", "render_mode"),
+    *("opponents", "seat", "num_envs", "threads"),
+)
 
 
 class Settings:
@@ -35,6 +39,7 @@ class Settings:
         on_illegal: str = "raise",
         render_mode: str | None = None,
     ) -> None:
+        _refuse_stray_keywords(options)
         self.rules = Rules(game, players, **options)
         self.reward = REWARDS.index(choose(reward, REWARDS, "reward"))
         self.skip_forced = truth(skip_forced, "skip_forced")
@@ -67,6 +72,17 @@ class Settings:
         return InputError(f"{who} had no turn in {MAX_REDEALS:,} games in a row; use a larger deck")
 
 
+def _refuse_stray_keywords(options: dict[str, Any]) -> None:
+    """A keyword that is no rule option is more often a misspelt or misplaced setting."""
+    for keyword in options:
+        if keyword == "seed":
+            raise InputError("this environment does not take seed; give the seed to reset()")
+        name = choose(keyword, (*_SETTINGS, *OPTIONS), "setting or rule option")
+        if name in _SETTINGS:
+            hint = "" if name == keyword else f"; did you mean '{name}'?"
+            raise InputError(f"this environment does not take {keyword}{hint}")
+
+
 def layout_space(layout: Layout) -> spaces.Box:
     return spaces.Box(layout.low, layout.high, dtype=np.int8)
 
@@ -83,7 +99,12 @@ def full_states(states: States) -> Bytes:
 
 def action_array(actions: object, tables: int) -> Integers:
     """One action for each table, as kernels take them. Whether each is legal is not yet known."""
-    array = np.asarray(actions)
+    try:
+        array = np.asarray(actions)
+    except ValueError:  # lists of unequal depth
+        raise InputError(
+            f"give one action for each of the {tables:,} tables, not {quoted(actions)}"
+        ) from None
     if array.shape != (tables,):
         raise InputError(f"give one action for each of the {tables:,} tables, not the shape {array.shape}")
     if array.dtype.kind in "iu":

@@ -46,7 +46,10 @@ class SeatVectorEnv(VectorEnv[Seen, Any, Any]):
             raise InputError(f"the batched form takes no {option}; use vectorization_mode='sync'")
         seed = None if seed is None else checked_seed(seed)
         super().reset(seed=seed)
-        return self._tables.reset(seed), self._info()
+        seen = self._tables.reset(seed)
+        if self.render_mode == "human":
+            self.render()
+        return seen, self._info()
 
     def step(self, actions: Any) -> tuple[Seen, Floats, Flags, Flags, dict[str, Any]]:
         seen, rewards, terminated, endings = self._tables.step(actions)
