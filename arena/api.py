@@ -134,7 +134,7 @@ def _read_options(
     game: str | Rules, players: int | None, deals: int, seed: int, options: dict[str, Any]
 ) -> tuple[Terms, Running]:
     terms, running, rules = split_options(options, ("fresh_deals", *LIMITS), RUNNING, OPTIONS)
-    given = dict(game) if isinstance(game, Rules) else {"game": game}
+    given: dict[str, Any] = dict(game) if isinstance(game, Rules) else {"game": game}
     if players is not None:
         given["players"] = players
     return Terms(Rules(**given | rules), deals, seed, **terms), Running(**running)

@@ -11,13 +11,13 @@ from fantan.engine.errors import InputError, quoted
 
 class TournamentConfig(GameConfig):
     agents: dict[str, str] = Field(default_factory=dict)  # by the name to show; a list shows each as typed
-    deals: int = Field(DEFAULT_DEALS, ge=1, le=MAX_DEALS)
-    seed: int = Field(0, ge=0, lt=1 << 128)
+    deals: int = Field(default=DEFAULT_DEALS, ge=1, le=MAX_DEALS)
+    seed: int = Field(default=0, ge=0, lt=1 << 128)
     mixed: bool = False
     fresh_deals: bool = False
-    move_time: float = Field(MOVE_TIME, gt=0, le=LONGEST_WAIT)
-    start_time: float = Field(START_TIME, gt=0, le=LONGEST_WAIT)
-    restarts: int = Field(RESTARTS, ge=0, le=MOST_RESTARTS)
+    move_time: float = Field(default=MOVE_TIME, gt=0, le=LONGEST_WAIT)
+    start_time: float = Field(default=START_TIME, gt=0, le=LONGEST_WAIT)
+    restarts: int = Field(default=RESTARTS, ge=0, le=MOST_RESTARTS)
 
     @field_validator("agents", mode="before")
     @classmethod

@@ -23,6 +23,11 @@ def test_v1_is_fixed():
     }
 
 
+def test_v1_still_gives_its_published_figures():
+    steps = ladder.ladder("heuristic-v1", "domino", ["random", "pimc"]).steps
+    assert [step.matches[0].margin for step in steps] == pytest.approx([0.25, -0.0425])
+
+
 def test_a_ladder_is_a_match_for_each_game_and_field(small, tmp_path):
     found = json_of(tmp_path, "ladder", "heuristic")
     assert found["ladder"] == "v1"
