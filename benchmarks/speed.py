@@ -74,7 +74,7 @@ def spread_batch(tables: int, **keywords: Any) -> Any:
     """A batch whose tables have had time to fall out of step with one another."""
     batch = fantan.make_batch(num_envs=tables, seed=0, **keywords)
     batch.reset()
-    for _ in range(600 if tables <= TABLES else 100):
+    for _ in range(3000 if tables <= TABLES else 100):
         batch.step(batch.random_actions())
     return batch
 
@@ -110,9 +110,9 @@ def one_seat_play(tables: int) -> Work:
     return play
 
 
-def ratio_row(what: str, ours: float, peer: str, theirs: float, target: float) -> list[str]:
-    figures = f"{ours:,.0f}", peer, f"{theirs:,.0f}", f"{ours / theirs:.2f} x", f"{target} x"
-    return [what, *figures, verdict(ours / theirs >= target)]
+def ratio_row(what: str, ours: float, peer: str, theirs: float, *targets: float) -> list[str]:
+    verdicts = ", ".join(f"{target} x {verdict(ours / theirs >= target)}" for target in targets)
+    return [what, f"{ours:,.0f}", peer, f"{theirs:,.0f}", f"{ours / theirs:.2f} x", verdicts]
 
 
 def beside_the_peers() -> Any:
@@ -120,19 +120,22 @@ def beside_the_peers() -> Any:
     leduc = aec_play(pettingzoo.make("aec", "classic/leduc_holdem-v4"))
     peer, *rates = in_rotation(timed(leduc), *(timed(aec_play(fantan.make(game))) for game in games))
     for game, ours in zip(games, rates, strict=True):
-        yield ratio_row(f"AEC, `{game}`", ours, "`leduc_holdem_v4`", peer, 15)
+        yield ratio_row(f"AEC, `{game}`", ours, "`leduc_holdem_v4`", peer, 8, 15)
     cases = [
-        *((f"`make_batch`, 1,024 tables, `{game}`", batch_play(TABLES, game=game), 12) for game in games),
-        *((f"Random playouts, `{game}`", playouts(game), 20) for game in games),
+        *(
+            (f"`make_batch`, 1,024 tables, `{game}`", batch_play(TABLES, game=game), (5, 12))
+            for game in games
+        ),
+        *((f"Random playouts, `{game}`", playouts(game), (20,)) for game in games),
     ]
     peer, *rates = in_rotation(partial(openspiel_hearts_rate, SECONDS), *(timed(case[1]) for case in cases))
-    for (what, _, target), ours in zip(cases, rates, strict=True):
-        yield ratio_row(what, ours, "OpenSpiel hearts, player moves", peer, target)
-    yield two_threads()
+    for (what, _, targets), ours in zip(cases, rates, strict=True):
+        yield ratio_row(what, ours, "OpenSpiel hearts, player moves", peer, *targets)
+    yield from map(two_threads, (LARGE // 4, LARGE))
 
 
-def two_threads() -> list[str]:
-    batches = [spread_batch(LARGE, threads=threads) for threads in (1, 2)]
+def two_threads(tables: int) -> list[str]:
+    batches = [spread_batch(tables, threads=threads) for threads in (1, 2)]
     for _ in range(20):
         one, two = (batch.step(batch.random_actions()) for batch in batches)
         if not all(map(np.array_equal, one, two)):
@@ -145,16 +148,16 @@ def two_threads() -> list[str]:
             actions, start = batch.random_actions(), time.perf_counter()
             batch.step(actions)
             seconds.append(time.perf_counter() - start)
-        return len(seconds) * LARGE / sum(seconds)
+        return len(seconds) * tables / sum(seconds)
 
     one_rate, two_rate = in_rotation(*(partial(step_rate, batch) for batch in batches))
-    return ratio_row("65,536 tables on two threads, same results", two_rate, "one thread", one_rate, 1.7)
+    return ratio_row(f"{tables:,} tables on two threads, same results", two_rate, "one thread", one_rate, 1.7)
 
 
 def variants() -> Any:
     usual = timed(batch_play(TABLES))
     for keywords in VARIANTS:
-        theirs, ours = in_rotation(usual, timed(batch_play(TABLES, **keywords)), turns=1)
+        theirs, ours = in_rotation(usual, timed(batch_play(TABLES, **keywords)), turns=3)
         name = " ".join(str(value) if key == "game" else f"{key}={value}" for key, value in keywords.items())
         yield f"`{name}`", f"{ours:,.0f}", f"{ours / theirs:.2f} x", "0.5 x", verdict(ours >= theirs / 2)
 
@@ -194,7 +197,7 @@ def main() -> None:
     print(f"{machine()}. Four players and one core unless said.\n")
     print_table(
         "Beside the peers",
-        ["What", "Steps a second", "Peer", "Its steps a second", "Ratio", "Target", ""],
+        ["What", "Steps a second", "Peer", "Its steps a second", "Ratio", "Targets"],
         beside_the_peers(),
     )
     print("Only players' moves are counted, in hearts as here: dealing takes time and counts for nothing.\n")
