@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 
 from fantan.agents.champion import STAND_IN, WEIGHTS
 from fantan.agents.features import FEATURES
@@ -18,6 +17,7 @@ from fantan.agents.policy import load_network, mover_logits, save_network, softm
 from fantan.configs.reading import check_config
 from fantan.engine.cards import ACTIONS
 from fantan.training.config import TrainConfig
+from fantan.training.learner import torch_threads
 from fantan.training.muon import Muon
 from fantan.training.network import Actor, masked_log_probs
 from fantan.training.self_play import SelfPlayEnv
@@ -63,8 +63,7 @@ def _chances_by_slot(teacher: Network, env: SelfPlayEnv) -> Floats:
 def write_shipped_weights(run: Path, folder: Path, steps: int = 3_000_000) -> None:
     network, about = load_network(run / POLICY_FILE)
     save_network(network, folder / WEIGHTS.name, about, half=True)
-    torch.set_num_threads(1)
-    with threadpool_limits(1, "blas"):
+    with torch_threads(1):
         stand_in = distil(network, check_config(about["config"], TrainConfig), steps)
     save_network(stand_in, folder / STAND_IN.name, {"imitates": WEIGHTS.name, "steps": steps}, half=True)
 

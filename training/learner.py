@@ -1,6 +1,7 @@
 """MaskablePPO, set up for self-play and driven one rollout at a time."""
 
-import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
+from threadpoolctl import threadpool_limits
 
 from fantan.agents.network import SuitNetwork
 from fantan.agents.tensor_file import Arrays
@@ -27,7 +29,6 @@ class Learner(MaskablePPO):
     def __init__(self, config: TrainConfig, env: SelfPlayEnv) -> None:
         self._config = config
         device = _checked_device(config.device)
-        torch.set_num_threads(config.threads or min(_usable_cores(), _MOST_USEFUL_THREADS))
         super().__init__(
             SuitPolicy,
             env,
@@ -101,8 +102,16 @@ def _fitting(array: NDArray[Any], shape: tuple[int, ...], device: torch.device) 
     return torch.tensor(array, dtype=torch.float32, device=device)
 
 
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+@contextmanager
+def torch_threads(wanted: int | None) -> Iterator[None]:
+    """Give torch these threads for a while, and numpy one, since its threads would only fight torch's."""
+    before = torch.get_num_threads()  # the cores that may be used, or OMP_NUM_THREADS
+    with threadpool_limits(1, "blas"):
+        torch.set_num_threads(wanted or min(before, _MOST_USEFUL_THREADS))
+        try:
+            yield
+        finally:
+            torch.set_num_threads(before)
 
 
 def _checked_device(name: str) -> torch.device:

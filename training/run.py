@@ -11,7 +11,6 @@ from pathlib import Path
 from statistics import fmean
 
 from stable_baselines3.common.logger import TensorBoardOutputFormat
-from threadpoolctl import threadpool_limits
 
 import fantan
 from fantan.agents.batching import as_batched
@@ -31,7 +30,7 @@ from fantan.training.checkpoint import (
     write_checkpoint,
 )
 from fantan.training.config import TrainConfig
-from fantan.training.learner import Learner
+from fantan.training.learner import Learner, torch_threads
 from fantan.training.logs import write_log
 from fantan.training.self_play import SelfPlayEnv
 
@@ -56,8 +55,7 @@ def train(
         check_same_run(stored.config, config, folder)
     elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists; choose another --out, or go on with --resume")
-    # numpy's threads would only fight torch's for the cores.
-    with ExitStack() as cleanup, threadpool_limits(1, "blas"):
+    with ExitStack() as cleanup, torch_threads(config.threads):
         run = _Run(config, folder, cleanup)
         if stored:
             run.restore(stored)
