@@ -31,7 +31,7 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=1)
     flags = parser.parse_args()
     results = {agent: climb(agent, flags.fields, flags.out, flags.workers) for agent in flags.agents}
-    header = ["Agent", *(f"v `{name}`" for name in FIELDS if name in flags.fields)]
+    header = ["Agent", *(f"v `{agent}`" for name, agent in FIELDS.items() if name in flags.fields)]
     for game in RUNGS:
         print_table(f"`{game}`", header, ([f"`{agent}`", *cells(results[agent], game)] for agent in results))
 
