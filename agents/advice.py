@@ -10,6 +10,7 @@ from fantan.agents.rollouts import MAX_BUDGET, roll_out
 from fantan.engine import state as s
 from fantan.engine.beliefs import sample_worlds
 from fantan.engine.cards import Action
+from fantan.engine.errors import InputError, quoted
 from fantan.engine.jit import bulk_kernel
 from fantan.engine.moves import play
 from fantan.engine.names import whole_number
@@ -34,13 +35,12 @@ class Advice(NamedTuple):
 
 def advise(view: View, worlds: int = DEFAULT_WORLDS, seed: int | None = 0) -> list[Advice]:
     """The legal actions, best first, each rolled out on the same `worlds` deals that agree with the view."""
+    if not isinstance(view, View):
+        raise InputError(f"advice needs a view, from game.view(seat) or view_from_moves, not {quoted(view)}")
     require_turn(view)
     worlds = whole_number(worlds, "worlds", 2, MAX_BUDGET)
-    known, actions, key = (
-        known_state(view),
-        np.array(view.legal_actions, np.int64),
-        stream_key(seed, "advice"),
-    )
+    known, actions = known_state(view), np.array(view.legal_actions, np.int64)
+    key = stream_key(seed, "advice")
     sums, products = np.zeros(len(actions)), np.zeros((len(actions), len(actions)))
     for done in range(0, worlds, _WORLDS_AT_ONCE):
         sampled = np.empty((min(_WORLDS_AT_ONCE, worlds - done), s.STATE_SIZE), np.int64)

@@ -118,8 +118,10 @@ class SeenRound:
             return "nobody may pass in a trick"
         if self.state[s.ROUND] < s.FAN_TAN:
             return f"you must follow suit, with {' '.join(names_in(legal))}"
+        if self.state[s.OPENING] and not self.state[s.TABLE]:
+            return f"the round opens with {names_in(int(self.state[s.OPENING]))[0]}"
         if action == PASS:
-            return f"{seat_name(self.mover)} could play {' '.join(names_in(legal))}, and so may not pass"
+            return f"you could play {' '.join(names_in(legal))}, and so may not pass"
         return f"it does not fit the table; the open cards are {' '.join(names_in(int(self.state[s.OPEN])))}"
 
 

@@ -20,7 +20,10 @@ class _Seating(NamedTuple):
 
 class _Fault(NamedTuple):
     moves_made: int
-    message: str
+    reason: str
+    move: TypedMove | None = None  # the next move, if that is what is impossible
+    mover: Seat = s.NOBODY
+    is_borne_out: bool = True  # false if no move of the player's own speaks for this seating
 
 
 def view_from_moves(
@@ -55,8 +58,21 @@ def view_from_moves(
         outcome = _follow(rules, seating, cards, played)
         if isinstance(outcome, View):
             return outcome
-        faults.append(outcome)
-    raise InputError(max(faults, key=lambda fault: fault.moves_made).message)
+        if seating in due or not due or outcome.is_borne_out:
+            faults.append(outcome)
+    raise InputError(_explain(faults, is_first_likeliest=bool(due)))
+
+
+def _explain(faults: list[_Fault], is_first_likeliest: bool) -> str:
+    """The fault of the seating that holds out longest. If several do, whose move it was is not known."""
+    most = max(fault.moves_made for fault in faults)
+    latest = [fault for fault in faults if fault.moves_made == most]
+    is_known = len(latest) == 1 or (is_first_likeliest and latest[0] is faults[0])
+    fault = latest[0] if is_known else min(latest, key=lambda fault: fault.mover == YOU)
+    if fault.move is None:
+        return fault.reason
+    by = f" by {seat_name(fault.mover)}" if is_known and fault.mover != s.NOBODY else ""
+    return f"move {most + 1} ({fault.move}{by}) is impossible: {fault.reason}"
 
 
 def _one_round(rules: Rules, round: str | None) -> Rules:
@@ -106,20 +122,22 @@ def _follow(rules: Rules, seating: _Seating, cards: CardSet, moves: list[TypedMo
         return _Fault(
             -1, f"the holder of {rules['opening']} moves first, and that is not {seat_name(seating.first)}"
         )
+    have_you_moved = False
     for number, move in enumerate(moves):
-        by = "" if seen.mover == s.NOBODY else f" by {seat_name(seen.mover)}"
+        mover = seen.mover
+        have_you_moved |= mover == YOU and move.drawn is not None  # only one's own draws are typed
         if reason := seen.follow(move):
-            return _Fault(number, f"move {number + 1} ({move}{by}) is impossible: {reason}")
+            return _Fault(number, reason, move, mover, have_you_moved)
+        have_you_moved |= mover == YOU
     if seen.mover == s.NOBODY:
         return _Fault(len(moves), "the round is over after these moves")
     if seen.mover != YOU:
-        return _Fault(
-            len(moves), f"it is seat {seen.mover}'s turn after these moves, not yours; is one missing?"
-        )
+        return _Fault(len(moves), "it is not your turn after these moves; is one missing?")
     if seen.unlisted:
         held = seen.hand.bit_count() + seen.unlisted
         return _Fault(
             len(moves),
-            f"the hand has {listed} cards; give the {dealt} that you were dealt, or the {held} that you hold now",
+            f"the hand has {listed} cards; give the {dealt} that you were dealt"
+            + (f", or the {held} that you hold now" if held != dealt else ""),
         )
     return View(rules, seen.state, YOU)

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from fantan.agents.advice import Advice
 
 _SEAT = "0 is you, 1 the player after you, and so on."
+_DEALER = "(dealer)"
 
 
 def advise(
@@ -45,12 +46,13 @@ def advise(
         hand=hand, moves=" ".join(moves or ()), round=round, dealer=dealer, first=first, **rules
     )
     ranking = advice.advise(view, worlds, seed)
-    print(render_text(view, names=["You", *(f"Seat {seat}" for seat in range(1, view.players))]), end="\n\n")
+    position = render_text(view, names=["You", *(f"Seat {seat}" for seat in range(1, view.players))])
+    if dealer is None and view.rules.get("opening", "any_seven") != "any_seven":  # the moves do not tell
+        position = position.replace(_DEALER, " " * len(_DEALER))
+    print(position, end="\n\n")
     print("\n".join(_table(ranking, worlds)))
-    print(
-        f"\nYour points for the whole round, so lower is better, with 95% intervals.\n"
-        f"From {worlds:,} draws among {_amount(view.count_deals())}, with `heuristic` playing on in every seat."
-    )
+    print("\nYour points for the whole round, so lower is better, with 95% intervals.")
+    print(f"From {worlds:,} draws among {_amount(view.count_deals())}, with heuristic play from then on.")
 
 
 def _table(ranking: "list[Advice]", worlds: int) -> list[str]:

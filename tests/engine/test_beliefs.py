@@ -81,7 +81,8 @@ def late_view(rules, rng):
         view = game.view(seat)
         sizes = [size for other, size in enumerate(view.hand_sizes) if other != seat]
         deals = factorial(sum(sizes)) // np.prod([factorial(size) for size in sizes], dtype=object)
-        if deals <= MOST_ENUMERATED and view.round_index >= skipped:
+        # Not always the first such view: that follows a card, and what a pass shows may last for one turn.
+        if deals <= MOST_ENUMERATED and view.round_index >= skipped and rng.random() < 0.5:
             return view
         if game.is_over:
             return None
@@ -105,7 +106,7 @@ ENUMERABLE = [
     Rules("fan_tan", 5, equal_hands=True, opening="7C"),
     Rules("fan_tan", 3, suits=2, ranks=7, free_passes=1),
     Rules("fan_tan", 4, suits=2, ranks=5),
-    Rules("fan_tan", 8, suits=4, ranks=5, opening="any_seven"),
+    Rules("fan_tan", 6, suits=2, ranks=5, opening="any_seven"),
     Rules("sjuan", 5, suits=3, ranks=5),
     Rules("sjuan", 4, free_passes=2),
     Rules("free_fan_tan", 4),
@@ -122,11 +123,9 @@ ENUMERABLE = [
 @pytest.mark.parametrize("rules", ENUMERABLE, ids=rules_id)
 def test_counts_chances_and_frequencies_match_brute_force(rules):
     rng = np.random.default_rng(4)
-    checked = narrowed = 0
-    while checked < 4 or not narrowed:
-        view = late_view(rules, rng)
-        if view is None:
-            continue
+    narrowed = 0
+    views = filter(None, (late_view(rules, rng) for _ in range(40)))
+    for checked, view in enumerate(views, 1):
         outcomes = {deal: replays(view, *deal) for deal in candidates(view)}
         games = {deal: game for deal, game in outcomes.items() if game}
         assert view.count_deals() == len(games)
@@ -142,8 +141,10 @@ def test_counts_chances_and_frequencies_match_brute_force(rules):
         drawn = Counter(world.tobytes() for world in worlds)
         assert {deal_of(np.frombuffer(world, np.int64)) for world in drawn} == set(games)
         assert len(games) == 1 or chisquare(list(drawn.values())).pvalue > 1e-5
-        checked += 1
         narrowed += 1 < len(games) < len(outcomes)
+        if checked >= 4 and narrowed:
+            return
+    pytest.fail("the moves ruled out no deal in any of these views")
 
 
 @kernel

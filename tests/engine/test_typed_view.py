@@ -8,7 +8,7 @@ from fantan.engine.typed_view import view_from_moves
 from tests.support import RULE_SETS, play_randomly, rules_id
 
 HAND = "7H 8H 2C 3C 9C KC 4D 6D QD AS 5S 7S JS"
-HEARTS = " ".join(rank + "H" for rank in "A23456789TJQK")
+NO_OPENER = "AH 2H 3H 4H 5H 6H 7C 8H 9H TH JH QH KH"
 
 
 def typed_moves(view):
@@ -115,16 +115,12 @@ SMALL_DOMINO = {"suits": 1, "ranks": 9, "hand_size": 2}
             "move 6 (6H by seat 1) is impossible: seat 1 had denied",
         ),
         ("fan_tan", HAND, "7H pass pass pass", {}, "move 4 (pass by seat 3) is impossible: no deal agrees"),
-        (
-            "fan_tan",
-            HEARTS.replace("7H", "7C"),
-            "pass",
-            {},
-            "move 1 (pass by seat 3) is impossible: seat 3 could",
-        ),
-        ("fan_tan", HEARTS.replace("7H", "7C"), "", {}, "it is seat 1's turn"),
-        ("fan_tan", HEARTS.replace("7H", "7C"), "", {"first": 0}, "the holder of 7H moves first"),
-        ("fan_tan", HAND, "7H 6H", {}, "it is seat 2's turn after these moves"),
+        ("fan_tan", NO_OPENER, "pass", {}, "move 1 (pass) is impossible: the round opens with 7H"),
+        ("fan_tan", NO_OPENER, "7H 5S", {}, "move 2 (5S) is impossible: it does not fit the table"),
+        ("fan_tan", NO_OPENER, "7H 5S", {"first": 2}, "move 2 (5S by seat 3) is impossible: it does not"),
+        ("fan_tan", NO_OPENER, "", {}, "it is not your turn"),
+        ("fan_tan", NO_OPENER, "", {"first": 0}, "the holder of 7H moves first"),
+        ("fan_tan", HAND, "7H 6H", {}, "it is not your turn after these moves"),
         (
             "fan_tan",
             HAND,
@@ -163,8 +159,10 @@ SMALL_DOMINO = {"suits": 1, "ranks": 9, "hand_size": 2}
             HAND,
             "AC pass 5C",
             {},
-            "move 2 (pass by seat 2) is impossible: nobody may pass in a trick",
+            "move 2 (pass) is impossible: nobody may pass in a trick",
         ),
+        ("grand", HAND, "4C 5C AC 6C", {}, "move 3 (AC by you) is impossible: you do not hold AC"),
+        ("fan_tan", HAND, "7H 6H 5H 8H 9H", {}, "move 4 (8H by seat 3) is impossible: 8H is in your hand"),
         ("grand", HAND, "2C AD 2D 3D", {}, "move 4 (3D by seat 3) is impossible: no deal agrees"),
         ("grand", HAND, "KC AD 4C 5C 2C 6C", {}, "move 6 (6C by seat 1) is impossible: seat 1 had denied"),
         ("grand", HAND, "", {"dealer": 0, "first": 0}, "the dealer's left moves first"),
