@@ -23,7 +23,7 @@ for words in [["--help"], ["--version"], *([command, "--help"] for command in CO
     with contextlib.suppress(SystemExit):
         main(words)
 """
-    assert heavy_imports(script) == set()
+    assert heavy_imports(script) <= {"pydantic"}  # typer's own choice
 
 
 def test_a_first_step_in_each_environment_imports_no_torch():

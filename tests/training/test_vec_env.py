@@ -11,6 +11,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import fantan
 from tests.envs.support import every_rule_set, pick_each, plain
+from tests.support import play_randomly
 
 SHORT = {"n_steps": 16, "batch_size": 32, "n_epochs": 1, "seed": 0}
 
@@ -22,22 +23,24 @@ def test_stable_baselines_checks(rules):
     check_env(gymnasium.make(f"fantan:fantan/{options.pop('game')}-v0", **options))
 
 
-def test_five_lines_learn_and_give_an_agent_and_a_policy_file(tmp_path):
-    """Here a pass pays, which is quick to learn and which an untrained network seldom does."""
-    rules = {"game": "fan_tan", "free_passes": 10, "points": {"pass": -5}}
+@pytest.mark.parametrize(("cost", "share"), [(-5, 1), (5, 0)])
+def test_five_lines_learn_to_pass_exactly_when_it_pays_and_give_an_agent_and_a_policy_file(
+    cost, share, tmp_path
+):
+    rules = {"game": "fan_tan", "free_passes": 10, "points": {"pass": cost}}
     env = fantan.make_vec_env(num_envs=64, opponents="random", **rules)
     model = MaskablePPO("MlpPolicy", env, 2e-3, n_steps=16, batch_size=256, n_epochs=2, gamma=0.5, seed=0)
-    untrained = fantan.agent_from_model(model)
-    model.learn(8_000)
-    agents = (
-        untrained,
-        fantan.agent_from_model(model),
-        fantan.save_policy(model, tmp_path / "own.safetensors"),
-    )
+    model.learn(3_000)
+    agent = fantan.agent_from_model(model)
+    path = fantan.save_policy(model, tmp_path / "policy.safetensors")
 
-    before, after, saved = (fantan.match(agent, "random", deals=100, seed=1, **rules) for agent in agents)
-    assert after.margin_ci95[0] > max(0, before.margin_ci95[1])
-    assert saved.margin == after.margin
+    games = [
+        play_randomly(fantan.new_game(**rules, seed=n), np.random.default_rng(n), 12) for n in range(100)
+    ]
+    views = [game.view(game.current_player) for game in games if len(game.legal_actions()) > 1]
+    actions = list(map(agent.act, views))
+    assert actions.count(fantan.PASS) / len(views) == pytest.approx(share, abs=0.05)
+    assert list(map(fantan.load_agent(path).act, views)) == actions
 
 
 @pytest.mark.parametrize(
