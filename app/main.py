@@ -73,7 +73,7 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(errors="replace")
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *where: _say(str(message))  # type: ignore[assignment,misc]
+            warnings.showwarning = lambda message, *where: _say(str(message))
             try:
                 _build_app(arguments)(arguments, prog_name="fantan")
             finally:

@@ -109,7 +109,7 @@ def _deal(state: State, key: Key) -> None:
     for top in range(size - 1, size - 1 - state[s.PLAYERS], -1):
         hand, place = 0, top
         while place >= stock:
-            hand |= 1 << np.int64(pile[place])
+            hand |= 1 << int(pile[place])
             place -= state[s.PLAYERS]
         seat = left_of(state, seat)
         state[s.HAND + seat] = hand

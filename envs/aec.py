@@ -194,7 +194,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
     def _standings(self) -> list[float]:
         standings = _empty(len(self._paid))
         write_standings(self._state, self._settings.reward, standings)
-        return standings.tolist()  # type: ignore[no-any-return]
+        return standings.tolist()
 
     def _pay(self, standings: list[float]) -> None:
         rewards, owed, paid = {}, self._cumulative_rewards, self._paid

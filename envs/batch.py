@@ -121,19 +121,17 @@ class Batch:
             np.empty(by_seat, _INT32),
         )
         shared = self._key, settings.reward, settings.skip_forced
-        by_table = self._states, self._games, self._legal, self._paid, actions, *arrays
-        if not (
-            step_tables(0, *shared, *by_table) if self._threads == 1 else self._in_threads(shared, by_table)
-        ):
+        rows: tuple[Any, ...] = self._states, self._games, self._legal, self._paid, actions, *arrays
+        if not (step_tables(0, *shared, *rows) if self._threads == 1 else self._in_threads(shared, rows)):
             self._is_dealt = False
             raise settings.no_turn_error("a table")
         history = settings.histories(self._states, arrays[2]) if settings.history_rows else None
         return BatchStep._make((*arrays, history))
 
-    def _in_threads(self, shared: tuple[Key, int, bool], by_table: tuple[Any, ...]) -> bool:
+    def _in_threads(self, shared: tuple[Key, int, bool], rows: tuple[Any, ...]) -> bool:
         def step_part(part: int) -> bool:
             first, end = (self.num_envs * cut // self._threads for cut in (part, part + 1))
-            return step_tables(first, *shared, *(array[first:end] for array in by_table))
+            return step_tables(first, *shared, *(array[first:end] for array in rows))
 
         if self._pool is None:
             self._pool = ThreadPoolExecutor(self._threads - 1, "fantan-batch")

@@ -12,12 +12,17 @@ from fantan.engine.bits import count, nth
 from fantan.engine.jit import bulk_kernel, inner
 from fantan.engine.moves import all_seats, forced_action
 from fantan.engine.observation import encode
+from fantan.engine.observation_layout import OBSERVATION
 from fantan.engine.planes import Bytes, put_actions
 from fantan.engine.rounds import start_game
 from fantan.engine.state import State, States
 from fantan.engine.streams import Key, below, derive
+from fantan.envs.prefetch import CACHE_LINE, prefetch
 from fantan.envs.rewards import standing
 from fantan.envs.tables import MAX_REDEALS, NO_ACTION, Floats, Integers, deal_number, play_on
+
+_AHEAD = 6  # tables whose memory is on its way
+_STATE_BYTES, _OBSERVATION_BYTES = 8 * s.STATE_SIZE, OBSERVATION.size
 
 
 @bulk_kernel
@@ -44,6 +49,9 @@ def step_tables(
     """
     for table in range(len(states)):
         state, action = states[table], actions[table]
+        for byte in range(0, _OBSERVATION_BYTES, CACHE_LINE):  # a step uses about as much of a state
+            prefetch(state, _AHEAD * _STATE_BYTES + byte)
+            prefetch(observations[table], _AHEAD * _OBSERVATION_BYTES + byte)
         play_on(state, action, skip_forced)
         for seat in all_seats(state):
             total = standing(state, seat, reward)
