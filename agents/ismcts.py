@@ -62,7 +62,8 @@ class IsmctsAgent(BatchedAgent):
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
         nodes = 2 * (self.iterations + ACTIONS)  # a descent adds a node, and another for a card drawn
         tree = np.empty((nodes, _NEXT_SIBLING + 1), np.int32), np.empty(nodes)
-        room = (*workspace(), np.empty(RACE_SHAPE), *np.empty((2, s.STATE_SIZE), np.int64), *tree)
+        world, trial = np.empty((2, s.STATE_SIZE), np.int64)
+        room = (*workspace(), np.empty(RACE_SHAPE), world, trial, *tree)
         # One call for each table, so that Ctrl-C is heard between them.
         actions = [
             _search(known, key, self.iterations, *room)
