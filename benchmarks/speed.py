@@ -83,10 +83,11 @@ def batch_play(tables: int, **keywords: Any) -> Work:
     """Steps with observations, masks and rewards. Drawing the random actions is timed too."""
     batch = spread_batch(tables, **keywords)
     calls = max(1, 8192 // tables)
+    held = [None]  # as `t = batch.step(...)` holds the last step; dropping it too would time the allocator
 
     def play() -> int:
         for _ in range(calls):
-            _held = batch.step(batch.random_actions())
+            held[0] = batch.step(batch.random_actions())
         return calls * tables
 
     return play
@@ -146,7 +147,7 @@ def two_threads(tables: int) -> list[str]:
         seconds = []
         for _ in range(40):
             actions, start = batch.random_actions(), time.perf_counter()
-            batch.step(actions)
+            _held = batch.step(actions)
             seconds.append(time.perf_counter() - start)
         return len(seconds) * tables / sum(seconds)
 
