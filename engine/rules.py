@@ -146,7 +146,8 @@ class Rules(Mapping[str, Any]):
         return int(deck)
 
     def __getitem__(self, name: str) -> Any:
-        return self._values[name]
+        value = self._values[name]
+        return dict(value) if name == "points" else value  # a copy, which pickle and JSON can write
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)

@@ -1,6 +1,7 @@
 """Games, options and cards, as people type them."""
 
 import copy
+import json
 import pickle
 import re
 
@@ -142,3 +143,11 @@ def test_rules_are_values():
         RULE_SETS[0].players = 5
     with pytest.raises(TypeError):
         RULE_SETS[0].points["trick"] = 5
+
+
+def test_rules_as_keywords_are_plain_values_that_do_not_alias_them():
+    rules = Rules("femkamp")
+    keywords = dict(rules)
+    assert Rules(**json.loads(json.dumps(keywords))) == rules
+    keywords["points"]["trick"] = 5
+    assert rules.points["trick"] == 1
