@@ -108,7 +108,7 @@ def _read(prompt: str) -> str:
 
 
 def _show_hint(view: View) -> None:
-    print("Your expected points in this round, best first:")
+    print("Your expected points in this round, best first, with standard errors:")
     for advice in advise(view):
         print(f"  {card_name(advice.action):4} {advice.points:6.2f} +/- {advice.points_error:.2f}")
 
