@@ -4,6 +4,8 @@ import io
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated
 
@@ -72,7 +74,7 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _no_lost_interrupt():
             warnings.showwarning = lambda message, *where: _say(str(message))
             try:
                 _build_app(arguments)(arguments, prog_name="fantan")
@@ -88,6 +90,31 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+
+
+@contextmanager
+def _no_lost_interrupt() -> Iterator[None]:
+    """Python drops an exception in a finaliser or in a callback from C, and the compiler runs many of both.
+
+    A Ctrl-C that falls there is raised again at the next call.
+    """
+    usual = sys.unraisablehook
+
+    def interrupt(frame: object, event: str, argument: object) -> None:
+        if event == "call":
+            raise KeyboardInterrupt  # which also takes this profiler off
+
+    def on_dropped(dropped: "sys.UnraisableHookArgs") -> None:
+        if isinstance(dropped.exc_value, KeyboardInterrupt):
+            sys.setprofile(interrupt)
+        else:
+            usual(dropped)
+
+    sys.unraisablehook = on_dropped
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual
 
 
 def _say(message: str) -> None:

@@ -1,6 +1,7 @@
 """How the command ends, and what it prints where the terminal is poor or gone."""
 
 import contextlib
+import ctypes
 import errno
 import os
 import subprocess
@@ -55,6 +56,27 @@ def test_a_command_that_cannot_go_on_ends_without_a_traceback(error, status, mes
         raise error
 
     assert run_games_as(monkeypatch, fail) == (status, "", message)
+
+
+def ctrl_c(*_):
+    raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize(
+    "deaf_spot",
+    [ctypes.CFUNCTYPE(None)(ctrl_c), type("Garbage", (), {"__del__": ctrl_c})],
+    ids=["callback", "finaliser"],
+)
+def test_ctrl_c_stops_a_command_even_where_python_drops_exceptions(deaf_spot, monkeypatch):
+    def go_on():
+        print("went on")
+
+    def compile_and_go_on():
+        deaf_spot()
+        go_on()
+
+    assert run_games_as(monkeypatch, compile_and_go_on) == (130, "", "")
+    assert sys.getprofile() is None
 
 
 def test_a_warning_is_one_plain_line(monkeypatch):
