@@ -14,6 +14,7 @@ from fantan.engine.observation_layout import OBSERVATION
 from fantan.engine.rules import Rules
 from fantan.engine.state import State, States
 from fantan.engine.view import View
+from fantan.envs.agent_kinds import plays_batches, plays_states
 
 
 def as_batched(agent: Agent) -> BatchedAgent:
@@ -30,6 +31,14 @@ class _Adapter(BatchedAgent):
         self._agent = agent
 
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
+        try:
+            return self._ask(rules, states, keys)
+        except (InputError, IllegalMove):
+            raise
+        except (Exception, SystemExit) as error:
+            raise InputError(f"the agent {type(self._agent).__name__} raised {error!r}") from error
+
+    def _ask(self, rules: Rules, states: States, keys: Keys) -> Actions:
         if len(states) and plays_batches(self._agent):
             actions = ask_batch(self._agent, states)
             for row in np.flatnonzero(~are_legal(states, actions))[:1]:
@@ -40,22 +49,6 @@ class _Adapter(BatchedAgent):
             reset(self._agent, seed_from(keys[row]))
             actions[row] = legal_action(state, self._agent.act(mover_view(rules, state)))
         return actions
-
-
-def plays_states(agent: object) -> bool:
-    """Whether it is a built-in agent. A user's subclass that has its own `act` or `act_batch` is not."""
-    return isinstance(agent, BatchedAgent) and not (_has_own(agent, "act") or _has_own(agent, "act_batch"))
-
-
-def plays_batches(agent: object) -> bool:
-    """Whether to ask its `act_batch`. One inherited from a built-in agent would bypass the user's `act`."""
-    has_batches = callable(getattr(agent, "act_batch", None))
-    return _has_own(agent, "act_batch") or (has_batches and not _has_own(agent, "act"))
-
-
-def _has_own(agent: object, name: str) -> bool:
-    method = getattr(agent, name, None)
-    return callable(method) and not str(getattr(method, "__module__", "")).startswith("fantan.")
 
 
 def reset(agent: Any, seed: int) -> None:

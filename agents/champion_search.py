@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from fantan.agents.champion import STAND_IN, champion_network, warn_if_untrained
-from fantan.agents.inference import likely_worlds
+from fantan.agents.inference import Doubles, likely_worlds
 from fantan.agents.network import Floats, Network
 from fantan.agents.policy import load_network, mover_logits
 from fantan.agents.policy_rollouts import try_actions
@@ -21,7 +21,7 @@ from fantan.engine.streams import Key
 _MOST_CANDIDATES = 4
 _WIDEST_GAP = 6.0  # in logits, below the champion's own move
 _INFERENCE_SHARE = 0.2  # of the effort
-_WORLDS_AT_ONCE = 64
+_FIRST_WORLDS, _FEWEST_WORLDS = 32, 8  # in a batch of rollouts; batches double while the effort lasts
 _MOST_WORLDS = 2048
 _ERRORS_APART = 1.5  # a candidate this far behind the leader is dropped
 _DOUBT, _DOUBT_PER_LOGIT = 0.01, 0.025  # what a rival must gain, in spreads of the rollouts' differences
@@ -30,7 +30,8 @@ _DOUBT, _DOUBT_PER_LOGIT = 0.01, 0.025  # what a rival must gain, in spreads of 
 class ChampionSearch(BatchedAgent):
     """Overrules the champion where rollouts on likely deals show that another of its moves does better.
 
-    `effort` is about the most positions that a network is asked about for one move.
+    `effort` is about the most positions that a network is asked about for one move. The first batch of
+    rollouts always runs, and at the start of a round it takes some 4,000.
     """
 
     def __init__(self, seed: int | None = None, effort: int | str = 10_000) -> None:
@@ -51,25 +52,25 @@ class ChampionSearch(BatchedAgent):
         pool, drawn = likely_worlds(_stand_in(), known, key, _MOST_WORLDS, spent)
         doubts = np.append(0, _DOUBT + _DOUBT_PER_LOGIT * (logits[actions[0]] - logits[actions[1:]]))
         margins = np.empty((0, len(actions)))
-        for rows in drawn.reshape(-1, _WORLDS_AT_ONCE):
-            distinct, repeats = np.unique(rows, return_inverse=True)
+        batch = _FIRST_WORLDS
+        while batch >= _FEWEST_WORLDS and len(actions) > 1:
+            distinct, repeats = np.unique(drawn[len(margins) :][:batch], return_inverse=True)
             latest, effort = try_actions(_stand_in(), pool[distinct], actions)
             margins, spent = np.vstack([margins, latest[repeats]]), spent + effort
-            spread = (margins[:, 1:] - margins[:, :1]).std(axis=0).max()
-            worth = margins.mean(axis=0) - doubts * spread
-            best = worth.argmax()
-            errors = (margins - margins[:, best, None]).std(axis=0) / np.sqrt(len(margins))
-            stays = worth[best] - worth < _ERRORS_APART * errors
-            stays[best] = True
-            if spent >= self.effort or stays.sum() == 1:
-                break
-            actions, doubts, margins, best = (
-                actions[stays],
-                doubts[stays],
-                margins[:, stays],
-                stays[:best].sum(),
-            )
-        return int(actions[best])
+            stays = _contenders(margins, doubts)
+            affordable = (self.effort - spent) * batch * len(actions) // (len(stays) * max(effort, 1))
+            batch = min(affordable, len(margins), _MOST_WORLDS - len(margins))
+            actions, doubts, margins = actions[stays], doubts[stays], margins[:, stays]
+        return int(actions[0])
+
+
+def _contenders(margins: Doubles, doubts: Doubles) -> Actions:
+    """The columns of the best move so far, and then of those that may yet be better."""
+    spread = (margins[:, 1:] - margins[:, :1]).std(axis=0).max()
+    worth = margins.mean(axis=0) - doubts * spread
+    best = worth.argmax()
+    errors = (margins - margins[:, best, None]).std(axis=0) / np.sqrt(len(margins))
+    return np.append(best, np.flatnonzero(worth[best] - worth < _ERRORS_APART * errors))
 
 
 def candidates(known: State, logits: Floats) -> Actions:

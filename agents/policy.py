@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fantan.agents.network import NETWORKS, Floats, Network
-from fantan.agents.protocol import Actions, BatchedAgent, Keys, require_turn
+from fantan.agents.protocol import Actions, BatchedAgent, Keys, certain_policy, require_turn
 from fantan.agents.tensor_file import read_tensor_file, write_tensor_file
 from fantan.engine.cards import ACTIONS
 from fantan.engine.errors import InputError, quoted
@@ -100,7 +100,7 @@ class PolicyAgent(BatchedAgent):
         logits = mover_logits(self.network, known_state(view)[None])
         if self.temperature:
             return np.asarray(softmax(logits, self.temperature)[0])
-        return np.asarray(np.eye(ACTIONS)[logits.argmax()])
+        return certain_policy(int(logits.argmax()))
 
     def _choose(self, logits: Floats, keys: Keys) -> Actions:
         if not self.temperature:

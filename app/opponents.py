@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import PurePath
 from typing import NamedTuple
 
-from fantan.agents.loading import NEWEST, built_in_name, load_agent
+from fantan.agents.loading import NEWEST, POLICY_FILE, built_in_name, load_agent
 from fantan.agents.protocol import Agent
 from fantan.engine.cards import Action, parse_card
 from fantan.engine.errors import InputError
@@ -82,6 +82,6 @@ def _label(source: str) -> str:
     if source.startswith("cmd:"):
         return "program"
     path = PurePath(source)
-    if path.name == "policy.safetensors":
+    if path.name == POLICY_FILE:
         path = path.parent
     return path.name.rpartition(":")[2].removesuffix(".safetensors") or "policy"

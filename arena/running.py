@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,13 +16,12 @@ from fantan.arena.workers import Workers, local_workers
 from fantan.engine.errors import InputError, require_extra
 from fantan.engine.files import replacing
 from fantan.engine.names import whole_number
+from fantan.engine.text import FilePath
 
 if TYPE_CHECKING:
     from fantan.arena.ladder import Ladder
 
 MAX_WORKERS = 512
-
-FilePath = str | PathLike[str]
 
 
 @dataclass(frozen=True)

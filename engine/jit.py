@@ -58,11 +58,6 @@ def bulk_kernel(function: F) -> F:
     return _compile(function, _nrt=False, nogil=True)
 
 
-def allocating_kernel(function: F) -> F:
-    """A `bulk_kernel` that makes its own working arrays."""
-    return _compile(function, _nrt=True, nogil=True)
-
-
 def _compile(function: F, **options: bool) -> F:
     dispatcher = numba.njit(**_OPTIONS, **options)(function)
     try:

@@ -16,6 +16,7 @@ from fantan.engine.rules import Rules
 from fantan.engine.state import States
 from fantan.engine.streams import Key, subkey
 from fantan.engine.view import View
+from fantan.envs.agent_kinds import plays_batches, plays_states
 from fantan.envs.seat_kernels import prepare_turns
 from fantan.envs.settings import action_array
 from fantan.envs.tables import Integers, first_illegal
@@ -88,9 +89,9 @@ class Opponents:
         keys: Integers,
     ) -> Integers:
         agent = self._agents[index]
-        if hasattr(agent, "act_states"):
+        if plays_states(agent):
             actions = agent.act_states(self._rules, known, turn_keys)
-        elif hasattr(agent, "act_batch"):
+        elif plays_batches(agent):
             observations = np.empty((len(known), OBSERVATION.size), np.int8)
             masks = np.empty((len(known), ACTIONS), np.int8)
             observe_movers(known, observations, masks)

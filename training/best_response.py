@@ -14,6 +14,7 @@ from fantan.configs.reading import check_config
 from fantan.engine.errors import InputError, quoted, require_extra
 from fantan.engine.names import whole_number
 from fantan.engine.rules import Rules
+from fantan.training import TRAINING_MODULES
 from fantan.training.config import TrainConfig
 
 DEFAULT_DEALS = 5_000
@@ -52,7 +53,7 @@ def best_response(
     The budget is `minutes` or `steps`, as in training. The run is kept only if `out` names a folder for it.
     `progress` is called with "training" or "measuring", and the share of that which is done.
     """
-    require_extra("train", "torch", "stable_baselines3", "sb3_contrib", "tensorboard")
+    require_extra("train", *TRAINING_MODULES)
     if not isinstance(agent, str | PathLike):
         raise InputError(f"training takes its opponent by name, as in bot.py:MyBot, not {quoted(agent)}")
     rules = Rules(game, players, **options)

@@ -69,4 +69,6 @@ def write_shipped_weights(run: Path, folder: Path, steps: int = 3_000_000) -> No
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
     write_shipped_weights(Path(sys.argv[1]), Path(sys.argv[2]))

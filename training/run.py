@@ -6,21 +6,24 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from os import PathLike
+from os import fspath
 from pathlib import Path
 from statistics import fmean
 
 from stable_baselines3.common.logger import TensorBoardOutputFormat
 
 import fantan
-from fantan.agents.batching import as_batched
+from fantan.agents.batching import as_batched, seed_from
 from fantan.agents.loading import POLICY_FILE, load_agent
 from fantan.agents.network import SuitNetwork
 from fantan.agents.policy import PolicyAgent, save_network
+from fantan.agents.protocol import Agent
 from fantan.agents.tensor_file import Arrays
 from fantan.arena.api import match
+from fantan.configs.reading import load_config
 from fantan.engine.errors import InputError
 from fantan.engine.streams import stream_key
+from fantan.engine.text import FilePath
 from fantan.training.checkpoint import (
     CHECKPOINT_FILE,
     Checkpoint,
@@ -30,6 +33,7 @@ from fantan.training.checkpoint import (
     write_checkpoint,
 )
 from fantan.training.config import TrainConfig
+from fantan.training.folder import holding, require_unused
 from fantan.training.learner import Learner, torch_threads
 from fantan.training.logs import write_log
 from fantan.training.self_play import SelfPlayEnv
@@ -42,23 +46,29 @@ Watcher = Callable[[float, Standing], None]
 
 
 def train(
-    config: TrainConfig, out: str | PathLike[str], resume: bool = False, watch: Watcher | None = None
+    config: TrainConfig | FilePath, out: FilePath, resume: bool = False, watch: Watcher | None = None
 ) -> Path:
     """Train into the folder `out`, and return the path of the best policy.
 
-    `watch` is called after each update with the share done and the run's standing. Ctrl-C writes a
-    checkpoint before it raises KeyboardInterrupt.
+    `config` may also name a preset or a TOML file. `watch` is called after each update with the share
+    done and the run's standing. Ctrl-C writes a checkpoint before it raises KeyboardInterrupt.
     """
+    if not isinstance(config, TrainConfig):
+        config = load_config(fspath(config), TrainConfig, "training")
     folder = Path(out)
     stored = read_checkpoint(folder) if resume else None
     if stored:
         check_same_run(stored.config, config, folder)
-    elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} already exists; choose another --out, or go on with --resume")
+    else:
+        require_unused(folder)
     with ExitStack() as cleanup, torch_threads(config.threads):
         run = _Run(config, folder, cleanup)
         if stored:
             run.restore(stored)
+        run.deal()  # rules with nothing to learn are refused here, before any file is made
+        cleanup.enter_context(holding(folder))
+        if not stored:
+            require_unused(folder)  # again: another run may have come and gone while this one started
         run.go(watch or (lambda share, standing: None))
     return folder / POLICY_FILE
 
@@ -69,18 +79,25 @@ class _Run:
         self._folder = folder
         self._cleanup = cleanup
         self._standing = Standing()
-        load_agent(config.yardstick)  # a wrong name should not wait for the first evaluation
-        opponents = [as_batched(load_agent(name, config.seed)) for name in config.opponents]
+        self._load(config.yardstick)  # a wrong name should not wait for the first evaluation
+        opponents = [as_batched(self._load(name)) for name in config.opponents]
         self._env = SelfPlayEnv(config, opponents)
         self._learner = Learner(config, self._env)
         pool_size = config.pool_size if config.past_play else 0
         self._pool = [PolicyAgent(self._learner.network(), temperature=1.0) for _ in range(pool_size)]
         self._env.rivals += self._pool
 
+    def _load(self, name: str) -> Agent:
+        agent = load_agent(name, seed_from(stream_key(self._config.seed, "opponents")))
+        if hasattr(agent, "close"):
+            self._cleanup.callback(agent.close)
+        return agent
+
+    def deal(self) -> None:
+        self._learner.begin()
+
     def go(self, watch: Watcher) -> None:
         config, standing = self._config, self._standing
-        self._learner.begin()  # rules with nothing to learn are refused here, before any file is made
-        self._folder.mkdir(parents=True, exist_ok=True)
         for leftover in self._folder.glob(".*.partial"):
             leftover.unlink()
         self._save()
@@ -92,10 +109,10 @@ class _Run:
                 with self._on_the_clock():
                     self._learner.improve(before)
                     standing.steps = self._learner.num_timesteps
-                    if self._pool and before * _SNAPSHOTS >= standing.snapshots:
-                        self._pool[standing.snapshots % len(self._pool)].network = self._learner.network()
-                        standing.snapshots += 1
                 share = self._share_done()
+                if self._pool and int(share * _SNAPSHOTS) > int(before * _SNAPSHOTS):
+                    self._pool[standing.snapshots % len(self._pool)].network = self._learner.network()
+                    standing.snapshots += 1
                 is_due = int(share * config.evaluations) > int(before * config.evaluations)
                 if is_due:
                     self._evaluate()

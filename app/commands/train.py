@@ -1,5 +1,7 @@
 """`fantan train` and `fantan plot`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,6 +11,7 @@ import typer
 from fantan.app.options import GameOption, PlayersOption, RuleOption, SeedOption, rules_from_flags
 from fantan.engine.errors import InputError, quoted, require_extra
 from fantan.engine.names import choose
+from fantan.training import TRAINING_MODULES
 
 if TYPE_CHECKING:
     from fantan.training.checkpoint import Standing
@@ -39,7 +42,7 @@ def train(
     threads: Annotated[int | None, typer.Option(help="Cores for torch. [default: all, up to 4]")] = None,
 ) -> None:
     """Train a policy by self-play, or against fixed opponents."""
-    require_extra("train", "torch", "stable_baselines3", "sb3_contrib", "tensorboard")
+    require_extra("train", *TRAINING_MODULES)
     from fantan.configs.reading import check_config, load_config
     from fantan.training.checkpoint import read_checkpoint
     from fantan.training.config import BUDGETS, TrainConfig
@@ -64,7 +67,8 @@ def train(
     flags = {"minutes": minutes, "steps": steps, "seed": seed, "opponents": opponent, "device": device}
     values |= {name: value for name, value in (flags | {"threads": threads}).items() if value is not None}
     settings = check_config(values, TrainConfig)
-    _train_with_progress(settings, out or _new_folder("mix" if settings.mix else settings.game), resume)
+    with nullcontext(out) if out else _new_folder("mix" if settings.mix else settings.game) as folder:
+        _train_with_progress(settings, folder, resume)
 
 
 def _refuse_stored_code(stored: "TrainConfig", named_again: list[str]) -> None:
@@ -74,13 +78,25 @@ def _refuse_stored_code(stored: "TrainConfig", named_again: list[str]) -> None:
     for name in {*stored.opponents, stored.yardstick} - set(named_again):
         if ":" in name and not built_in_name(name):
             raise InputError(
-                f"this run plays against {quoted(name, 200)}, which runs code; to resume it, name that "
-                "opponent again with --opponent, or give the run's config file"
+                f"this run plays against {quoted(name, 200)}, which runs code; to resume it, name all "
+                "its opponents again with --opponent, or give the run's config file"
             )
 
 
-def _new_folder(name: str) -> Path:
-    return next(folder for number in count(1) if not (folder := Path("runs", f"{name}-{number}")).exists())
+@contextmanager
+def _new_folder(name: str) -> Iterator[Path]:
+    """Made at once, so that runs which start together get one each."""
+    Path("runs").mkdir(exist_ok=True)
+    for number in count(1):
+        folder = Path("runs", f"{name}-{number}")
+        with suppress(FileExistsError):
+            folder.mkdir()
+            break
+    try:
+        yield folder
+    finally:
+        with suppress(OSError):  # it goes only if the run left it empty
+            folder.rmdir()
 
 
 def _train_with_progress(config: "TrainConfig", folder: Path, resume: bool) -> None:

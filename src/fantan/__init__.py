@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from fantan.engine.errors import require_extra as _require_extra
 from fantan.envs.registration import register as _register
+from fantan.training import TRAINING_MODULES as _TRAINING_MODULES
 
 __version__ = "0.1.0"
 
@@ -97,7 +98,7 @@ if not TYPE_CHECKING:
         if name not in _HOMES:
             raise AttributeError(f"module 'fantan' has no attribute {name!r}")
         if name in _NEED_TORCH:
-            _require_extra("train", "torch", "stable_baselines3", "sb3_contrib")
+            _require_extra("train", *_TRAINING_MODULES)
         value = globals()[name] = getattr(import_module(f"fantan.{_HOMES[name]}"), name)
         return value
 

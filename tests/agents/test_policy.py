@@ -59,7 +59,7 @@ def test_policies_of_format_1_play_as_they_did(path, moves):
 
 def test_a_policy_plays_without_torch():
     script = f"import fantan, sys; fantan.match({str(SUITS)!r}, 'champion', deals=2); "
-        "print('torch' in sys.modules)"
+    script += "print('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "False\n"
 
 

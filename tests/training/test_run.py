@@ -99,6 +99,8 @@ def test_a_killed_run_goes_on_from_its_checkpoint_with_new_deals(tmp_path, monke
             process.kill()
     stored = read_checkpoint(folder)
 
+    (folder / ".checkpoint.safetensors.0.partial").write_bytes(b"cut off in mid-write")
+
     earlier, old_deals = SelfPlayEnv(stored.config, []), set()
     for number in range(stored.arrays["games_dealt"].max()):
         earlier.reset()
@@ -125,6 +127,28 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
     with pytest.raises((OSError, InputError), match="No space"):
         train(tiny(steps=4096), tmp_path, resume=True)
     assert contents(tmp_path) == before
+
+
+def test_a_folder_in_use_is_refused(tmp_path):
+    def try_another(share, standing):
+        with pytest.raises(InputError, match="another run is using"):
+            train(tiny(), tmp_path / "run", resume=True)
+
+    train(tiny_file(tmp_path), tmp_path / "run", watch=try_another)
+    assert read_checkpoint(tmp_path / "run").standing.steps == 1024
+
+
+def test_the_pool_goes_on_changing_in_a_run_that_is_made_longer(tmp_path):
+    train(tiny(steps=20 * 256, past_play=0.5), tmp_path)
+    assert read_checkpoint(tmp_path).standing.snapshots == 20
+    train(tiny(steps=25 * 256, past_play=0.5), tmp_path, resume=True)
+    assert read_checkpoint(tmp_path).standing.snapshots == 24
+
+
+def test_an_opponent_that_raises_is_named(tmp_path):
+    (tmp_path / "bot.py").write_text("class Bot:\n    def act(self, view):\n        return 1 / 0\n")
+    with pytest.raises(InputError, match="Bot raised ZeroDivisionError"):
+        train(tiny(opponents=[f"{tmp_path}/bot.py:Bot"]), tmp_path / "run")
 
 
 def test_refusals_harm_nothing(tmp_path):
