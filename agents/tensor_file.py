@@ -31,6 +31,11 @@ def read_tensor_file(path: Path, what: str, newest_format: int) -> tuple[dict[st
         raise InputError(f"there is no {what} file {path}")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over 1 GiB, the limit for a {what} file")
+    if path.suffix.lower() == ".zip":
+        raise InputError(
+            f"{path} looks like a Stable-Baselines3 model, and loading one runs code; load it yourself, "
+            "and write a policy file with fantan.save_policy"
+        )
     try:
         with safe_open(path, "numpy") as file:
             header = json.loads((file.metadata() or {}).get("fantan", "{}"))

@@ -1,12 +1,12 @@
 """A training run from start to finish: its budget, evaluations, pool, checkpoints and files."""
 
 import math
+import os
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from os import fspath
 from pathlib import Path
 from statistics import fmean
 
@@ -54,7 +54,7 @@ def train(
     done and the run's standing. Ctrl-C writes a checkpoint before it raises KeyboardInterrupt.
     """
     if not isinstance(config, TrainConfig):
-        config = load_config(fspath(config), TrainConfig, "training")
+        config = load_config(os.fspath(config), TrainConfig, "training")
     folder = Path(out)
     stored = read_checkpoint(folder) if resume else None
     if stored:
@@ -200,6 +200,7 @@ def _deferred_interrupt() -> Iterator[threading.Event]:
 
     def note(*_: object) -> None:
         interrupted.set()
+        os.write(2, b"\nSaving after this update; Ctrl-C again stops at once.\n")  # print is not re-entrant
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
     previous = signal.signal(signal.SIGINT, note)

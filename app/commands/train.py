@@ -112,10 +112,11 @@ def _train_with_progress(config: "TrainConfig", folder: Path, resume: bool) -> N
         TimeRemainingColumn(),
         TextColumn("{task.description}", markup=False),
     )
-    lines_shown = 0
+    lines_shown, has_learned = 0, False
 
     def watch(share: float, standing: "Standing") -> None:
-        nonlocal lines_shown
+        nonlocal lines_shown, has_learned
+        has_learned = True
         status = f"{standing.steps:,} decisions"
         if standing.log:
             status += f", margin {standing.log[-1]['margin']:+.2f}"
@@ -131,6 +132,8 @@ def _train_with_progress(config: "TrainConfig", folder: Path, resume: bool) -> N
         except KeyboardInterrupt:
             console.print("Stopped. Give the same --out and --resume to go on:", folder)
             raise
+    if not has_learned:
+        console.print("This run has spent its budget; a larger --minutes or --steps goes on.")
     print(policy)
 
 

@@ -99,3 +99,9 @@ def test_a_cut_off_or_foreign_file_is_refused(tmp_path):
         path.write_bytes(content)
         with pytest.raises(InputError, match="is damaged, or is no policy file"):
             fantan.load_agent(tmp_path)
+
+
+def test_a_stable_baselines_model_is_refused_with_the_way_to_convert_it(tmp_path):
+    (tmp_path / "model.zip").write_bytes(b"PK")
+    with pytest.raises(InputError, match="save_policy"):
+        fantan.load_agent(tmp_path / "model.zip")

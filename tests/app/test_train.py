@@ -22,6 +22,7 @@ def test_train_then_enter_the_run_in_a_tournament_and_plot_it(tmp_path, monkeypa
 
 def test_resume_needs_only_the_folder(tmp_path):
     run_cli("train", tiny_file(tmp_path), "--opponent", "random", "--out", tmp_path / "run")
+    assert "has spent its budget" in run_cli("train", "--out", tmp_path / "run", "--resume").err
     assert run_cli("train", "--out", tmp_path / "run", "--resume", "--steps", 2048).status == 0
     assert read_checkpoint(tmp_path / "run").standing.steps == 2048
 
