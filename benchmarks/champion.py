@@ -28,7 +28,10 @@ MATCHES = [
 
 def strength(agent, field, rules, deals, least, workers):
     result = fantan.match(agent, field, deals=deals, seed=SEED, workers=workers, **rules)
-    low, shown = result.margin_ci95[0], ", ".join(map(str, ({"players": result.players} | rules).values()))
+    low, shown = (
+        result.margin_ci95[0],
+        ", ".join(map(str, ({"players": fantan.Rules(**rules).players} | rules).values())),
+    )
     margin = f"{result.margin:+.3f} ± {result.margin - low:.3f}"
     is_met = result.margin >= least and low > 0
     return [shown, field, f"{deals:,}", margin, f"{result.win_rate:.1%}", f"{least:+}", verdict(is_met)]

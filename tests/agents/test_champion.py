@@ -1,10 +1,11 @@
+import hashlib
 import warnings
 
 import numpy as np
 import pytest
 
 import fantan
-from fantan.agents.champion import WEIGHTS, champion_network, warn_if_untrained
+from fantan.agents.champion import STAND_IN, WEIGHTS, champion_network, warn_if_untrained
 from fantan.agents.inference import likely_worlds, log_likelihoods
 from fantan.agents.policy import PolicyAgent, load_network
 from fantan.agents.policy_rollouts import try_actions
@@ -40,6 +41,11 @@ def world_of(game):
 def test_the_weights_are_small_and_come_from_the_preset():
     assert sum(path.stat().st_size for path in WEIGHTS.parent.glob("*.safetensors")) < 5_000_000
     assert load_network(WEIGHTS)[1]["config"] == load_config("champion", TrainConfig, "training").identity()
+
+
+def test_the_weights_of_version_1_never_change():
+    digests = [hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in (WEIGHTS, STAND_IN)]
+    assert digests == ["2668e7a600faacd2", "241a7279c85c7d88"]
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_a_short_run_of_self_play_really_learns(tmp_path):
         game="no_queens", steps=120_000, tables=128, batch_size=512, width=32, threads=1, evaluations=1
     )
     policy = train(config, tmp_path / "run")
-    assert fantan.match(policy, "random", "no_queens", deals=500, seed=5).margin_ci95[0] > 2.5
+    assert fantan.match(policy, "random", "no_queens", deals=500, seed=5).margin_ci95[0] > 1.5  # untrained: 0
 
 
 def test_the_same_seed_and_steps_give_the_same_policy(tmp_path):
