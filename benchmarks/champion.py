@@ -1,6 +1,7 @@
 """The champion's strength on deals that took no part in training or in choosing it, and its time a move."""
 
 import argparse
+import time
 
 import numpy as np
 from common import machine, print_table, rate, verdict
@@ -51,7 +52,7 @@ def choices(games):
 
 
 def times():
-    states, rules = choices(3), fantan.Rules("femkamp")
+    states, rules = choices(2), fantan.Rules("femkamp")
     seconds = {}
     for name in ("pimc", "champion", "champion_search"):
         agent = fantan.load_agent(name)
@@ -61,10 +62,19 @@ def times():
         yield [name, f"{1e3 * seconds[name]:.3f}", f"{seconds[name] / seconds['pimc']:.3f}"]
 
 
+def search_times():
+    agent, rules, taken = fantan.load_agent("champion_search"), fantan.Rules("femkamp"), []
+    for key, state in enumerate(choices(3)):
+        start = time.process_time()
+        agent.act_states(rules, state[None], np.array([key]))
+        taken.append(1e3 * (time.process_time() - start))
+    return [f"{figure:.1f}" for figure in (np.mean(taken), *np.percentile(taken, [50, 95, 100]))]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=["strength", "search", "time"])
-    parser.add_argument("--deals", type=int, default=400, help="for search")
+    parser.add_argument("--deals", type=int, default=100, help="for search")
     parser.add_argument("--workers", type=int, default=1)
     arguments = parser.parse_args()
     header = ["Players, game", "Field", "Deals", "Margin", "Wins", "Target", ""]
@@ -76,6 +86,7 @@ def main():
     else:
         print(machine(), end="\n\n")
         print_table("Time for a move with a choice, in batches", ["Agent", "CPU ms", "Of pimc's"], times())
+        print_table("champion_search, CPU ms a move", ["Mean", "Median", "95%", "Slowest"], [search_times()])
 
 
 if __name__ == "__main__":

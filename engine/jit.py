@@ -62,7 +62,7 @@ def _compile(function: F, **options: bool) -> F:
     dispatcher = numba.njit(**_OPTIONS, **options)(function)
     try:
         dispatcher._cache = _KernelCache(function)
-    except (RuntimeError, OSError):  # no folder is writable
+    except (RuntimeError, OSError, UnicodeError):  # no folder is writable, or its name cannot be encoded
         dispatcher._cache = _NoCache()
     return cast(F, dispatcher)
 
