@@ -2,6 +2,8 @@
 
 from importlib.util import find_spec
 
+TRAINING_MODULES = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard")
+
 
 class InputError(ValueError):
     """A bad name, value or file. The message gives the cause and, where there is one, the remedy."""

@@ -2,5 +2,3 @@
 
 if __name__ != "fantan.training":  # a second name for these modules would poison numba's cache
     raise ImportError("import this folder as fantan.training")
-
-TRAINING_MODULES = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard")

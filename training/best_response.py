@@ -11,10 +11,9 @@ from fantan.agents.policy import PolicyAgent
 from fantan.arena.api import match
 from fantan.arena.plan import MAX_DEALS
 from fantan.configs.reading import check_config
-from fantan.engine.errors import InputError, quoted, require_extra
+from fantan.engine.errors import TRAINING_MODULES, InputError, quoted, require_extra
 from fantan.engine.names import whole_number
 from fantan.engine.rules import Rules
-from fantan.training import TRAINING_MODULES
 from fantan.training.config import TrainConfig
 
 DEFAULT_DEALS = 5_000

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from fantan.app.options import GameOption, PlayersOption, RuleOption, SeedOption, rules_from_flags
-from fantan.engine.errors import InputError, quoted, require_extra
+from fantan.engine.errors import TRAINING_MODULES, InputError, quoted, require_extra
 from fantan.engine.names import choose
-from fantan.training import TRAINING_MODULES
 
 if TYPE_CHECKING:
     from fantan.training.checkpoint import Standing

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from fantan.engine.errors import require_extra as _require_extra
 from fantan.envs.registration import register as _register
-from fantan.training import TRAINING_MODULES as _TRAINING_MODULES
+from fantan.engine.errors import TRAINING_MODULES as _TRAINING_MODULES
 
 __version__ = "0.1.0"
 
