@@ -5,8 +5,9 @@ from functools import cache
 import numpy as np
 
 from fantan.agents.champion import STAND_IN, champion_network, warn_if_untrained
-from fantan.agents.inference import Doubles, likely_worlds
-from fantan.agents.network import Floats, Network
+from fantan.agents.inference import likely_worlds
+from fantan.agents.network import Floats as Logits
+from fantan.agents.network import Network
 from fantan.agents.policy import load_network, mover_logits
 from fantan.agents.policy_rollouts import try_actions
 from fantan.agents.protocol import Actions, BatchedAgent, Keys
@@ -17,6 +18,7 @@ from fantan.engine.names import whole_number
 from fantan.engine.rules import Rules
 from fantan.engine.state import State, States
 from fantan.engine.streams import Key
+from fantan.envs.tables import Floats
 
 _MOST_CANDIDATES = 4
 _WIDEST_GAP = 6.0  # in logits, below the champion's own move
@@ -44,7 +46,7 @@ class ChampionSearch(BatchedAgent):
         logits = mover_logits(champion_network(), states)
         return np.array([self._search(*table) for table in zip(states, logits, keys.tolist(), strict=True)])
 
-    def _search(self, known: State, logits: Floats, key: Key) -> Action:
+    def _search(self, known: State, logits: Logits, key: Key) -> Action:
         actions = candidates(known, logits)
         if len(actions) == 1:
             return int(actions[0])
@@ -64,7 +66,7 @@ class ChampionSearch(BatchedAgent):
         return int(actions[0])
 
 
-def _contenders(margins: Doubles, doubts: Doubles) -> Actions:
+def _contenders(margins: Floats, doubts: Floats) -> Actions:
     """The columns of the best move so far, and then of those that may yet be better."""
     spread = (margins[:, 1:] - margins[:, :1]).std(axis=0).max()
     worth = margins.mean(axis=0) - doubts * spread
@@ -73,7 +75,7 @@ def _contenders(margins: Doubles, doubts: Doubles) -> Actions:
     return np.append(best, np.flatnonzero(worth[best] - worth < _ERRORS_APART * errors))
 
 
-def candidates(known: State, logits: Floats) -> Actions:
+def candidates(known: State, logits: Logits) -> Actions:
     """The moves worth trying, the champion's own first."""
     favourite = int(logits.argmax())
     rivals = np.array(cards_in(_rivals(known, favourite)), np.int64)

@@ -6,7 +6,6 @@ worlds and fitted as a sum over its cards, and that fit weighs thousands of worl
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fantan.agents.network import Network
 from fantan.agents.policy import softmax
@@ -23,9 +22,7 @@ from fantan.engine.planes import Bytes
 from fantan.engine.rounds import open_round, start_round
 from fantan.engine.state import State, States
 from fantan.engine.streams import Key, subkey
-
-Doubles = NDArray[np.float64]
-Integers = NDArray[np.int64]
+from fantan.envs.tables import Floats, Integers
 
 _POOL = 2048  # uniform worlds, from which the likely ones are drawn
 _MOST_JUDGED = 256
@@ -61,7 +58,7 @@ def likely_worlds(
     return pool, rng.permutation(drawn.clip(max=_POOL - 1))
 
 
-def log_likelihoods(network: Network, worlds: States, seat: Seat, actions: Integers) -> Doubles:
+def log_likelihoods(network: Network, worlds: States, seat: Seat, actions: Integers) -> Floats:
     """(worlds, players): the log of the chance that each other seat would have moved as it did."""
     room = len(worlds) * len(actions)
     observations, masks = np.empty((room, OBSERVATION.size), np.int8), np.empty((room, ACTIONS), np.int8)
@@ -75,13 +72,13 @@ def log_likelihoods(network: Network, worlds: States, seat: Seat, actions: Integ
     return sums
 
 
-def _hand_features(hands: Integers, unseen: Integers) -> Doubles:
+def _hand_features(hands: Integers, unseen: Integers) -> Floats:
     """Which of the unseen cards each hand holds, and which suits it lacks."""
     voids = (hands[:, None] >> 13 * np.arange(4) & CLUBS) == 0
     return np.hstack([hands[:, None] >> unseen & 1, voids], dtype=np.float64)
 
 
-def _fit(features: Doubles, measured: Doubles) -> Doubles:
+def _fit(features: Floats, measured: Floats) -> Floats:
     """Ridge regression on the first rows, which were measured; returns its estimate for all the rows."""
     given = features[: len(measured)] - features[: len(measured)].mean(axis=0)
     slopes = np.linalg.solve(given.T @ given + _RIDGE * np.eye(given.shape[1]), given.T @ measured)

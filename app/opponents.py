@@ -11,6 +11,7 @@ from fantan.agents.protocol import Agent
 from fantan.engine.cards import Action, parse_card
 from fantan.engine.errors import InputError
 from fantan.engine.view import View
+from fantan.envs.agent_kinds import dismiss
 
 USUAL_OPPONENT = "champion"
 
@@ -48,12 +49,6 @@ def legal_choice(agent: Agent, view: View) -> Action:
     if action not in view.legal_actions:
         raise InputError(f"it chose the illegal action {action}")
     return action
-
-
-def dismiss(agent: Agent) -> None:
-    """End an outside bot's process."""
-    if hasattr(agent, "close"):
-        agent.close()
 
 
 def named_opponents(sources: Sequence[str]) -> list[Opponent]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from fantan.agents.protocol import Agent
-from fantan.app.opponents import Opponent, dismiss, legal_choice
+from fantan.app.opponents import Opponent, legal_choice
 from fantan.engine import state as s
 from fantan.engine.cards import Action, Seat
 from fantan.engine.errors import IllegalMove, InputError
@@ -13,6 +13,7 @@ from fantan.engine.rules import Rules
 from fantan.engine.state import State
 from fantan.engine.streams import stream_key, subkey
 from fantan.engine.view import View
+from fantan.envs.agent_kinds import dismiss
 
 PERSON: Seat = 0
 LONGEST_NAME = 24

@@ -1,4 +1,4 @@
-"""Which of an agent's methods to ask for its moves."""
+"""Which of an agent's methods to call: to ask for its moves, and to let it go."""
 
 
 def plays_states(agent: object) -> bool:
@@ -15,3 +15,9 @@ def plays_batches(agent: object) -> bool:
 def _has_own(agent: object, name: str) -> bool:
     method = getattr(agent, name, None)
     return callable(method) and not str(getattr(method, "__module__", "")).startswith("fantan.")
+
+
+def dismiss(agent: object) -> None:
+    """End an outside bot's process."""
+    if hasattr(agent, "close"):
+        agent.close()

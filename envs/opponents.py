@@ -16,7 +16,7 @@ from fantan.engine.rules import Rules
 from fantan.engine.state import States
 from fantan.engine.streams import Key, subkey
 from fantan.engine.view import View
-from fantan.envs.agent_kinds import plays_batches, plays_states
+from fantan.envs.agent_kinds import dismiss, plays_batches, plays_states
 from fantan.envs.seat_kernels import prepare_turns
 from fantan.envs.settings import action_array
 from fantan.envs.tables import Integers, first_illegal
@@ -120,8 +120,7 @@ class Opponents:
         """Close the agents that were made here, such as outside programs. A given object is the caller's."""
         loaded = [agent for agent, given in zip(self._agents, self._given, strict=True) if agent is not given]
         for agent in (*loaded, *(agent for agent, _ in self._instances.values())):
-            if hasattr(agent, "close"):
-                agent.close()
+            dismiss(agent)
         self._instances.clear()
 
 

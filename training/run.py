@@ -24,6 +24,7 @@ from fantan.configs.reading import load_config
 from fantan.engine.errors import InputError
 from fantan.engine.streams import stream_key
 from fantan.engine.text import FilePath
+from fantan.envs.agent_kinds import dismiss
 from fantan.training.checkpoint import (
     CHECKPOINT_FILE,
     Checkpoint,
@@ -89,8 +90,7 @@ class _Run:
 
     def _load(self, name: str) -> Agent:
         agent = load_agent(name, seed_from(stream_key(self._config.seed, "opponents")))
-        if hasattr(agent, "close"):
-            self._cleanup.callback(agent.close)
+        self._cleanup.callback(dismiss, agent)
         return agent
 
     def deal(self) -> None:

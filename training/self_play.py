@@ -18,14 +18,13 @@ from fantan.engine.planes import Bytes
 from fantan.engine.rules import MAX_PLAYERS
 from fantan.engine.streams import stream_key
 from fantan.envs.rewards import REWARDS
+from fantan.envs.tables import Floats, Integers
 from fantan.training.config import TrainConfig
 from fantan.training.seating import SELF, plan_seating, reward_units
 from fantan.training.tables import (
     DEAL,
     HIDDEN_FEATURES,
-    Doubles,
     Flags,
-    Integers,
     conceal_tables,
     hidden_features,
     play_to_next_choice,
@@ -41,7 +40,7 @@ class Payout(NamedTuple):
     """What one step did at each table."""
 
     seats: Integers  # who decided
-    rewards: Doubles  # (tables, seats): what every seat gained, up to the next decision or the episode's end
+    rewards: Floats  # (tables, seats): what every seat gained, up to the next decision or the episode's end
     ended: Flags
 
 
@@ -99,7 +98,7 @@ class SelfPlayEnv(VecEnv):
         """The action that each slot stands for at each table."""
         return self._inputs.cards
 
-    def _play(self, actions: Integers) -> tuple[Doubles, Flags]:
+    def _play(self, actions: Integers) -> tuple[Floats, Flags]:
         final, ended = np.zeros_like(self._standings), np.zeros(self.num_envs, bool)
         tables = self._tables
         for _ in range(_MOST_TURNS_OF_RIVALS):

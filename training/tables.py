@@ -15,9 +15,8 @@ from fantan.engine.rounds import finish_round, start_game
 from fantan.engine.state import State, States
 from fantan.engine.streams import Key, derive
 from fantan.envs.rewards import WIN, standing
+from fantan.envs.tables import Floats, Integers
 
-Integers = NDArray[np.int64]
-Doubles = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 DEAL = -1  # in the place of an action: start the table's next game
@@ -33,7 +32,7 @@ def play_to_next_choice(
     reward: int,
     deals: Key,
     games_dealt: Integers,
-    final_standings: Doubles,
+    final_standings: Floats,
     ended: Flags,
 ) -> bool:
     """Make each action, then all forced moves, dealing anew as games end. False if no choice ever comes.
@@ -68,14 +67,14 @@ def play_to_next_choice(
 
 
 @inner
-def _note_standings(state: State, reward: int, out: Doubles) -> bool:
+def _note_standings(state: State, reward: int, out: Floats) -> bool:
     for seat in range(state[s.PLAYERS]):
         out[seat] = standing(state, seat, reward)
     return True
 
 
 @bulk_kernel
-def read_standings(states: States, reward: int, out: Doubles) -> None:
+def read_standings(states: States, reward: int, out: Floats) -> None:
     for table in range(len(states)):
         _note_standings(states[table], reward, out[table])
 

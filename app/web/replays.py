@@ -13,7 +13,7 @@ from fastapi import APIRouter, Request
 
 from fantan.agents.loading import NEWEST
 from fantan.agents.policy import PolicyAgent
-from fantan.app.opponents import Opponent, dismiss, legal_choice
+from fantan.app.opponents import Opponent, legal_choice
 from fantan.app.sitting import Position, seat_names
 from fantan.app.tasks import title
 from fantan.app.web.limits import MAX_REPLAYS, MAX_UPLOADED_GAMES, UPLOAD_SECONDS, Refusal, Shelf
@@ -27,6 +27,7 @@ from fantan.engine.names import whole_number
 from fantan.engine.records import parse_record, read_records, record_texts, replay_record
 from fantan.engine.text import blaming
 from fantan.engine.view import View
+from fantan.envs.agent_kinds import dismiss
 
 _SHORT_NAMES = {versioned: name for name, versioned in NEWEST.items()}
 
