@@ -76,7 +76,7 @@ class Driver:
     def __init__(
         self, build: Callable[[int], Agent], way: Way, *, forgetful: bool = False, blamed: bool = False
     ) -> None:
-        self.way, self._is_built_in = way, way is Way.STATES
+        self.way, self.is_built_in = way, way is Way.STATES
         self._build, self._is_forgetful, self._is_blamed = build, forgetful, blamed
         self._agent: Any = None
         self._seed: int | None = None
@@ -105,7 +105,7 @@ class Driver:
 
     def moves(self, rules: Rules, states: States, keys: Keys) -> Actions:
         """A legal action for the mover of each concealed state. `keys` decide any random choices."""
-        if self._is_built_in:
+        if self.is_built_in:
             actions: Actions = self.ready().act_states(rules, states, keys)
             return actions if _are_legal(states, actions) else _checked_actions(actions, states)
         if self.way is Way.VIEW:

@@ -1,13 +1,12 @@
 """Every command's number flags, read as people type them: `10 000`, `1,5`, and never `10.000` for ten."""
 
-import re
 from collections.abc import Callable
 from copy import copy
 from inspect import Parameter, signature
 from typing import Annotated, Any, get_args, get_origin
 
 from fantan.support.errors import InputError, quoted
-from fantan.support.parsing import plain_number
+from fantan.support.numerals import flag_number
 
 _NUMBER_TYPES: dict[object, tuple[type, Any]] = {
     declared: (kind, as_text)
@@ -49,8 +48,8 @@ def with_typed_numbers(command: Callable[..., None]) -> Callable[..., None]:
 def _read(typed: str | list[str] | None, kind: type, flag: str) -> object:
     if not isinstance(typed, str):
         return typed and [_read(text, kind, flag) for text in typed]
-    text = plain_number(typed, flag, is_whole=kind is int)
+    text = flag_number(typed, flag, is_whole=kind is int)
     try:
-        return kind(re.sub(r"\.0+$", "", text))
+        return kind(text)
     except ValueError:
         raise InputError(f"{flag} must be a {'whole ' * (kind is int)}number, not {quoted(typed)}") from None

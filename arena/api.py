@@ -1,6 +1,5 @@
 """Matches, tournaments and paired comparisons, from Python. docs/tournaments.md lists the options."""
 
-import re
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
@@ -12,9 +11,10 @@ from typing import Any
 from fantan.agents.loading import AgentLike
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
 from fantan.arena.entrants.entrant import Entrant, Kind, enter
+from fantan.arena.entrants.labels import Entry, labelled, require_clear_labels
 from fantan.arena.execution.running import Running, run
 from fantan.arena.execution.store import PLAN_FILE, read_plan
-from fantan.arena.plan import DEFAULT_DEALS, MAX_AGENTS, Plan, Terms, require_distinct
+from fantan.arena.plan import DEFAULT_DEALS, MAX_AGENTS, Plan, Terms, Unchosen, require_distinct
 from fantan.arena.results import Results
 from fantan.arena.stats.sprt import FEWEST_DEALS, read_sprt
 from fantan.arena.summaries import AgentSummary, Comparison, MatchResult
@@ -22,25 +22,21 @@ from fantan.arena.tally import PairedTally, RankedTally, Tally
 from fantan.engine.rng import checked_seed
 from fantan.engine.rules import OPTIONS, Rules, read_options, warn_of_idle_options
 from fantan.support.errors import InputError, quoted
-from fantan.support.parsing import fold, plain_number, switch, warn, whole_number, with_known_keys
+from fantan.support.numerals import flag_number
+from fantan.support.parsing import fold, switch, warn, whole_number, with_known_keys
 
-Entry = tuple[str | None, AgentLike]  # the name to show, if not the agent's own
+Field = AgentLike | Sequence[AgentLike]
+Label = str | Sequence[str | None] | None
 
 LIMITS = ("move_time", "start_time", "restarts")
 RUNNING = tuple(field.name for field in fields(Running) if field.name not in ("inputs", "outputs"))
 SECRET = "secret"
-
-
-class _Unchosen(int):
-    """The default seed, which can be told from a 0 that was chosen."""
-
-
-NO_SEED = _Unchosen(0)
+NO_SEED = Unchosen(0)
 
 
 def match(
     agent: AgentLike,
-    field: AgentLike,
+    field: Field,
     game: str | Rules = "fan_tan",
     players: int | None = None,
     deals: int = DEFAULT_DEALS,
@@ -49,12 +45,14 @@ def match(
     sprt: float | tuple[float, float] | None = None,
     alpha: float = 0.05,
     beta: float = 0.05,
+    label: Label = None,
     **options: Any,
 ) -> MatchResult:
-    """`agent` plays each deal once from every seat, against copies of `field`.
+    """`agent` plays each deal once from every seat, against copies of `field`, or against a list of agents.
 
-    Agents are names, objects, classes or functions. `options` are rule options and `fresh_deals`, `workers`,
-    `scheduler`, `strict`, `move_time`, `start_time`, `restarts`, `out`, `resume`, `records` and `progress`.
+    Agents are names, objects, classes or functions, and `label` lists the names to show for them. `options`
+    are rule options and `deals_from`, `fresh_deals`, `per_deal`, `workers`, `scheduler`, `strict`,
+    `move_time`, `start_time`, `restarts`, `out`, `resume`, `records` and `progress`.
     With `sprt`, play stops once "better by that margin" is decided, and `deals` is the most to play.
     `seed="secret"` draws a seed that nobody can foresee.
     """
@@ -63,7 +61,7 @@ def match(
         terms = replace(terms, sprt=read_sprt(sprt, alpha, beta))
     elif (alpha, beta) != (0.05, 0.05):
         warn("alpha and beta have no effect without sprt, whose error rates they are")
-    results = run_match(agent, field, terms, running)
+    results = run_match(agent, field, label, terms, running)
     warn_of_faults(results.agents)
     return results.matches[0]
 
@@ -76,6 +74,7 @@ def tournament(
     seed: int | str | None = NO_SEED,
     *,
     mixed: bool = False,
+    label: Label = None,
     **options: Any,
 ) -> Results:
     """A match for every ordered pair, and the ranking; with `mixed`, a different agent in each seat instead.
@@ -86,7 +85,7 @@ def tournament(
     if isinstance(agents, str | PathLike) or not isinstance(agents, Iterable):
         raise InputError("give a tournament its agents as a list, as in ['heuristic', 'random']")
     entries = list(agents.items()) if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
-    results = run_tournament(entries, replace(terms, mixed=mixed), running)
+    results = run_tournament(labelled(entries, label), replace(terms, mixed=mixed), running)
     warn_of_faults(results.agents)
     return results
 
@@ -94,23 +93,25 @@ def tournament(
 def compare(
     first: AgentLike,
     second: AgentLike,
-    field: AgentLike = "heuristic",
+    field: Field = "heuristic",
     game: str | Rules = "fan_tan",
     players: int | None = None,
     deals: int = DEFAULT_DEALS,
     seed: int | str | None = NO_SEED,
+    *,
+    label: Label = None,
     **options: Any,
 ) -> Comparison:
     """How much better `first` does than `second`, on the same deals against the same field."""
     terms, running = _read_options(game, players, deals, seed, options)
-    results = run_comparison(first, second, field, terms, running)
+    results = run_comparison(first, second, field, label, terms, running)
     warn_of_faults(results.agents)
     assert results.comparison
     return results.comparison
 
 
-def run_match(agent: AgentLike, field: AgentLike, terms: Terms, running: Running) -> Results:
-    plan = Plan(terms, (enter(agent), enter(field)), ((0, 1),))
+def run_match(agent: AgentLike, field: Field, label: Label, terms: Terms, running: Running) -> Results:
+    plan = _against_field([agent], field, label, terms)
     if terms.sprt and terms.deals < FEWEST_DEALS:
         warn(f"sprt decides nothing in under {FEWEST_DEALS} deals, and at most {terms.deals} are played")
     warn_of_idle_limits(plan)
@@ -118,11 +119,29 @@ def run_match(agent: AgentLike, field: AgentLike, terms: Terms, running: Running
 
 
 def run_comparison(
-    first: AgentLike, second: AgentLike, field: AgentLike, terms: Terms, running: Running
+    first: AgentLike, second: AgentLike, field: Field, label: Label, terms: Terms, running: Running
 ) -> Results:
-    plan = Plan(terms, (enter(first), enter(second), enter(field)), ((0, 2), (1, 2)))
+    plan = _against_field([first, second], field, label, terms)
     warn_of_idle_limits(plan)
     return run(plan, running, PairedTally(plan))
+
+
+def _against_field(agents: list[AgentLike], field: Field, label: Label, terms: Terms) -> Plan:
+    """A match for each of the agents."""
+    seats = terms.rules.players - 1
+    others: list[Any] = (
+        list(field) if isinstance(field, list | tuple) and not hasattr(field, "act") else [field]
+    )
+    if not 1 <= len(others) <= seats:
+        raise InputError(
+            f"the field has {len(others):,} agents for {seats} seat{'s' * (seats > 1)}; "
+            "give one for them all, or at most one for each"
+        )
+    entries = labelled([(None, agent) for agent in (*agents, *others)], label)
+    entrants = tuple(enter(agent, name) for name, agent in entries)
+    require_clear_labels(entries, entrants)
+    in_field = range(len(agents), len(entrants))
+    return Plan(terms, entrants, tuple((agent, *in_field) for agent in range(len(agents))))
 
 
 def run_tournament(entries: Sequence[Entry], terms: Terms, running: Running) -> Results:
@@ -146,9 +165,10 @@ def enter_all(entries: Sequence[Entry]) -> tuple[Entrant, ...]:
     entrants: list[Entrant] = []
     for place, (name, agent) in enumerate(entries, 1):
         entrant = enter(agent, name)
-        if entrant.fingerprint is None and any(other.name == entrant.name for other in entrants):
+        if not name and entrant.fingerprint is None and any(other.name == entrant.name for other in entrants):
             entrant = replace(entrant, name=f"{entrant.name} {place}")  # two objects of one class
         entrants.append(entrant)
+    require_clear_labels(entries, entrants)
     require_distinct(entrants)
     return tuple(entrants)
 
@@ -156,7 +176,9 @@ def enter_all(entries: Sequence[Entry]) -> tuple[Entrant, ...]:
 def _read_options(
     game: str | Rules, players: int | None, deals: int, seed: object, options: dict[str, Any]
 ) -> tuple[Terms, Running]:
-    terms, running, rules = split_options(options, ("fresh_deals", *LIMITS), RUNNING, OPTIONS)
+    terms, running, rules = split_options(
+        options, ("deals_from", "fresh_deals", "per_deal", *LIMITS), RUNNING, OPTIONS
+    )
     how = Running(**running)
     number = contest_seed(seed, switch(terms.get("fresh_deals"), "fresh_deals"), how)
     return Terms(_rules(game, players, rules), deals, number, **terms), how
@@ -183,7 +205,7 @@ def contest_seed(seed: object, fresh_deals: bool, running: Running, what: str = 
             f'add --seed {SECRET} (seed="{SECRET}" in Python or a config)'
         )
     if isinstance(seed, str):
-        digits = re.sub(r"\.0+$", "", plain_number(seed, what, is_whole=True))  # as other flags take 3.0
+        digits = flag_number(seed, what, is_whole=True)
         try:
             return whole_number(digits, what, 0, (1 << 128) - 1)
         except InputError:

@@ -11,8 +11,11 @@ from fantan.support.errors import InputError, quoted
 
 class TournamentConfig(GameConfig):
     agents: dict[str, str] = Field(default_factory=dict)  # by the name to show; a list shows each as typed
-    deals: int = Field(default=DEFAULT_DEALS, ge=1, le=MAX_DEALS)
+    deals: int = Field(default=int(DEFAULT_DEALS), ge=1, le=MAX_DEALS)
     seed: int | None = Field(default=0, ge=0, lt=1 << 128)  # None for a secret one
+    deals_from: str | None = None  # a path, from the config's own folder
+    label: list[str] = Field(default_factory=list)
+    per_deal: bool = False
     mixed: bool = False
     fresh_deals: bool = False
     move_time: float = Field(default=MOVE_TIME, gt=0, le=LONGEST_WAIT)
@@ -23,6 +26,11 @@ class TournamentConfig(GameConfig):
     @classmethod
     def _read_seed(cls, given: object) -> object:
         return None if is_secret(given) else given
+
+    @field_validator("label", mode="before")
+    @classmethod
+    def _read_label(cls, given: object) -> object:
+        return [given] if isinstance(given, str) else given
 
     @field_validator("agents", mode="before")
     @classmethod

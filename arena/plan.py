@@ -4,19 +4,27 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
 from fantan.arena.entrants.entrant import Entrant, Kind
 from fantan.arena.stats.sprt import Sprt
+from fantan.engine.chosen.reading import ChosenDeals, read_chosen_deals
 from fantan.engine.rng import checked_seed
 from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import real_number, switch, whole_number
 
-DEFAULT_DEALS = 1_000
+
+class Unchosen(int):
+    """A default, which can be told from the same number when that was chosen."""
+
+
+DEFAULT_DEALS = Unchosen(1_000)
 MAX_DEALS = 100_000_000
 MAX_AGENTS = 200
+MOST_KEPT_MARGINS = 10_000_000
 RESTARTS = 3
 MOST_RESTARTS = 1_000_000
 LONGEST_WAIT = 86_400
@@ -47,6 +55,8 @@ class Terms:
     start_time: float = START_TIME
     restarts: int = RESTARTS
     sprt: Sprt | None = None
+    deals_from: ChosenDeals | None = None  # it may be given as a path or a list
+    per_deal: bool = False  # keep each deal's margin. This changes no game, so it is not stored
 
     def __post_init__(self) -> None:
         checked = {
@@ -57,9 +67,36 @@ class Terms:
             "move_time": _seconds(self.move_time, "move_time"),
             "start_time": _seconds(self.start_time, "start_time"),
             "restarts": whole_number(self.restarts, "restarts", 0, MOST_RESTARTS),
+            "per_deal": switch(self.per_deal, "per_deal"),
         }
+        plays_all = self.deals is DEFAULT_DEALS
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+        if self.deals_from is not None:
+            self._choose_deals(self.deals_from, plays_all)
+
+    def _choose_deals(self, source: object, plays_all: bool) -> None:
+        if self.fresh_deals:
+            raise InputError(
+                "give --deals-from or --fresh-deals, not both: a chosen deal is shown to every seat"
+            )
+        chosen = (
+            source
+            if isinstance(source, ChosenDeals)
+            else read_chosen_deals(source, self.rules, distinct=True)
+        )
+        object.__setattr__(self, "deals_from", chosen)
+        if plays_all:
+            object.__setattr__(self, "deals", len(chosen))
+        if self.deals > len(chosen):
+            raise InputError(
+                f"{self.deals:,} deals are asked for, but --deals-from has only {len(chosen):,} that differ"
+            )
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        """The files that no output may replace."""
+        return (self.deals_from.path,) if self.deals_from and self.deals_from.path else ()
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -73,6 +110,7 @@ class Terms:
             "move_time": self.move_time,
             "start_time": self.start_time,
             "restarts": self.restarts,
+            **({"deals_from": self.deals_from.fingerprint} if self.deals_from else {}),
         }
 
 
@@ -81,6 +119,13 @@ class Plan:
     terms: Terms
     entrants: tuple[Entrant, ...]
     lineups: tuple[Lineup, ...]
+
+    def __post_init__(self) -> None:
+        margins = self.terms.deals * (len(self.entrants) if self.terms.mixed else len(self.lineups))
+        if self.terms.per_deal and margins > MOST_KEPT_MARGINS:
+            raise InputError(
+                f"--per-deal keeps at most {MOST_KEPT_MARGINS:,} margins, and this run has {margins:,}"
+            )
 
     def block_size(self, lineup: Lineup) -> int:
         """Deals in a block. It depends on neither the workers nor the number of deals, so no result does."""

@@ -57,4 +57,5 @@ def _json_text(results: Reported) -> str:
 
 def _inputs(results: Any) -> list[Path]:
     steps = results.steps if isinstance(results, LadderSteps) else [results]
-    return [path for step in steps for agent in step.agents for path in agent.files]
+    of_agents = [path for step in steps for agent in step.agents for path in agent.files]
+    return of_agents + [path for step in steps for path in step.terms.inputs]

@@ -1,5 +1,6 @@
 """The figures of matches, tournaments and ladders, as plain data for the reports."""
 
+import dataclasses
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from fantan.arena.stats.intervals import Interval
 from fantan.arena.stats.sprt import Verdict
 
 NOT_IN_JSON = {"json": False}
+ON_REQUEST = {"json": "unless empty"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class SprtResult:
 
 @dataclass(frozen=True)
 class MatchResult:
-    """How `agent` did from every seat against copies of `field`, or at mixed tables (`field` is None)."""
+    """How `agent` did from every seat against `field`, or at mixed tables (`field` is None)."""
 
     agent: str
     field: str | None
@@ -49,6 +51,7 @@ class MatchResult:
     faults: int  # the agent's moves that had to be made at random
     field_faults: int
     sprt: SprtResult | None = None
+    deal_margins: tuple[float, ...] = dataclasses.field(default=(), repr=False, metadata=ON_REQUEST)
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,8 @@ class Comparison:
     deals: int
     difference: float
     difference_ci95: Interval
-    faults: int  # by any of the three
+    faults: int  # by either, or by the field
+    deal_differences: tuple[float, ...] = dataclasses.field(default=(), repr=False, metadata=ON_REQUEST)
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
-"""Adding blocks up into results, in memory that does not grow with the deals."""
+"""Adding blocks up into results, in memory that does not grow with the deals unless each is asked for."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fantan.arena.plan import Plan, Terms
+from fantan.arena.plan import Lineup, Plan, Terms
 from fantan.arena.play.blocks import LEAD, ROUND_LEADS, SCORE, WIN_PARTS, WINS, Block, Task
 from fantan.arena.play.players import Conduct
 from fantan.arena.results import Results
@@ -25,6 +25,7 @@ class _Row:
         units[SCORE], units[WINS] = terms.rules.players, terms.rules.players * WIN_PARTS
         self.columns = [Moments(unit) for unit in units]
         self.moves = self.faults = self.field_faults = 0
+        self.deal_margins: list[float] = []
 
 
 class Tally:
@@ -42,11 +43,16 @@ class Tally:
         for place, row in enumerate(self._rows[task.lineup]):
             for column, moments in enumerate(row.columns):
                 moments.add(block.samples[:, place, column])
+            row.deal_margins += self._on_request(block.samples[:, place, LEAD])
             row.moves += block.moves
             row.faults += faults[place]
             row.field_faults += sum(faults) - faults[place]
         for index, conduct in zip(self._plan.lineups[task.lineup], block.conduct, strict=True):
             self._conduct[index].add(conduct)
+
+    def _on_request(self, leads: NDArray[np.int32]) -> list[float]:
+        terms = self._plan.terms
+        return (leads / _lead_unit(terms)).tolist() if terms.per_deal else []
 
     @property
     def is_decided(self) -> bool:
@@ -73,10 +79,13 @@ class Tally:
     def _matches(self) -> tuple[MatchResult, ...]:
         names = [entrant.name for entrant in self._plan.entrants]
         return tuple(
-            self._match(row, names[index], None if self._plan.terms.mixed else names[lineup[1]])
+            self._match(row, names[index], None if self._plan.terms.mixed else self._field(lineup))
             for lineup, rows in zip(self._plan.lineups, self._rows, strict=True)
             for index, row in zip(lineup, rows, strict=False)
         )
+
+    def _field(self, lineup: Lineup) -> str:
+        return " + ".join(self._plan.entrants[index].name for index in lineup[1:])
 
     def _match(self, row: _Row, agent: str, field: str | None) -> MatchResult:
         rules, test = self._plan.terms.rules, self._plan.terms.sprt
@@ -101,6 +110,7 @@ class Tally:
             faults=row.faults,
             field_faults=row.field_faults,
             sprt=sprt,
+            deal_margins=tuple(row.deal_margins),
         )
 
 
@@ -159,6 +169,7 @@ class PairedTally(Tally):
         super().__init__(plan)
         self._first_leads: NDArray[np.int32] = np.zeros(plan.terms.deals, np.int32)
         self._differences = Moments(_lead_unit(plan.terms))
+        self._deal_differences: list[float] = []
 
     def add(self, task: Task, block: Block) -> None:
         super().add(task, block)
@@ -167,10 +178,13 @@ class PairedTally(Tally):
             kept[:] = leads
         else:
             self._differences.add(kept - leads)
+            self._deal_differences += self._on_request(kept - leads)
 
     def results(self) -> Results:
         agents, gap = self._agents(), self._differences
-        first, second, field = (agent.name for agent in agents)
+        names = agents[0].name, agents[1].name, self._field(self._plan.lineups[0])
         faults = sum(agent.faults for agent in agents)
-        comparison = Comparison(first, second, field, gap.count, gap.mean, gap.interval, faults)
+        comparison = Comparison(
+            *names, gap.count, gap.mean, gap.interval, faults, tuple(self._deal_differences)
+        )
         return Results(self._plan.terms, agents, self._matches(), comparison=comparison)

@@ -19,6 +19,14 @@ def _flag(name: str, help: str, metavar: str | None = None) -> Any:
 Deals = Annotated[int | None, _flag("--deals", "Deals, each played from every seat. [default: 1000]", "N")]
 Seed = Annotated[str | None, _flag("--seed", "A number, or secret to draw one. [default: 0]", "N")]
 FreshDeals = Annotated[bool, _flag("--fresh-deals", "Never show a deal twice. For contests.")]
+DealsFrom = Annotated[
+    Path | None,
+    _flag("--deals-from", "Play the deals in these records or this PBN file: by default all.", "FILE"),
+]
+Labels = Annotated[
+    list[str] | None, _flag("--label", "A name to show. Repeat it, in the agents' order.", "NAME")
+]
+PerDeal = Annotated[bool, _flag("--per-deal", "Put each deal's margin in the JSON.")]
 Records = Annotated[Path | None, _flag("--records", "Write every game, as JSON Lines.", "FILE")]
 MoveTime = Annotated[float | None, _flag("--move-time", "A cmd: bot's seconds for a move. [default: 2]", "S")]
 StartTime = Annotated[float | None, _flag("--start-time", "Its seconds to start. [default: 10]", "S")]
@@ -37,6 +45,9 @@ class DealFlags:
     deals: Deals = None
     seed: Seed = None
     fresh_deals: FreshDeals = False
+    deals_from: DealsFrom = None
+    label: Labels = None
+    per_deal: PerDeal = False
     records: Records = None
 
 
@@ -51,7 +62,7 @@ class RunFlags:
     workers: Annotated[int, _flag("--workers", "Processes on this machine. [default: 1]", "N")] = 1
     scheduler: Scheduler = None
     out: Out = None
-    resume: Annotated[bool, _flag("--resume", "Go on with the run in --out, or add deals to it.")] = False
+    resume: Annotated[bool, _flag("--resume", "Go on with the run in --out, or add deals or agents.")] = False
     json: JsonOption = None
     html: Annotated[Path | None, _flag("--html", "Write a report as one HTML page.", "FILE")] = None
     csv: Annotated[Path | None, _flag("--csv", "Write a row for each match as CSV.", "FILE")] = None

@@ -1,5 +1,6 @@
 """`fantan match`, `tournament`, `compare` and `ladder`."""
 
+import os
 import sys
 from contextlib import redirect_stdout
 from functools import partial
@@ -13,6 +14,8 @@ from fantan.app.commands.contest_output import contest
 from fantan.app.options import rules_file, rules_from_flags, with_flag_groups
 from fantan.engine.rules import Rules
 from fantan.support.errors import InputError
+from fantan.support.parsing import warn
+from fantan.support.text import blaming
 
 if TYPE_CHECKING:
     from fantan.arena.plan import Terms
@@ -20,7 +23,7 @@ if TYPE_CHECKING:
 _AGENT_HELP = (
     "A built-in agent, a policy file or run folder, my_bot.py:MyBot or a function, or 'cmd:PROGRAM'."
 )
-_FIELD_HELP = "The agent in all the other seats."
+_FIELD_HELP = "The agent in all the other seats; or several, which sit in this order from the left."
 _SPRT_HELP = (
     "Stop once 'better by MARGIN' or 'no better' is decided; or give both margins, as LOW,HIGH. "
     "--deals is then the most to play, by default a million."
@@ -28,12 +31,13 @@ _SPRT_HELP = (
 _CONFIG_HELP = "A tournament file. Flags override it, and agents are added to it."
 _ONLY = "May be repeated. [default: all]"
 _MOST_SPRT_DEALS = 1_000_000
+_NOT_TERMS = {"format", "game", "players", "rules", "agents", "label"}
 
 
 @with_flag_groups
 def match(
     agent: Annotated[str, typer.Argument(help=_AGENT_HELP)],
-    field: Annotated[str, typer.Argument(help=_FIELD_HELP)],
+    field: Annotated[list[str], typer.Argument(help=_FIELD_HELP)],
     dealing: DealFlags,
     running: RunFlags,
     sprt: Annotated[str | None, typer.Option(metavar="MARGIN", help=_SPRT_HELP)] = None,
@@ -49,9 +53,12 @@ def match(
     rates = given(alpha=alpha, beta=beta)
     if rates and sprt is None:
         raise InputError("--alpha and --beta are the error rates of --sprt; add --sprt MARGIN")
-    test = {} if sprt is None else {"sprt": read_sprt(sprt, **rates), "deals": _MOST_SPRT_DEALS}
+    test: dict[str, Any] = {} if sprt is None else {"sprt": read_sprt(sprt, **rates)}
+    if test and dealing.deals_from is None:
+        test["deals"] = _MOST_SPRT_DEALS
     terms = _terms(dealing, running, test)
-    contest(partial(run_match, agent, field, terms), running, dealing.records, (rules_file(dealing.game),))
+    play = partial(run_match, agent, field, dealing.label, terms)
+    contest(play, running, dealing.records, (rules_file(dealing.game),))
 
 
 @with_flag_groups
@@ -65,15 +72,22 @@ def tournament(
     """Rank agents, by a match for every ordered pair."""
     from fantan.arena.api import run_tournament
     from fantan.arena.config import TournamentConfig
+    from fantan.arena.entrants.labels import labelled
     from fantan.configs.reading import load_config
 
     with redirect_stdout(sys.stderr):  # reading the file loads its bots, whose prints are no results
         file = TournamentConfig() if config is None else load_config(config, TournamentConfig)
     if dealing.deals is None and "deals" in file.model_fields_set:
         dealing.deals = file.deals
-    filed = file.model_dump(exclude={"format", "game", "players", "rules", "agents"}, exclude_unset=True)
+    filed = file.model_dump(exclude=_NOT_TERMS, exclude_unset=True)
+    if config and file.deals_from:
+        filed["deals_from"] = config.parent / os.path.expanduser(file.deals_from)  # noqa: PTH111 - it never raises
     terms = _terms(dealing, running, filed | given(mixed=mixed), file.to_rules() if config else None)
-    entries = [*file.agents.items(), *((None, agent) for agent in agents or ())]
+    with blaming(str(config)):
+        from_file = labelled(list(file.agents.items()), file.label)
+    added, labels = [(None, agent) for agent in agents or ()], dealing.label or []
+    skipped = [""] * len(from_file) if len(labels) <= len(added) else []  # so few are for the added agents
+    entries = labelled([*from_file, *added], skipped + labels)
     contest(
         partial(run_tournament, entries, terms), running, dealing.records, (rules_file(dealing.game), config)
     )
@@ -85,14 +99,16 @@ def compare(
     second: Annotated[str, typer.Argument(help="The agent to compare it with.")],
     dealing: DealFlags,
     running: RunFlags,
-    field: Annotated[str, typer.Option(metavar="AGENT", help=_FIELD_HELP)] = "heuristic",
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="AGENT", help=f"{_FIELD_HELP} [default: heuristic]")
+    ] = None,
 ) -> None:
     """Compare two agents, deal by deal, against the same field."""
     from fantan.arena.api import run_comparison
 
     terms = _terms(dealing, running, {})
     contest(
-        partial(run_comparison, first, second, field, terms),
+        partial(run_comparison, first, second, field or "heuristic", dealing.label, terms),
         running,
         dealing.records,
         (rules_file(dealing.game),),
@@ -126,9 +142,12 @@ def _terms(
     from fantan.arena.plan import Terms
 
     typed = given(deals=dealing.deals, seed=dealing.seed, fresh_deals=dealing.fresh_deals) | running.limits()
+    typed |= given(deals_from=dealing.deals_from, per_deal=dealing.per_deal)
     if "deals" not in typed and running.resume and running.out and (running.out / PLAN_FILE).exists():
         typed["deals"] = read_plan(running.out)["deals"]
     terms = usual | typed
+    if terms.get("per_deal") and not (running.json or running.out):
+        warn("each deal's margin is written to the JSON alone; add --json FILE")
     terms["seed"] = contest_seed(
         terms.get("seed", NO_SEED), "fresh_deals" in given(**terms), running.running(), "--seed"
     )

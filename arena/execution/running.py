@@ -57,7 +57,7 @@ class Running:
 def run(plan: Plan, running: Running, tally: Tally, workers: Workers | None = None) -> Results:
     """Play the plan, on workers that are open already or else on its own."""
     folder = None if running.out is None else Path(running.out)
-    check_paths(running, plan.entrants)
+    check_paths(replace(running, inputs=(*running.inputs, *plan.terms.inputs)), plan.entrants)
     if folder:
         check_folder(folder, plan, running.resume)
     done, total = 0, plan.terms.deals * len(plan.lineups)

@@ -106,7 +106,7 @@ class Schedule:
     def _submit(self, job: _Job) -> None:
         job.task = replace(job.task, lives=self._lives[job.task.lineup])
         entrants = [self._plan.entrants[index] for index in self._plan.lineups[job.task.lineup]]
-        job.block, job.future = None, self._workers.submit(job.task, entrants)
+        job.block, job.future = None, self._workers.submit(job.task.with_own_deals(), entrants)
 
     def _finish(self, head: _Job) -> Block:
         """Wait for the oldest job, and meanwhile store the others as they end."""

@@ -12,17 +12,18 @@ from typing import Any
 import numpy as np
 
 from fantan.arena.entrants.entrant import Entrant
-from fantan.arena.execution.changes import MOVE_THE_LOG, Begun, Watch, as_begun, changed_files
-from fantan.arena.plan import Plan
+from fantan.arena.execution.changes import Begun, Watch, as_begun
+from fantan.arena.execution.resuming import carried_on, changed_agents, differences
+from fantan.arena.plan import Lineup, Plan
 from fantan.arena.play.blocks import Block, Task, sample_shape
 from fantan.arena.play.players import Conduct
-from fantan.support.errors import InputError, quoted
+from fantan.support.errors import InputError
 from fantan.support.files import is_empty, write_atomically
 from fantan.support.locks import holding
 from fantan.support.parsing import check_format
 from fantan.support.paths import pinned
 
-FORMAT = 1
+FORMAT = 2
 PLAN_FILE = "plan.json"
 BLOCKS_FILE = "blocks.sqlite"
 _LARGEST_PLAN = 16 << 20
@@ -32,9 +33,13 @@ _SCHEMA = """CREATE TABLE IF NOT EXISTS blocks (
 
 
 class Store:
-    def __init__(self, database: sqlite3.Connection, plan: Plan, agents: list[Begun]) -> None:
+    def __init__(
+        self, database: sqlite3.Connection, plan: Plan, agents: list[Begun], lineups: list[Lineup]
+    ) -> None:
         self._database, self._plan = database, plan
         self.fingerprints = [agent["fingerprint"] for agent in agents]  # as the run began
+        stored_as = {lineup: number for number, lineup in enumerate(lineups)}
+        self._numbers = [stored_as[lineup] for lineup in plan.lineups]
 
     def put(self, task: Task, block: Block) -> None:
         notes = {"moves": block.moves, "lives": block.lives, "conduct": [vars(c) for c in block.conduct]}
@@ -43,7 +48,7 @@ class Store:
         with self._database:
             self._database.execute(
                 "INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?, ?)",
-                (task.lineup, task.first, task.count, *packed),
+                (self._numbers[task.lineup], task.first, task.count, *packed),
             )
 
     def get(self, task: Task) -> Block | None:
@@ -51,7 +56,7 @@ class Store:
         row = self._database.execute(
             "SELECT notes, samples, records, count FROM blocks WHERE lineup = ? AND first = ? AND count <= ? "
             "ORDER BY count DESC LIMIT 1",
-            (task.lineup, task.first, task.count),
+            (self._numbers[task.lineup], task.first, task.count),
         ).fetchone()
         if row is None:
             return None
@@ -76,8 +81,8 @@ def _unpacked(records: bytes | None) -> bytes | None:
         return None
 
 
-def check_folder(folder: Path, plan: Plan, resume: bool) -> list[Begun]:
-    """Raise unless the plan may be played into this folder. Changes nothing. Returns the agents as begun."""
+def check_folder(folder: Path, plan: Plan, resume: bool) -> tuple[list[Begun], list[Lineup]]:
+    """Raise unless the plan may be played into this folder. Changes nothing. Returns as `carried_on` does."""
     for entrant in plan.entrants:
         if entrant.fingerprint is None:
             raise InputError(
@@ -92,27 +97,27 @@ def check_folder(folder: Path, plan: Plan, resume: bool) -> list[Begun]:
         if not resume:
             raise InputError(f"{folder} already holds a run; add --resume to go on with it, or name another")
         stored = read_plan(folder)
-        _refuse_any(folder, _changes(stored, plan))
-        return list(stored["agents"])
+        _refuse_any(folder, differences(stored, plan))
+        return carried_on(stored, plan)
     if not is_empty(folder):
         raise InputError(f"{folder} is not empty, and holds no match or tournament; name a new folder")
-    return [as_begun(entrant) for entrant in plan.entrants]
+    return [as_begun(entrant) for entrant in plan.entrants], list(plan.lineups)
 
 
 def require_same_agent(folder: Path, entrant: Entrant) -> None:
     """Raise unless this is the first agent of the run in the folder."""
     begun = read_plan(folder)["agents"][:1]
-    _refuse_any(folder, _changed_agents(begun, [entrant]))
+    _refuse_any(folder, changed_agents(begun, [entrant]))
 
 
 @contextmanager
 def open_store(folder: Path, plan: Plan, resume: bool, watch: Watch) -> Iterator[Store]:
     """Lock the folder and only then check it, since another run may have come first."""
     with holding(folder):
-        agents = check_folder(folder, plan, resume)
+        agents, lineups = check_folder(folder, plan, resume)
         watch.check_resumed(folder, agents)
-        with _database(pinned(folder), _describe(plan, agents)) as database:
-            yield Store(database, plan, agents)
+        with _database(pinned(folder), _describe(plan, agents, lineups)) as database:
+            yield Store(database, plan, agents, lineups)
 
 
 @contextmanager
@@ -123,7 +128,7 @@ def _database(folder: Path, described: dict[str, Any]) -> Iterator[sqlite3.Conne
     try:
         with closing(sqlite3.connect(folder / BLOCKS_FILE, timeout=1)) as database:
             database.executescript(f"PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; {_SCHEMA}; COMMIT")
-            write_atomically(folder / PLAN_FILE, description)  # the number of deals may have grown
+            write_atomically(folder / PLAN_FILE, description)  # deals or entrants may have been added
             yield database
     except sqlite3.Error as error:
         name = getattr(error, "sqlite_errorname", "")
@@ -140,6 +145,7 @@ def read_plan(folder: Path) -> dict[str, Any]:
             stored = json.loads(file.read(_LARGEST_PLAN))
         check_format(stored["format"], FORMAT, "folder")
         stored["agents"] = [_read_agent(agent) for agent in stored["agents"]]
+        stored["lineups"] = [tuple(map(int, lineup)) for lineup in stored["lineups"]]
         stored["seed"] = int(stored["seed"])
         stored["deals"], stored["rules"] = int(stored["deals"]), dict(stored["rules"])
     except InputError as error:
@@ -157,42 +163,16 @@ def _read_agent(agent: dict[str, Any]) -> Begun:
     return begun
 
 
-def _describe(plan: Plan, agents: list[Begun]) -> dict[str, Any]:
+def _describe(plan: Plan, agents: list[Begun], lineups: Sequence[Lineup]) -> dict[str, Any]:
     return {
-        "format": FORMAT,
+        "format": FORMAT if plan.terms.deals_from else 1,  # a reader of format 1 would add other deals
         **plan.terms.to_dict(),
         "sprt": plan.terms.sprt and vars(plan.terms.sprt),
         "agents": agents,
-        "lineups": [list(lineup) for lineup in plan.lineups],
+        "lineups": lineups,
     }
 
 
 def _refuse_any(folder: Path, changes: Iterator[str]) -> None:
     if change := next(changes, None):
         raise InputError(f"cannot resume {folder}: {change}. Resume it as it was begun, or name a new folder")
-
-
-def _changed_agents(agents: list[Begun], entrants: Sequence[Entrant]) -> Iterator[str]:
-    names = [agent["name"] for agent in agents]
-    if names != [entrant.name for entrant in entrants]:
-        yield f"the agents were {quoted(names, 400)}"
-    for begun, entrant in zip(agents, entrants, strict=False):
-        if changed_files(begun, entrant) is None:
-            change = f"the agent {quoted(entrant.name, 200)} has changed, as its fingerprint shows"
-            if "recipe" not in begun and len(entrant.arguments.whole_files) > 1:
-                change += f". Is one of the files that it names new? {MOVE_THE_LOG}"
-            yield change
-
-
-def _changes(stored: dict[str, Any], plan: Plan) -> Iterator[str]:
-    asked = _describe(plan, [])
-    settings = [key for key in asked if key not in ("format", "rules", "deals", "agents", "lineups")]
-    for was, now, keys in ((stored, asked, settings), (stored["rules"], asked["rules"], stored["rules"])):
-        for key in keys:
-            if was.get(key) != now.get(key):
-                yield f"{key} was {quoted(was.get(key), 200)} and is now {quoted(now.get(key), 200)}"
-    yield from _changed_agents(stored["agents"], plan.entrants)
-    if stored.get("lineups") != asked["lineups"]:
-        yield "it was begun by another command"
-    if stored["deals"] > asked["deals"]:
-        yield f"it has {stored['deals']:,} deals, and deals can only be added"

@@ -1,13 +1,13 @@
 """A block of deals: the unit that is played, sent between machines and stored.
 
 Each deal is played once for each place in a ring of agents. In game g, seat s is taken by place s - g, so
-every place has every seat once. A match's ring is the agent and then its field; at mixed tables it is all
-the agents, in an order drawn anew for each deal.
+every place has every seat once. A match's ring is the agent and then its field, whose agents take the
+other places in turn; at mixed tables it is all the agents, in an order drawn anew for each deal.
 """
 
 import json
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -18,6 +18,7 @@ from fantan.arena.entrants.entrant import Entrant, Venue
 from fantan.arena.plan import Terms
 from fantan.arena.play.lockstep import Games, Outcome, keys_from, play_games
 from fantan.arena.play.players import Conduct, Player, Referee
+from fantan.engine.chosen.packed import PackedDeals, no_deals
 from fantan.engine.game import ended_game
 from fantan.engine.rng import stream_key
 from fantan.engine.rules import Rules
@@ -39,6 +40,14 @@ class Task:
     lives: tuple[int, ...]  # by entrant of the lineup: the crashes that it takes to retire it
     strict: bool = False
     with_records: bool = False
+    chosen: PackedDeals | None = field(default=None, compare=False)
+
+    def with_own_deals(self) -> "Task":
+        """To travel, it keeps no more of the chosen deals than it plays."""
+        if self.terms.deals_from is None:
+            return self
+        own = self.terms.deals_from.packed[self.first : self.first + self.count]
+        return replace(self, terms=replace(self.terms, deals_from=None), count=len(own), chosen=own)
 
 
 @dataclass
@@ -55,15 +64,19 @@ def sample_shape(terms: Terms, entrants: int, deals: int) -> tuple[int, int, int
 
 
 def play_block(task: Task, *entrants: Entrant, is_remote: bool = False) -> Block:
+    task = task.with_own_deals()
     terms = task.terms
-    owners = list(range(len(entrants))) if terms.mixed else [0] + [1] * (terms.rules.players - 1)
+    in_field = [1 + place % (len(entrants) - 1) for place in range(terms.rules.players - 1)]
+    owners = list(range(len(entrants))) if terms.mixed else [0, *in_field]
+    chosen = no_deals(task.count) if task.chosen is None else task.chosen
     rings = _rings(task, len(owners))
     places = (np.arange(terms.rules.players) - np.arange(len(owners))[:, None]) % len(owners)
     instances = rings[:, places].reshape(-1, terms.rules.players)
     conduct = [Conduct() for _ in entrants]
     with staying(), ExitStack() as stack:
         players, player_of_instance = _seat(task, entrants, owners, conduct, is_remote, stack)
-        games = Games(*_keys(task, len(owners)), np.array(player_of_instance)[instances])
+        seating = np.array(player_of_instance)[instances]
+        games = Games(*_keys(task, len(owners)), seating, chosen.repeat(len(owners), axis=0))
         outcome = play_games(terms.rules, games, players, task.with_records)
     samples = _samples(outcome, rings, len(entrants) if terms.mixed else 1)
     block = Block(samples, int(outcome.moves.sum()), task.lives, conduct)

@@ -11,6 +11,7 @@ from fantan.engine import state as s
 from fantan.engine.beliefs.conceal import conceal
 from fantan.engine.blank import blank_states
 from fantan.engine.cards import NO_ACTION
+from fantan.engine.chosen.packed import PackedDeals, lay_packed
 from fantan.engine.compile.jit import bulk_kernel, inner, kernel
 from fantan.engine.moves import play_to_choice
 from fantan.engine.rng import Key, derive
@@ -28,6 +29,7 @@ class Games(NamedTuple):
     deals: Integers  # the key of its cards
     choices: Integers  # the key of its players' random choices
     seating: Integers  # by seat, an index into the players
+    chosen: PackedDeals  # the deals that take the place of its key's
 
 
 class Outcome(NamedTuple):
@@ -59,7 +61,7 @@ def play_games(rules: Rules, games: Games, players: Sequence[Player], keep_round
         tables = states[: total - first]
         seeds = keys_from(int(games.choices[first]), -len(players), len(players))  # the moves use 0 and up
         for index in set(games.seating[first : first + width].ravel().tolist()):
-            if players[index].driver.way is not Way.STATES:
+            if not players[index].driver.is_built_in:
                 players[index].driver.begin(seed_from(seeds[index]))
         _play_to_decisions(tables, first, *arrays)
         while any(asked := counts.tolist()):
@@ -91,6 +93,7 @@ def _play_to_decisions(
     deals: Integers,
     choices: Integers,
     seating: Integers,
+    chosen: PackedDeals,
     always_asked: Integers,
     actions: Integers,
     points: Integers,
@@ -114,6 +117,8 @@ def _play_to_decisions(
         if action == NO_ACTION and not winners[game]:
             start_game(state, deals[game])
         while not winners[game]:
+            if action == NO_ACTION:  # a round was just dealt
+                lay_packed(state, chosen, game)
             moves[game] += play_to_choice(state, action, always_asked[game])
             if state[s.MOVER] != s.NOBODY:
                 player = seating[game, state[s.MOVER]]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from time import perf_counter
 
 from fantan.agents.baselines import RandomAgent
-from fantan.agents.driver import Driver, IllegalAnswers, Way
+from fantan.agents.driver import Driver, IllegalAnswers
 from fantan.agents.outside.command import CommandAgent
 from fantan.agents.outside.process import BotFault
 from fantan.arena.entrants.bundles import CannotSeat
@@ -19,6 +19,7 @@ from fantan.support.arrays import Integers
 from fantan.support.errors import IllegalMove
 
 _LONGEST_CAUSE = 300
+_LOADED: set[type] = set()  # the built-in agents that have moved in this process
 
 
 @dataclass
@@ -83,15 +84,17 @@ class Player:
 
     def __init__(self, driver: Driver, referee: Referee) -> None:
         self.driver, self._referee = driver, referee
-        self._is_built_in = driver.way is Way.STATES
-        if self._is_built_in:
+        if driver.is_built_in:
             driver.ready()
 
     def choose(self, states: States, keys: Integers, games: Integers) -> Integers:
         """A legal action for each concealed state. `games` tells which game each is from."""
         referee = self._referee
-        if self._is_built_in:  # a built-in agent's fault is ours, and ends the run
-            return self._timed(states, keys)
+        if self.driver.is_built_in:  # a built-in agent's fault is ours, and ends the run
+            if (maker := type(self.driver.ready())) in _LOADED:
+                return self._timed(states, keys)
+            _LOADED.add(maker)  # this call loads its kernels, which is no part of a move's time
+            return self.driver.moves(referee.rules, states, keys)
         if referee.is_retired:
             return self._at_random("retired", "had no restarts left", states, keys, games)
         try:

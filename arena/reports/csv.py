@@ -59,6 +59,7 @@ def _rows(results: Contest) -> Iterator[Row]:
             "seconds_per_move": agents[match.agent].seconds_per_move,
             "seed": terms.seed,
             "fresh_deals": terms.fresh_deals,
+            **({"deals_from": terms.deals_from.fingerprint} if terms.deals_from else {}),
             "rules": json.dumps(terms.rules.options),
             "fingerprint": agents[match.agent].fingerprint,
             "version": VERSION,

@@ -20,7 +20,8 @@ def html_report(results: Summary) -> str:
     if matches[0].rounds:
         sections.append(_rounds(results.ranking or matches))
     sections.append(_agents(results.agents))
-    return page(kind, subtitle, sections, f"Rules: {json.dumps(terms.rules.options)}. ")
+    chosen = f"{words.CHOSEN} " if terms.deals_from else ""
+    return page(kind, subtitle, sections, f"Rules: {json.dumps(terms.rules.options)}. {chosen}")
 
 
 def _ladder_report(ladder: LadderSteps) -> str:
@@ -135,16 +136,9 @@ def _agents(agents: Sequence[AgentSummary]) -> Markup:
             first = tag("details", tag("summary", words.fault_counts(agent)), tag("code", *lines))
             faults = tag("td", first, class_="label")
         fingerprint = tag("td", tag("code", agent.fingerprint or "a Python object"), class_="label quiet")
-        time = tag("td", _duration(agent.seconds_per_move))
+        time = tag("td", words.duration(agent.seconds_per_move))
         rows.append(tag("tr", name_cell(agent.name, agent.faults), fingerprint, faults, time))
     note = "Built-in agents and policies are timed in batches, and are not asked for forced moves."
     if any(agent.faults for agent in agents):
         note = f"{words.FAULTS} {note}"
     return section("Agents", note, ["Agent", "Fingerprint", "Faults", "Time a move"], rows, labels=3)
-
-
-def _duration(seconds: float) -> str:
-    for unit, size in (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)):
-        if seconds >= size:
-            return f"{seconds / size:.1f} {unit}"
-    return f"{seconds * 1e9:.0f} ns"

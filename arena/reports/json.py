@@ -5,7 +5,7 @@ from dataclasses import fields, is_dataclass
 from importlib.metadata import version
 from typing import Any
 
-from fantan.arena.summaries import NOT_IN_JSON, LadderSteps, Summary
+from fantan.arena.summaries import NOT_IN_JSON, ON_REQUEST, LadderSteps, Summary
 from fantan.support.version import VERSION
 
 FORMAT = 1
@@ -31,8 +31,11 @@ def versions() -> dict[str, str]:
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        kept = [part.name for part in fields(value) if part.metadata != NOT_IN_JSON]
-        return {name: _plain(getattr(value, name)) for name in kept}
+        return {
+            part.name: _plain(getattr(value, part.name))
+            for part in fields(value)
+            if part.metadata != NOT_IN_JSON and (part.metadata != ON_REQUEST or getattr(value, part.name))
+        }
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
     return None if isinstance(value, float) and math.isinf(value) else value

@@ -46,7 +46,10 @@ def print_results(console: Console, results: Summary) -> None:
     print_note(console, words.MARGIN, "dim")
     if results.ranking:
         print_note(console, words.rating_note(results), "dim")
+    if terms.deals_from:
+        print_note(console, words.CHOSEN, "dim")
     _faults(console, results.agents)
+    _times(console, results.agents)
 
 
 def _ladder(console: Console, ladder: LadderSteps) -> None:
@@ -67,6 +70,7 @@ def _ladder(console: Console, ladder: LadderSteps) -> None:
     console.print(table, "")
     print_note(console, words.MARGIN, "dim")
     _faults(console, [agent])
+    _times(console, [agent])
 
 
 def _ranking(console: Console, results: Contest) -> None:
@@ -145,6 +149,17 @@ def _rounds(console: Console, results: Contest) -> None:
 
 def _ranked_labels(results: Contest) -> list[str]:
     return [f"{place.rank}. {words.marked(place.agent, place.faults)}" for place in results.ranking]
+
+
+def _times(console: Console, agents: Iterable[AgentSummary]) -> None:
+    """Last, since it is all that differs between equal runs."""
+    table = new_table(console, "", ["Agent"], ["Time a move"])
+    for agent in agents:
+        time = words.duration(agent.seconds_per_move)
+        table.add_row(
+            Text(printable(agent.name)), time.replace("µ", "u") if console.options.ascii_only else time
+        )
+    console.print(table)
 
 
 def _faults(console: Console, agents: Iterable[AgentSummary]) -> None:

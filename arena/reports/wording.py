@@ -11,6 +11,7 @@ from fantan.support.errors import printable
 
 FAULT_MARK = "!"
 MARGIN = "Margin: the other seats' mean score minus the agent's own, in points a game. Higher is better."
+CHOSEN = "The intervals hold for deals that are chosen as these were, which may not be random deals."
 FAULTS = f"Results marked {FAULT_MARK} include moves that were made at random for a faulty agent."
 
 
@@ -48,7 +49,17 @@ def rules_line(rules: Rules) -> str:
 def deals_line(terms: Terms, deals: int) -> str:
     what = "fresh deal" if terms.fresh_deals else "deal"
     how = "for each seat" if terms.fresh_deals else "from every seat"
+    if terms.deals_from:
+        source = printable(terms.deals_from.path.name) if terms.deals_from.path else "a list"
+        how = f"of {source}, each {how}"
     return f"{deals:,} {what}{'s' * (deals != 1)} {how}, seed {terms.seed}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)):
+        if seconds >= size:
+            return f"{seconds / size:.1f} {unit}"
+    return f"{seconds * 1e9:.0f} ns"
 
 
 def rating_note(results: Contest) -> str:

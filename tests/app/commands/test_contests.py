@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import re
+import shutil
 import warnings
 from html.parser import HTMLParser
 
@@ -17,6 +19,7 @@ from tests.arena.common import ROOT, FirstLegal, json_of, refusal
 from tests.common import FIXTURES, run_cli
 
 PAIR = ("heuristic", "random")
+BOARDS = FIXTURES / "boards.pbn"
 HOSTILE_NAMES = [
     '<script>alert("x")</script>',
     "=HYPERLINK(1);@SUM(2)",
@@ -78,6 +81,17 @@ def test_compare_and_sprt_say_what_was_decided():
         (["match", *PAIR, "--players", 9], "number of players"),
         (["match", *PAIR, "--deals", 0], "deals must be"),
         (["match", *PAIR, "--deals", 10**12], "deals must be"),
+        (["match", *PAIR, "--deals-from", "missing.pbn"], "cannot read missing.pbn"),
+        (["match", *PAIR, "--deals-from", "file"], "holds no deals"),
+        (["match", *PAIR, "--deals-from", "."], "it is not a file"),
+        (["match", *PAIR, "--deals-from", BOARDS, "--deals", 1000], "has only 6"),
+        (["match", *PAIR, "--deals-from", BOARDS, "--fresh-deals"], "not both"),
+        (["match", *PAIR, "--per-deal", "--deals", 10**8], "keeps at most 10,000,000"),
+        (["match", *PAIR, "random", "--players", 2], "2 agents for 1 seat;"),
+        (["match", *PAIR, "--label", "a", "--label", "b", "--label", "c"], "3 labels for 2 agents"),
+        (["match", *PAIR, "--label", "random"], "names two different agents"),
+        (["match", *PAIR, "--label", "a" * 201], "at most 200 characters"),
+        (["tournament", *PAIR, "--label", "a", "--label", " a"], "names two different agents"),
         (["match", *PAIR, "--seed", -1], "seed must be"),
         (["match", *PAIR, "--workers", 0], "workers must be"),
         (["match", *PAIR, "--move-time", "nan"], "move_time must be"),
@@ -130,6 +144,38 @@ def test_flags_are_laid_over_a_tournament_file(tmp_path):
     assert [agent["name"] for agent in found["agents"]] == ["Rule of thumb", "Chance", "pimc:worlds=1"]
     assert [found[key] for key in ("seed", "deals", "fresh_deals", "mixed")] == [0, 3, True, True]
     assert (found["game"], found["players"], found["rules"]["scoring"]) == ("sjuan", 3, "pot")
+
+
+def test_labels_name_the_agents_in_their_order(tmp_path):
+    def names(*arguments):
+        return [agent["name"] for agent in json_of(tmp_path, *arguments, "--deals", 1)["agents"]]
+
+    assert names("match", *PAIR, "--label", " Min bøt ") == ["Min bøt", "random"]
+    assert names("compare", *PAIR, "--label", "", "--label", "b", "--label", "c") == ["heuristic", "b", "c"]
+    (tmp_path / "cup.toml").write_text('agents = ["heuristic", "random"]\nlabel = "a"')
+    cup = ("tournament", "--config", tmp_path / "cup.toml")
+    assert names(*cup, "pimc:worlds=1", "--label", "late") == ["a", "random", "late"]
+    assert names(*cup, "--label", "x", "--label", "y") == ["x", "y"]
+    assert match(*PAIR, deals=1, label="mine").agent == "mine"
+    assert [agent.name for agent in tournament(PAIR, deals=1, label=[None, "b"]).agents] == ["heuristic", "b"]
+
+
+def test_a_tournament_file_names_deals_beside_it_which_no_output_replaces(tmp_path):
+    boards = shutil.copy(BOARDS, tmp_path / "boards.pbn")
+    (tmp_path / "cup.toml").write_text('deals_from = "boards.pbn"\nper_deal = true')
+    cup = ("tournament", *PAIR, "--config", tmp_path / "cup.toml")
+    found = json_of(tmp_path, *cup)
+    assert found["deals"] == len(found["matches"][0]["deal_margins"]) == 6
+    assert "6 deals of boards.pbn, each from every seat" in run_cli(*cup).out
+    assert "boards.pbn" in refusal(*cup, "--records", boards)
+    with pytest.raises(ValueError, match=r"boards\.pbn"):
+        tournament(PAIR, deals_from=boards).save_csv(boards)
+    assert boards.read_bytes() == BOARDS.read_bytes()
+
+
+def test_the_terminal_gives_each_agents_time_a_move():
+    times = run_cli("match", *PAIR, "--deals", 2).out.partition("Time a move")[2]
+    assert re.findall(r"(\w+) +[1-9][\d.]* [nuµm]?s", times) == list(PAIR)
 
 
 def test_the_example_tournament_runs(monkeypatch):

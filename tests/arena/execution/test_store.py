@@ -74,7 +74,7 @@ class Bot:
     resumed = run_cli(*arguments, tmp_path / "resumed.jsonl", "--out", out, "--resume")
     assert blocks_played == [50]
     whole = run_cli(*arguments, tmp_path / "whole.jsonl", "--json", tmp_path / "whole.json")
-    assert resumed.out == whole.out != ""
+    assert resumed.out.partition("Time a move")[0] == whole.out.partition("Time a move")[0] != ""
     assert (out / "result.json").read_bytes() == (tmp_path / "whole.json").read_bytes()
     assert (tmp_path / "resumed.jsonl").read_bytes() == (tmp_path / "whole.jsonl").read_bytes()
 
@@ -102,6 +102,11 @@ def test_deals_can_be_added(tmp_path, blocks_played):
         ([*BASELINES, "--resume", "--deals", 5], "deals can only be added"),
         ([*BASELINES, "--resume", "--sprt", 1], "sprt was None"),
         (["match", "random", "random", "--resume"], "the agents were"),
+        (
+            [*BASELINES, "--resume", "--deals-from", FIXTURES / "boards.pbn", "--deals", 1],
+            "without --deals-from",
+        ),
+        (["tournament", "heuristic", "random", "pimc", "--resume"], "the agents were"),
         (["tournament", "heuristic", "random", "--resume"], "another command"),
     ],
 )
@@ -162,7 +167,7 @@ def test_a_damaged_block_is_played_again(tmp_path, blocks_played):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("plan.json", '{"format": 2}', "has format 2"),
+        ("plan.json", '{"format": 3}', "has format 3"),
         ("plan.json", '{"format": 1, "ga', "is damaged"),
         ("plan.json", "[]", "is damaged"),
         ("blocks.sqlite", "no database" * 20, "remove it to play its deals again"),
@@ -194,6 +199,52 @@ def test_a_stored_plan_that_lists_a_bots_files_opens(tmp_path, monkeypatch, bloc
     assert blocks_played == []
     Path("place.txt").write_text("-1")
     assert "place.txt is not as it was" in refusal(*arguments)
+
+
+def test_a_late_entrant_plays_only_its_own_matches(tmp_path, blocks_played):
+    agents, out = ["heuristic", "random"], tmp_path / "run"
+    options = {"game": "no_queens", "deals": 3}
+    tournament(agents, **options, out=out)
+    for late, place, played in (("pimc:worlds=1", 0, 4), (class_file(tmp_path), 2, 6), (None, 0, 0)):
+        agents = [*agents[:place], late, *agents[place:]] if late else agents[::-1]
+        blocks_played.clear()
+        tournament(agents, **options, out=out, resume=True)
+        assert len(blocks_played) == played
+        tournament(agents, **options).save_json(tmp_path / "fresh.json")
+        assert (out / "result.json").read_bytes() == (tmp_path / "fresh.json").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("flags", "agents", "message"),
+    [
+        (["--mixed"], ["heuristic", "random", "pimc"], "'pimc' cannot enter late under --mixed"),
+        (["--fresh-deals"], ["heuristic", "random", "pimc"], "'pimc' cannot enter late under --fresh-deals"),
+        (["--fresh-deals"], ["random", "heuristic"], "the agents were"),
+        ([], ["heuristic", "pimc", "ismcts"], "the agents were"),
+        ([], ["heuristic", "pimc", "ismcts", "--label", "", "--label", "random"], "'random' has changed"),
+    ],
+)
+def test_a_late_entrant_cannot_change_what_was_played(flags, agents, message, tmp_path):
+    terms = ("--players", 2, "--deals", 2, "--seed", 1, "--out", tmp_path, *flags)
+    assert run_cli("tournament", "heuristic", "random", *terms).status == 0
+    before = contents(tmp_path)
+    assert message in refusal("tournament", *agents, *terms, "--resume")
+    assert contents(tmp_path) == before
+
+
+def test_a_stored_run_of_chosen_deals_opens_and_notices_other_deals(tmp_path, blocks_played):
+    out = shutil.copytree(FIXTURES / "match_v2_chosen", tmp_path / "run")
+    [stored] = json.loads((out / "result.json").read_text())["matches"]
+    boards, saved = (FIXTURES / "boards.pbn").read_text("cp1252"), tmp_path / "moved.pbn"
+    arguments = ("match", "heuristic-v1", "random-v1", "--out", out, "--resume", "--deals-from", saved)
+    saved.write_text("% a new remark\n" + boards, "utf-16")
+    assert json_of(tmp_path, *arguments)["matches"][0]["margin"] == stored["margin"]
+    assert blocks_played == []
+    [more] = json_of(tmp_path, *arguments, "--deals", 6)["matches"]
+    assert more["margin"] == match("heuristic-v1", "random-v1", deals_from=saved).margin
+    assert "begun with --deals-from" in refusal(*arguments[:-2])
+    saved.write_text(boards.replace('[Dealer "E"]', '[Dealer "S"]'), "utf-8")
+    assert "deals of --deals-from have changed" in refusal(*arguments)
 
 
 def test_memory_does_not_grow_with_the_deals(tmp_path, monkeypatch):
