@@ -46,7 +46,7 @@ def match(
     ] = None,
     beta: Annotated[float | None, typer.Option(help="And of a false 'not better'. [default: 0.05]")] = None,
 ) -> None:
-    """Play AGENT from every seat against copies of FIELD."""
+    """Play AGENT from every seat against copies of FIELD, or against several agents."""
     from fantan.arena.api import run_match
     from fantan.arena.stats.sprt import read_sprt
 

@@ -13,6 +13,7 @@ from fantan.support.text import FilePath, blaming, place, read_lines
 
 SEATS = ("NORTH", "EAST", "SOUTH", "WEST")  # clockwise, so each sits at the left of the one before
 LONGEST_LINE = 1_000_000
+MOST_BOARDS = 500_000
 
 _BRIDGE = Rules("no_tricks", 4)  # any game that deals the whole deck to four
 _SEAT_CALLED = {name: seat for seat, word in enumerate(SEATS) for name in (word, word[0])}
@@ -76,6 +77,8 @@ def _boards(path: FilePath) -> Iterator[dict[str, _Tag]]:
 def _tags(path: FilePath) -> Iterator[tuple[str, _Tag]]:
     """Each Deal and Dealer tag, by its name in lower case. An empty line comes as a tag with no name."""
     text = "\n".join(line for _, line in read_lines(path, LONGEST_LINE))
+    if text.count("[Deal ") > MOST_BOARDS:  # now, since checking so many takes a minute
+        raise InputError(f"{place(path)}: a PBN file may have at most {MOST_BOARDS:,} boards")
     line, counted = 1, 0
     for token in _TOKEN.finditer(text):
         name = (token["name"] or "").lower()

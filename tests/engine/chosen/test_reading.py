@@ -3,7 +3,7 @@ import json
 import pytest
 
 import fantan
-from fantan.engine.chosen import reading
+from fantan.engine.chosen import pbn, reading
 from fantan.engine.chosen.pbn import pbn_deals
 from fantan.engine.chosen.reading import read_chosen_deals
 from fantan.engine.rules import Rules
@@ -90,4 +90,7 @@ def test_too_much_is_refused(tmp_path, monkeypatch):
         read_chosen_deals(tmp_path / "large.pbn", FAN_TAN)
     monkeypatch.setattr(reading, "MOST_ROUNDS", 5)
     with pytest.raises(InputError, match="at most 5 rounds"):
+        read_chosen_deals(BOARDS, FAN_TAN)
+    monkeypatch.setattr(pbn, "MOST_BOARDS", 6)
+    with pytest.raises(InputError, match="at most 6 boards"):
         read_chosen_deals(BOARDS, FAN_TAN)
