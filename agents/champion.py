@@ -41,9 +41,13 @@ def _shipped() -> tuple[Network, frozenset[Rules]]:
     return network, frozenset(round for rules in tables for round in single_rounds(rules))
 
 
+def is_trained_for(rules: Rules) -> bool:
+    return single_rounds(rules) <= _shipped()[1]
+
+
 @cache
 def warn_if_untrained(rules: Rules) -> None:
-    if not single_rounds(rules) <= _shipped()[1]:
+    if not is_trained_for(rules):
         warnings.warn(
             f"champion was not trained for {rules.game} with {rules.players} players under these rules; "
             "it plays legally, but perhaps not well",

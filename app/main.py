@@ -33,6 +33,7 @@ COMMANDS = {
     "exploit": "exploit:exploit",
     "solve": "solve:solve",
     "replay": "records:replay",
+    "review": "review:review",
     "export": "records:export",
     "play": "play:play",
     "advise": "advise:advise",

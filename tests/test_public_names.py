@@ -13,7 +13,7 @@ CORE = {
     *("Agent", "load_agent", "advise", "TrainConfig"),
     *("make_self_play", "seat_advantages", "suit_features"),
     *("match", "tournament", "compare", "ladder", "MatchResult", "Results", "solve"),
-    *("load_rules", "read_records", "replay_record", "export_records"),
+    *("load_rules", "read_records", "replay_record", "export_records", "review"),
     *("InputError", "IllegalMove", "BotFault"),
 }
 WITH_THE_TRAIN_EXTRA = {"train", "experiment", "make_vec_env", "agent_from_model", "save_policy"}

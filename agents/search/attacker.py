@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from fantan.agents.driver import Driver, Way, dismiss, driver_for
+from fantan.agents.driver import Driver, dismiss, driver_for
 from fantan.agents.loading import AgentLike, agent_from, is_instance
-from fantan.agents.neural.policy import PolicyAgent, mover_logits
+from fantan.agents.neural.policy import mover_logits
 from fantan.agents.protocol import Actions, Agent, BatchedAgent, Keys, legal_masks
 from fantan.agents.search.champion_search import best_candidate, candidates
-from fantan.agents.search.models import AgentModel, Model, NetworkModel, OneApart
+from fantan.agents.search.models import NetworkModel, OneApart, model_of
 from fantan.agents.search.rollouts import MAX_BUDGET
 from fantan.engine.cards import ACTIONS, Action
 from fantan.engine.rng import Key
@@ -42,9 +42,9 @@ class Attacker(BatchedAgent):
     def _search(self, rules: Rules, known: State, key: Key) -> Action:
         if self._driver is None:
             self._driver = driver_for(agent_from(self._target, 0), forgetful=True, blamed=True)
-        own = model = _model_of(self._driver, rules, key)
+        own = model = model_of(self._driver, rules, key)
         if self._guide:
-            own = _model_of(driver_for(self._guide), rules, key)
+            own = model_of(driver_for(self._guide), rules, key)
             model = OneApart(model, movers(known[None]).item(), own)
         if isinstance(own, NetworkModel):
             logits = mover_logits(own.network, known[None])[0]
@@ -58,11 +58,3 @@ class Attacker(BatchedAgent):
 
 def checked_effort(effort: int) -> int:
     return whole_number(effort, "effort", 1, MAX_BUDGET)
-
-
-def _model_of(driver: Driver, rules: Rules, key: Key) -> Model:
-    """A network's logits tell a near miss from a blunder, which its moves alone do not."""
-    agent = driver.ready()
-    if driver.way is Way.STATES and isinstance(agent, PolicyAgent) and not agent.temperature:
-        return NetworkModel(agent.network)
-    return AgentModel(driver, rules, key)

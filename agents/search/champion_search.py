@@ -39,7 +39,7 @@ class ChampionSearch(BatchedAgent):
     def __init__(self, seed: int | None = None, effort: int | str = 10_000) -> None:
         super().__init__(seed)
         self.effort = whole_number(effort, "effort", 1, MAX_BUDGET)
-        _stand_in()
+        self.model = _stand_in()
 
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
         warn_if_untrained(rules)
@@ -49,7 +49,7 @@ class ChampionSearch(BatchedAgent):
 
     def _search(self, rules: Rules, known: State, logits: Logits, key: Key) -> Action:
         actions = candidates(known, logits)
-        return best_candidate(_stand_in(), rules, known, logits, actions, key, self.effort)
+        return best_candidate(self.model, rules, known, logits, actions, key, self.effort)
 
 
 def best_candidate(
@@ -89,6 +89,11 @@ def candidates(known: State, logits: Logits, most: int = _MOST_CANDIDATES) -> Ac
     rivals = np.array(cards_in(_rivals(known, favourite)), np.int64)
     rivals = rivals[logits[rivals] > logits[favourite] - _WIDEST_GAP]
     return np.append(favourite, rivals[np.argsort(-logits[rivals], kind="stable")])[:most]
+
+
+def do_the_same(known: State, first: Action, second: Action) -> bool:
+    """Whether the choice between two legal actions plainly cannot change the round's points."""
+    return _rivals(known, first) == _rivals(known, second)
 
 
 @kernel

@@ -17,19 +17,23 @@ from fantan.support.arrays import Floats
 
 
 def try_actions(model: Model, worlds: States, actions: Actions) -> tuple[Floats, int]:
-    """The mover's margin after each action in each world, and how many positions the model was shown.
+    """The mover's margin after each action in each world, and how many positions the model was shown."""
+    return play_out(model, np.repeat(worlds, len(actions), axis=0), actions)
+
+
+def play_out(model: Model, trials: States, actions: Actions) -> tuple[Floats, int]:
+    """`try_actions` on a copy of each world for each action, which it plays in place.
 
     No seat looks at another's cards.
     """
-    seat = s.movers(worlds).item(0)
-    trials = np.repeat(worlds, len(actions), axis=0)
+    seat, worlds = s.movers(trials).item(0), len(trials) // len(actions)
     seen = s.empty_states(len(trials))
-    margins, live, chosen = np.empty(len(trials)), np.arange(len(trials)), np.tile(actions, len(worlds))
+    margins, live, chosen = np.empty(len(trials)), np.arange(len(trials)), np.tile(actions, worlds)
     effort = 0
     while waiting := _play_to_choices(trials, live, chosen, seat, margins, seen):
         chosen = model.moves(seen[:waiting])
         effort += waiting
-    return margins.reshape(len(worlds), len(actions)), effort
+    return margins.reshape(worlds, len(actions)), effort
 
 
 @bulk_kernel

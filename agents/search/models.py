@@ -4,9 +4,9 @@ from typing import Protocol
 
 import numpy as np
 
-from fantan.agents.driver import Driver
+from fantan.agents.driver import Driver, Way
 from fantan.agents.neural.network import Network
-from fantan.agents.neural.policy import mover_logits, softmax
+from fantan.agents.neural.policy import PolicyAgent, mover_logits, softmax
 from fantan.agents.protocol import Actions, certain_policies
 from fantan.engine.cards import Seat
 from fantan.engine.rng import Key
@@ -65,3 +65,11 @@ class OneApart:
 
     def chances(self, states: States) -> Floats:
         return self._others.chances(states)
+
+
+def model_of(driver: Driver, rules: Rules, key: Key) -> Model:
+    """A network's logits tell a near miss from a blunder, which its moves alone do not."""
+    agent = driver.ready()
+    if driver.way is Way.STATES and isinstance(agent, PolicyAgent) and not agent.temperature:
+        return NetworkModel(agent.network)
+    return AgentModel(driver, rules, key)

@@ -54,8 +54,12 @@ def _known(view: View) -> State:
     return known_state(view)
 
 
+def has_open_cards(rules: Rules) -> bool:
+    return rules.game in _GAMES and rules.players == 2
+
+
 def _require_open_cards(rules: Rules) -> None:
-    if rules.game not in _GAMES or rules.players != 2:
+    if not has_open_cards(rules):
         raise InputError(
             f"perfect plays only {' and '.join(_GAMES)} for two, where no card is hidden, and not "
             f"{rules.game} for {rules.players}"

@@ -1,16 +1,21 @@
 """`fantan advise`: what to play at a real table."""
 
+import sys
+from collections.abc import Sequence
+from contextlib import closing, redirect_stdout
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fantan.app.options import GameOption, PlayersOption, RuleOption, rules_from_flags
+from fantan.support.errors import printable
 
 if TYPE_CHECKING:
-    from fantan.agents.search.advice import Advice
+    from fantan.engine.game import View
 
 _SEAT = "0 is you, 1 the player after you, and so on."
 _DEALER = "(dealer)"
+_WORLDS, _JUDGED_WORLDS = 20_000, 2_000
 
 
 def advise(
@@ -35,11 +40,21 @@ def advise(
     first: Annotated[
         int | None, typer.Option("--first", help=f"Who moved first. {_SEAT} [default: worked out]")
     ] = None,
-    worlds: Annotated[int, typer.Option("--worlds", help="Deals to try each card on.")] = 20_000,
+    by: Annotated[
+        str | None,
+        typer.Option(
+            "--by",
+            metavar="AGENT",
+            help="Rank by margin, with this agent as the judge. champion_search is the strongest.",
+        ),
+    ] = None,
+    worlds: Annotated[
+        int | None,
+        typer.Option("--worlds", help="Deals to try each card on. [default: 20000; 2000 with --by]"),
+    ] = None,
     seed: Annotated[int, typer.Option("--seed", help="The same seed gives the same advice.")] = 0,
 ) -> None:
     """Rank your legal cards by expected points, from your hand and the moves so far."""
-    from fantan.agents.search import advice
     from fantan.engine.notation.view import view_from_moves
     from fantan.render.text import render_text
 
@@ -47,29 +62,57 @@ def advise(
     view = view_from_moves(
         hand=hand, moves=" ".join(moves or ()), round=round, dealer=dealer, first=first, **rules
     )
-    ranking = advice.advise(view, worlds, seed)
+    if by is None:
+        lines = _by_points(view, _WORLDS if worlds is None else worlds, seed)
+    else:
+        with redirect_stdout(sys.stderr):  # a bot's prints are no results
+            lines = _by_margin(view, by, _JUDGED_WORLDS if worlds is None else worlds, seed)
     position = render_text(view, names=["You", *(f"Seat {seat}" for seat in range(1, view.players))])
     if dealer is None and view.rules.get("opening", "any_seven") != "any_seven":  # the moves do not tell
         position = position.replace(_DEALER, " " * len(_DEALER))
     print(position, end="\n\n")
-    print("\n".join(_table(ranking, worlds)))
-    print("\nYour points for the whole round, so lower is better, with 95% intervals.")
-    print(f"From {worlds:,} draws among {_amount(view.count_deals())}, with heuristic play from then on.")
+    print("\n".join(lines))
 
 
-def _table(ranking: "list[Advice]", worlds: int) -> list[str]:
+def _by_points(view: "View", worlds: int, seed: int) -> list[str]:
     from scipy.special import stdtrit
 
+    from fantan.agents.search import advice
+
+    ranking = advice.advise(view, worlds, seed)
+    return [
+        *_table("Expected points", ranking, float(stdtrit(worlds - 1, 0.975))),
+        "\nYour points for the whole round, so lower is better, with 95% intervals.",
+        f"From {worlds:,} draws among {_amount(view.count_deals())}, with heuristic play from then on.",
+    ]
+
+
+def _by_margin(view: "View", by: str, worlds: int, seed: int) -> list[str]:
+    from fantan.agents.search.judge import Judge
+
+    with closing(Judge(view.rules, by, worlds, seed)) as judge:
+        values = judge.values(view)
+    rows = [(row.action, row.margin, row.margin_error, row.loss, row.loss_error) for row in values]
+    draws = f"From {worlds:,} draws among {_amount(view.count_deals())}, as judged by {printable(by)}."
+    return [
+        *_table("Expected margin", rows, judge.errors_in_95),
+        "\nThe others' mean points in this round minus yours, so higher is better, with 95% intervals.",
+        "Exact, if both seats play perfectly from then on." if judge.is_exact else draws,
+    ]
+
+
+def _table(
+    heading: str, ranking: Sequence[tuple[int, float, float, float, float]], errors: float
+) -> list[str]:
     from fantan.engine.cards import card_name
 
-    errors = float(stdtrit(worlds - 1, 0.975))
-    lines = [f"{'Play':<6}{'Expected points':>18}{'Worse than the best':>23}"]
-    for place, row in enumerate(ranking):
-        points = f"{row.points:.3f} +/- {errors * row.points_error:.3f}"
-        loss = f"{row.loss:.3f} +/- {errors * row.loss_error:.3f}" if place else ""
-        is_close = place and row.loss <= errors * row.loss_error
-        remark = "" if not is_close else "  too close to call" if row.loss_error else "  as good"
-        lines.append(f"{card_name(row.action):<6}{points:>18}{loss:>23}{remark}".rstrip())
+    lines = [f"{'Play':<6}{heading:>18}{'Worse than the best':>23}"]
+    for place, (action, value, value_error, loss, loss_error) in enumerate(ranking):
+        worth = f"{value:.3f} +/- {errors * value_error:.3f}"
+        behind = f"{loss:.3f} +/- {errors * loss_error:.3f}" if place else ""
+        is_close = place and loss <= errors * loss_error
+        remark = "" if not is_close else "  too close to call" if loss_error else "  as good"
+        lines.append(f"{card_name(action):<6}{worth:>18}{behind:>23}{remark}".rstrip())
     return lines
 
 

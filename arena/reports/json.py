@@ -16,26 +16,26 @@ def json_report(results: Summary) -> dict[str, Any]:
         return {
             "format": FORMAT,
             "ladder": results.version,
-            "agents": [_plain(results.summary())],
+            "agents": [plain(results.summary())],
             "versions": versions(),
-            "matches": [step.terms.to_dict() | _plain(step.matches[0]) for step in results.steps],
+            "matches": [step.terms.to_dict() | plain(step.matches[0]) for step in results.steps],
         }
     parts = {name: getattr(results, name) for name in ("agents", "matches", "ranking", "comparison")}
     terms = {"format": FORMAT, **results.terms.to_dict(), "versions": versions()}
-    return terms | {name: _plain(part) for name, part in parts.items() if part}
+    return terms | {name: plain(part) for name, part in parts.items() if part}
 
 
 def versions() -> dict[str, str]:
     return {"fantan": VERSION} | {name: version(name) for name in ("numpy", "numba", "scipy")}
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if is_dataclass(value):
         return {
-            part.name: _plain(getattr(value, part.name))
+            part.name: plain(getattr(value, part.name))
             for part in fields(value)
             if part.metadata != NOT_IN_JSON and (part.metadata != ON_REQUEST or getattr(value, part.name))
         }
     if isinstance(value, tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     return None if isinstance(value, float) and math.isinf(value) else value

@@ -54,6 +54,15 @@ class Moments:
         return self.mean - reach, self.mean + reach
 
 
+def ratio_interval(totals: NDArray[np.float64], sizes: NDArray[np.float64]) -> Interval:
+    """For the mean of items that come in independent groups, given by their totals: the delta method."""
+    groups, mean = len(sizes), float(totals.sum() / sizes.sum())
+    if groups < 2:
+        return UNBOUNDED
+    reach = _t_quantile(groups) * float((totals - mean * sizes).std(ddof=1) / sizes.mean()) / groups**0.5
+    return mean - reach, mean + reach
+
+
 def _t_quantile(samples: int) -> float:
     from scipy.special import stdtrit
 

@@ -10,6 +10,7 @@ from fantan.arena.exact.solver import solve as solve
 from fantan.arena.ladder import ladder as ladder
 from fantan.arena.summaries import MatchResult as MatchResult
 from fantan.arena.results import Results as Results
+from fantan.arena.review.api import review as review
 from fantan.configs.reading import load_rules as load_rules
 from fantan.engine.cards import PASS as PASS
 from fantan.engine.cards import card_name as card_name

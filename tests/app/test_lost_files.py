@@ -18,6 +18,7 @@ WRITERS = [
     "compare heuristic random --deals 2 --records",
     "ladder random --game sjuan --field random --csv",
     "play random --records",
+    *(f"review games.npz --{flag}" for flag in ("json", "html")),
     "games --json",
     "score scores.csv --json",
     "exploit random --players 2 --rule suits=1 --rule ranks=5 --json",
@@ -61,6 +62,8 @@ def test_no_command_replaces_a_policy_a_source_file_or_a_runs_file(command, here
         ["games", "house.rules", "--json", "house.rules"],
         ["score", "scores.csv", "--json", "scores.csv"],
         ["export", "games.npz", "--out", "games.npz"],
+        ["review", "games.npz", "--html", "games.npz"],
+        ["review", "games.npz", "--by", PROGRAM, "--json", "w.txt"],
     ],
     ids=lambda words: words[0],
 )

@@ -93,3 +93,19 @@ def test_nordic_names_give_the_same_advice_and_a_dash_is_remarked_on():
     typed = run_cli("advise", "--hand", hand, "--moves", "1. hjerter 7 2. 8 of hearts 3. -", "--worlds=1 000")
     assert (plain.status, plain.err, typed.out) == (0, "", plain.out)
     assert typed.err.startswith("fantan: the dash is read as a pass, so the moves are 7H 8H pass")
+
+
+def test_a_judge_ranks_by_margin():
+    status, out, _ = advise("--moves", "7H 8H pass", "--by", "pimc")
+    values = fantan.advise(fantan.view_from_moves("fan_tan", HAND, "7H 8H pass"), 400, by="pimc")
+    assert status == 0 and "Expected margin" in out and "as judged by pimc" in out
+    shown = [(card, float(margin), float(loss or 0)) for card, margin, _, loss, *_ in _ROW.findall(out)]
+    assert shown == [(fantan.card_name(it.action), round(it.margin, 3), round(it.loss, 3)) for it in values]
+    assert shown[0][1] > shown[-1][1] and shown[-1][0] == "6H"
+
+
+def test_perfect_judges_exactly_and_only_for_two():
+    small = "--players", 2, "--rule", "suits=1", "--rule", "ranks=5", "--dealer", 1, "--moves", "7H pass"
+    assert "Exact" in advise(*small, "--by", "perfect", hand="6H 8H").out
+    status, out, err = advise("--moves", "7H", "--by", "perfect")
+    assert (status, out) == (2, "") and "perfect plays only" in err

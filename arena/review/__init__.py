@@ -1,0 +1,1 @@
+"""What each choice in recorded games cost, and where an agent loses its points."""

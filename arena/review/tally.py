@@ -1,0 +1,124 @@
+"""Adding up verdicts, in memory that does not grow with the games."""
+
+import heapq
+import math
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fantan.agents.search.judge import Verdict
+from fantan.arena.review.choices import KINDS, STAGES, Choice
+from fantan.arena.review.findings import AgentLoss, Mistake, Part
+from fantan.arena.stats.intervals import GROUPS, ratio_interval
+from fantan.engine.cards import card_name
+from fantan.engine.records import CheckedRecord
+
+MOST_MISTAKES = 1_000
+
+Judged = Sequence[tuple[Choice, Verdict]]
+
+
+@dataclass
+class _Sums:
+    choices: int = 0
+    mistakes: int = 0
+    squared_reach: float = 0.0  # of the verdicts' own intervals
+    losses: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))  # by group of deals
+
+    def add(self, group: int, verdict: Verdict) -> None:
+        self.choices += 1
+        self.mistakes += verdict.is_mistake
+        self.squared_reach += (verdict.loss_ci95[1] - verdict.loss) ** 2
+        self.losses[group] += verdict.loss
+
+
+class _AgentTally:
+    """The games of one deal are one sample, since a match plays each deal from every seat."""
+
+    def __init__(self) -> None:
+        self._games = self._latest_game = 0
+        self._seats: defaultdict[int, int] = defaultdict(int)  # by group of deals
+        self._whole = _Sums()
+        self._rounds: defaultdict[str, _Sums] = defaultdict(_Sums)
+        self._stages = {stage: _Sums() for stage in STAGES}
+        self._kinds = {kind: _Sums() for kind in KINDS}
+
+    def add(self, game: int, group: int, judged: Judged) -> None:
+        self._games, self._latest_game = self._games + (game != self._latest_game), game
+        self._seats[group] += 1
+        for choice, verdict in judged:
+            parts = self._rounds[choice.view.round], self._stages[choice.stage], self._kinds[choice.kind]
+            for sums in (self._whole, *parts):
+                sums.add(group, verdict)
+
+    def result(self, agent: str) -> AgentLoss:
+        whole = self._part("", self._whole)
+        counts = self._games, sum(self._seats.values()), len(self._seats), whole.choices, whole.mistakes
+        rounds, stages, kinds = (
+            tuple(self._part(name, sums) for name, sums in split.items() if sums.choices)
+            for split in (self._rounds, self._stages, self._kinds)
+        )
+        return AgentLoss(agent, *counts, whole.loss, whole.loss_ci95, rounds, stages, kinds)
+
+    def _part(self, name: str, sums: _Sums) -> Part:
+        seats = np.array(list(self._seats.values()), float)
+        losses = np.array([sums.losses.get(group, 0.0) for group in self._seats])
+        loss = float(losses.sum() / seats.sum())
+        if len(seats) > 1:
+            return Part(name, sums.choices, sums.mistakes, loss, ratio_interval(losses, seats))
+        reach = math.sqrt(sums.squared_reach) / seats.item()
+        return Part(name, sums.choices, sums.mistakes, loss, (loss - reach, loss + reach))
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._agents: defaultdict[str, _AgentTally] = defaultdict(_AgentTally)
+        self._groups: dict[int, int] = {}
+        self._worst: list[Mistake] = []
+
+    def add(self, game: int, record: CheckedRecord, seat: int, judged: Judged) -> None:
+        """One seat's game. Games come in order."""
+        agent = record.agents[seat]
+        self._agents[agent].add(game, self._group_of(record), judged)
+        self._worst += [_mistake(game, agent, choice, it) for choice, it in judged if it.is_mistake]
+        if len(self._worst) > 2 * MOST_MISTAKES:
+            self._worst = _costliest(self._worst)
+
+    def agents(self) -> tuple[AgentLoss, ...]:
+        results = (tally.result(agent) for agent, tally in self._agents.items())
+        return tuple(sorted(results, key=lambda result: result.loss))
+
+    def worst(self) -> tuple[Mistake, ...]:
+        return tuple(_costliest(self._worst))
+
+    def _group_of(self, record: CheckedRecord) -> int:
+        """Past GROUPS deals, a deal shares a group with others. Groups are as independent as deals."""
+        deal = zlib.crc32(str(record.deals[0].as_record()).encode())
+        if len(self._groups) < GROUPS:
+            self._groups.setdefault(deal, len(self._groups))
+        return self._groups.get(deal, deal % GROUPS)
+
+
+def _costliest(mistakes: Iterable[Mistake]) -> list[Mistake]:
+    return heapq.nsmallest(MOST_MISTAKES, mistakes, key=lambda it: (-it.loss, it.game, it.round, it.move))
+
+
+def _mistake(game: int, agent: str, choice: Choice, verdict: Verdict) -> Mistake:
+    return Mistake(
+        game=game,
+        round=choice.round,
+        move=choice.move,
+        seat=choice.view.seat,
+        agent=agent,
+        played=card_name(choice.played),
+        best=card_name(verdict.best),
+        loss=verdict.loss,
+        loss_ci95=verdict.loss_ci95,
+        round_name=choice.view.round,
+        stage=choice.stage,
+        kind=choice.kind,
+        view=choice.view,
+    )

@@ -1,0 +1,205 @@
+import json
+import re
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import fantan
+from fantan.agents.search.judge import Judge
+from fantan.arena.review import tally
+from fantan.arena.review.choices import choices_in, judged_choices
+from fantan.engine.records import CheckedRecord
+from tests.arena.common import ROOT, json_of, python_command, refusal
+from tests.common import FIXTURES, play_randomly, run_cli
+
+QUICK = {"by": "pimc:worlds=16", "worlds": 32}
+TWO = {"game": "fan_tan", "players": 2, "suits": 3}
+
+
+def random_record(seed=0, names=None, moves=None, **table):
+    game = play_randomly(fantan.new_game(**table, seed=seed), np.random.default_rng(seed), moves)
+    return game.record() | ({"agents": names} if names else {})
+
+
+def saved(folder, *records):
+    (folder / "games.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+    return folder / "games.jsonl"
+
+
+@pytest.fixture(scope="module")
+def duel(tmp_path_factory):
+    """Six deals from both seats, and their review."""
+    path = tmp_path_factory.mktemp("duel") / "games.jsonl"
+    result = fantan.match("random", "perfect", **TWO, deals=6, records=path)
+    return path, result, fantan.review(path)
+
+
+def test_exact_losses_add_up_to_the_margin_of_the_match(duel):
+    _, result, review = duel
+    perfect, random = review.agents
+    assert (perfect.agent, perfect.loss, perfect.mistakes, perfect.loss_ci95) == ("perfect", 0, 0, (0, 0))
+    assert (random.games, random.seats, random.deals) == (12, 12, 6)
+    assert random.loss == pytest.approx(-result.margin) and random.loss > 1
+    assert random.loss_ci95 == pytest.approx([-end for end in reversed(result.margin_ci95)])
+    assert "is exact" in str(review) and "estimate" not in str(review)
+
+
+def test_each_mistake_names_its_place_and_the_better_move(duel):
+    path, _, review = duel
+    records, perfect = list(fantan.read_records(path)), fantan.load_agent("perfect")
+    assert len(review.worst) == review.agents[1].mistakes > 3
+    assert [it.loss for it in review.worst] == sorted((it.loss for it in review.worst), reverse=True)
+    for it in review.worst:
+        game = list(fantan.replay_record(records[it.game - 1]))[it.move - 1]
+        values = {
+            fantan.card_name(move): worth for move, worth in perfect.move_values(game.view(it.seat)).items()
+        }
+        assert values[it.best] == max(values.values()) == values[it.played] + it.loss
+        told = run_cli("replay", path, "--number", it.game).out
+        assert re.search(rf"^ *{it.move}\. random #{it.seat} +{it.played}\b", told, re.MULTILINE)
+
+
+def test_the_json_of_format_1_keeps_its_keys_and_figures(duel, tmp_path):
+    def holds(new, old):
+        if isinstance(old, dict):
+            return all(holds(new[key], part) for key, part in old.items() if key != "versions")
+        if isinstance(old, list):
+            return all(holds(*pair) for pair in zip(new, old, strict=True))
+        return new == (pytest.approx(old) if isinstance(old, float) else old)
+
+    written = json_of(tmp_path, "review", duel[0])
+    assert written == duel[2].to_dict()
+    assert holds(written, json.loads((FIXTURES / "review-1.json").read_text()))
+
+
+def test_each_split_adds_up_and_moves_count_within_their_round():
+    record = random_record(game="femkamp", names=["me", "you", "you", "you"])
+    review = fantan.review(record, **QUICK, agent="me")
+    (me,) = review.agents
+    for split in (me.by_round, me.by_stage, me.by_kind):
+        assert sum(part.loss for part in split) == pytest.approx(me.loss)
+        assert sum(part.choices for part in split) == me.choices
+        assert sum(part.mistakes for part in split) == me.mistakes
+    assert [part.name for part in me.by_round] == [entry["round"] for entry in record["rounds"]]
+    assert [part.name for part in me.by_stage] == ["early", "middle", "late"]
+    assert len({it.round for it in review.worst}) > 1
+    assert all(record["rounds"][it.round - 1]["moves"][it.move - 1] == it.played for it in review.worst)
+    assert 0 < me.loss_ci95[0] < me.loss < me.loss_ci95[1]
+    assert "coach's estimate" in str(review) and "a single deal" in " ".join(str(review).split())
+
+
+def test_the_kinds_of_move():
+    def kinds(**table):
+        record = CheckedRecord(random_record(**table))
+        return [(it, [fantan.card_name(move) for _, move in it.view.history]) for it in choices_in(record)]
+
+    for it, earlier in (tricks := kinds(game="grand")):
+        led = earlier[len(earlier) // 4 * 4 :][:1]
+        meant = "lead" if not led else "follow" if led[0][1] == fantan.card_name(it.played)[1] else "discard"
+        assert it.kind == meant
+    for it, _ in (rows := kinds(game="sjuan", free_passes=2)):
+        assert it.kind == {"7": "opening", "p": "passing"}.get(fantan.card_name(it.played)[0], "extending")
+    assert len({it.kind for it, _ in tricks + rows}) == 6
+
+
+def test_an_agent_in_several_seats_is_counted_by_the_seat():
+    records = [random_record(seed, ["me", "you", "you"], game="sjuan", players=3) for seed in range(4)]
+    judge = Judge(fantan.Rules("sjuan", 3), **QUICK)
+    losses = [
+        sum(it.loss for _, it in judged_choices(CheckedRecord(one), judge, [1, 2])) / 2 for one in records
+    ]
+    you = fantan.review(records, **QUICK, agent="you").agents[0]
+    assert (you.games, you.seats, you.loss) == (4, 8, pytest.approx(np.mean(losses)))
+    assert you.loss_ci95 == pytest.approx(stats.t.interval(0.95, 3, np.mean(losses), stats.sem(losses)))
+
+
+def test_each_game_gets_the_judge_of_its_rules_and_unfinished_ones_are_noted():
+    records = [
+        random_record(**TWO),
+        random_record(game="fan_tan", free_passes=1, moves=6),
+        random_record(1, **TWO),
+    ]
+    review = fantan.review(records, worlds=8)
+    assert [(it.by.partition(":")[0], it.exact, it.games) for it in review.judges] == [
+        ("perfect", True, 2),
+        ("pimc", False, 1),
+    ]
+    assert (review.games, review.unfinished) == (3, 1) and "1 game stopped before the end" in str(review)
+
+
+def test_a_narrowed_review_gives_the_same_verdicts(tmp_path):
+    path = saved(tmp_path, *(random_record(seed, game="femkamp") for seed in range(2)))
+    whole, part = fantan.review(path, **QUICK), fantan.review(path, **QUICK, number=2, seat=1)
+    assert part.worst == tuple(it for it in whole.worst if (it.game, it.seat) == (2, 1)) != ()
+    assert fantan.review(path, **QUICK, number=2, seat=1, seed=1).worst != part.worst
+
+
+def test_workers_change_nothing(duel):
+    assert fantan.review(duel[0], workers=2) == duel[2]
+
+
+def test_games_stream_and_what_is_kept_is_bounded(duel, monkeypatch):
+    monkeypatch.setattr(tally, "MOST_MISTAKES", 2)
+    monkeypatch.setattr(tally, "GROUPS", 3)
+    seen, ahead = Counter(), []
+
+    def records():
+        for record in fantan.read_records(duel[0]):
+            seen["seats"] += 2
+            yield record
+
+    review = fantan.review(records(), progress=lambda done, total: ahead.append(seen["seats"] - done))
+    assert max(ahead) == 1 and review.worst == duel[2].worst[:2]
+    assert (review.agents[1].deals, review.agents[1].loss) == (3, duel[2].agents[1].loss)
+
+
+def test_a_program_can_judge_and_is_ended(tmp_path):
+    import psutil
+
+    before = set(psutil.Process().children(recursive=True))
+    record = random_record(game="fan_tan", players=2, suits=1, ranks=7, seed=2)
+    review = fantan.review(record, python_command(ROOT / "examples" / "bot.py"), worlds=2)
+    assert sum(agent.choices for agent in review.agents) > 0
+    assert set(psutil.Process().children(recursive=True)) <= before
+
+
+def test_names_stay_text_in_the_page_and_the_terminal(tmp_path):
+    name = "<script>[bold]\x1b[2J"
+    path = saved(tmp_path, random_record(3, [name, name], **TWO))
+    status, out, _ = run_cli("review", path, "--html", tmp_path / "page.html", "--worst", 1)
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert status == 0 and "<script>[bold]\\x1b[2J" in out and "\x1b" not in out + page
+    assert "<script" not in page and "&lt;script&gt;" in page and page.count("<svg") == 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--agent", "radnom"], "did you mean 'random'?"),
+        (["--agent", "Random"], "spell that agent 'random'"),
+        (["--seat", 2], "no game has a seat 2"),
+        (["--number", 13], "there is no game 13: the records hold 12"),
+        (["--worlds", 1], "worlds must be a whole number from 2"),
+        (["--workers", 0], "workers must be"),
+        (["--worst", -1], "--worst must be"),
+        (["--seed", -1], "a seed must be"),
+        (["--by", "champoin"], "did you mean 'champion'?"),
+    ],
+)
+def test_bad_flags_get_a_message(duel, flags, message):
+    assert message in refusal("review", duel[0], *flags)
+
+
+def test_bad_records_are_refused_before_any_is_judged(tmp_path):
+    wrong = random_record(**TWO) | {"scores": [99, 99]}
+    with pytest.raises(fantan.InputError, match=r"games\.jsonl, line 2: scores are"):
+        fantan.review(saved(tmp_path, random_record(**TWO), wrong), progress=lambda *_: pytest.fail("judged"))
+    assert "perfect plays only" in refusal(
+        "review", saved(tmp_path, random_record(game="grand")), "--by", "perfect"
+    )
+    assert "cannot read" in refusal("review", tmp_path / "none.jsonl")
+    for odd in (None, 3, b"x", [], [3], {}, fantan.new_game("grand")):
+        with pytest.raises(fantan.InputError):
+            fantan.review(odd)
