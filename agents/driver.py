@@ -13,10 +13,11 @@ from fantan.engine import state as s
 from fantan.engine.actions import action_array, are_illegal, first_illegal, legal_action, why_illegal
 from fantan.engine.cards import ACTIONS, Action, card_name
 from fantan.engine.compile.jit import kernel
+from fantan.engine.encoding.layout import layout_for
 from fantan.engine.encoding.observation import observe_movers
-from fantan.engine.encoding.ordered_history import most_moves, ordered_histories
+from fantan.engine.encoding.ordered_history import ordered_histories
 from fantan.engine.game import View, mover_view
-from fantan.engine.rules import Rules
+from fantan.engine.rules import Rules, most_moves
 from fantan.engine.state import State, States, legal_sets, movers
 from fantan.engine.view import known_state
 from fantan.support.arrays import Floats
@@ -119,7 +120,9 @@ class Driver:
         more = {}
         if self._wants_history:
             more["history"] = ordered_histories(states, movers(states).copy(), most_moves(rules))
-        return _checked_actions(self._call("act_batch", *observe_movers(states), **more), states)
+        return _checked_actions(
+            self._call("act_batch", *observe_movers(states, layout_for(rules)), **more), states
+        )
 
     def move_in(self, rules: Rules, state: State, key: int = 0) -> Action:
         """The agent's `act` on the mover's view of this state."""

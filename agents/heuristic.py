@@ -7,8 +7,10 @@ from fantan.engine import state as s
 from fantan.engine.cards import PASS_BIT, SEVEN, Action, Card, CardSet
 from fantan.engine.compile.bits import beating, count, highest, lowest, rank_of, suit_of
 from fantan.engine.compile.jit import inner
-from fantan.engine.moves import is_trick_round, next_up, trick_cost
+from fantan.engine.moves import is_trick_round
+from fantan.engine.rows import next_up
 from fantan.engine.state import State
+from fantan.engine.tricks import trick_cost
 
 
 @inner
@@ -24,7 +26,7 @@ def heuristic_action(state: State) -> Action:
     while cards:
         card = lowest(cards)
         cards &= cards - 1
-        if state[s.ROUND] == s.FREE_FAN_TAN:
+        if state[s.KIND] == s.UPWARD_ROWS:
             merit = _upward_merit(state, card, hand, unseen)
         elif not is_trick_round(state):
             merit = _sevens_merit(card, hand, unseen)

@@ -8,10 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from fantan.configs.rule_flags import rule_flags
-from fantan.engine.rules import DEFAULT_POINTS, OPTIONS, Rules, warn_of_idle_options
-from fantan.support.errors import InputError, quoted
-from fantan.support.parsing import choose
+from fantan.configs.rule_flags import rule_flags, rule_options
+from fantan.engine.options import SPECS, read_options
+from fantan.engine.rules import Rules, warn_of_idle_options
 
 GameOption = Annotated[
     str | None,
@@ -46,28 +45,6 @@ def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def rule_options(flags: list[str] | None) -> dict[str, Any]:
-    """`--rule` flags as the keywords of `Rules`."""
-    options: dict[str, Any] = {}
-    for flag in flags or ():
-        key, equals, value = flag.partition("=")
-        if not equals:
-            raise InputError(f"--rule takes NAME=VALUE, as in opening=7C, not {quoted(flag)}")
-        typed, dot, part = key.partition(".")
-        name = choose(typed, OPTIONS, "rule option")
-        if dot and name != "points":
-            raise InputError(f"{name} is not a table; write --rule {name}=VALUE")
-        table, slot = (
-            (options.setdefault(name, {}), choose(part, DEFAULT_POINTS, "kind of points"))
-            if dot
-            else (options, name)
-        )
-        if not isinstance(table, dict) or slot in table:
-            raise InputError(f"--rule sets {quoted(key.strip())} twice")
-        table[slot] = value
-    return options
-
-
 def rules_from_flags(
     game: str | None, players: int | None, flags: list[str] | None, base: Mapping[str, Any] | None = None
 ) -> Rules:
@@ -84,7 +61,7 @@ def rules_from_flags(
         chosen = laid_over(chosen, named if is_users_file(game) else {})
     if players is not None:
         given["players"] = players
-    typed = rule_options(flags)
+    typed = read_options(given["game"], rule_options(flags))
     rules = rules_of(laid_over(given, typed))
     warn_of_idle_options(rules, laid_over(chosen, typed))
     return rules
@@ -99,5 +76,6 @@ def rules_file(game: str | None) -> str | None:
 
 def _without_defaults(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """What a config chose for itself. One game's defaults must not be forced on another."""
-    usual = Rules(keywords["game"])
+    game = keywords["game"]
+    usual = SPECS[game].defaults if game == "tricks" else Rules(game)
     return {name: value for name, value in keywords.items() if value not in (None, usual.get(name))}

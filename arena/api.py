@@ -19,8 +19,9 @@ from fantan.arena.results import Results
 from fantan.arena.stats.sprt import FEWEST_DEALS, read_sprt
 from fantan.arena.summaries import AgentSummary, Comparison, MatchResult
 from fantan.arena.tally import PairedTally, RankedTally, Tally
+from fantan.engine.options import OPTIONS, read_options
 from fantan.engine.rng import checked_seed
-from fantan.engine.rules import OPTIONS, Rules, read_options, warn_of_idle_options
+from fantan.engine.rules import Rules, warn_of_idle_options
 from fantan.support.errors import InputError, quoted
 from fantan.support.numerals import flag_number
 from fantan.support.parsing import fold, switch, warn, whole_number, with_known_keys

@@ -14,7 +14,8 @@ from fantan.arena.execution.store import check_folder, require_same_agent
 from fantan.arena.plan import Plan, Terms
 from fantan.arena.results import Ladder, save_reports
 from fantan.arena.tally import Tally
-from fantan.engine.rules import ALIASES, Rules
+from fantan.engine.options import ALIASES
+from fantan.engine.rules import Rules
 from fantan.support.errors import InputError
 from fantan.support.locks import holding
 from fantan.support.parsing import choose, switch

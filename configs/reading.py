@@ -3,8 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, Literal, Self, TypeVar, Union, get_args, get_origin
@@ -21,8 +20,9 @@ from pydantic import (
 
 from fantan.configs.toml_text import TomlFile
 from fantan.configs.values import highest, read_scalar
-from fantan.engine.rules import ALIASES, GAMES, OPTIONS, Rules, read_options, warn_of_idle_options
-from fantan.support.errors import InputError, quoted
+from fantan.engine.options import ALIASES, OPTIONS, SPECS, player_count, read_options
+from fantan.engine.rules import Rules, warn_of_idle_options
+from fantan.support.errors import InputError, Misfit, quoted, under
 from fantan.support.parsing import check_format, choose, fold, truth, with_known_keys
 from fantan.support.text import FilePath, place
 
@@ -30,7 +30,6 @@ CONFIG_FORMAT = 1
 _PRESETS = Path(__file__).parent
 
 M = TypeVar("M", bound=BaseModel)
-KeyPath = tuple[object, ...]
 
 # What a value must do, by the type of pydantic's error. The braces are filled from the error's `ctx`.
 _DEMANDS = {
@@ -46,22 +45,6 @@ _DEMANDS = {
     "less_than_equal": "be less than or equal to {le}",
     "too_long": "have at most {max_length} items",
 }
-
-
-class _Misfit(InputError):
-    """A wrong value, with the keys that lead to it."""
-
-    def __init__(self, message: str, keys: KeyPath = ()) -> None:
-        super().__init__(message)
-        self.keys = keys
-
-
-@contextmanager
-def _under(*keys: object) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise _Misfit(str(error), (*keys, *getattr(error, "keys", ()))) from None
 
 
 class GameConfig(BaseModel):
@@ -85,27 +68,18 @@ class GameConfig(BaseModel):
 
     @model_validator(mode="after")
     def _settle_rules(self, info: ValidationInfo) -> Self:
-        with _under("format"):
+        with under("format"):
             check_format(self.format, CONFIG_FORMAT, "config")
-        with _under("game"):
+        with under("game"):
             preset = game_keywords(self.game)
         game, players = preset.pop("game"), preset.pop("players", None)
         players = players if self.players is None else self.players
-        with _under("players"):
-            Rules(game, players)
-        for key, value in self.rules.items():  # one at a time, to find the line at fault
-            for part in value if isinstance(value, Mapping) and value else [None]:
-                with _under("rules", key, part):
-                    read_options(game, {key: value if part is None else {part: value[part]}})
-        try:
+        with under("players"):
+            player_count(game, players)
+        with under("rules"):
             own = read_options(game, self.rules)
             options = laid_over(preset, own)
             rules = Rules.from_options(game, players, options)
-        except InputError as error:
-            named = [
-                key for word in re.findall(r"\w+", str(error)) for key in self.rules if fold(key) == word
-            ]
-            raise _Misfit(str(error), ("rules", *named[:1])) from None
         if (where := (info.context or {}).get("warn_as", "")) is not None:
             warn_of_idle_options(rules, options if is_users_file(self.game) else own, where)
         plain = rules.options
@@ -128,17 +102,17 @@ def load_config(source: FilePath, model: type[M], presets: str | None = None) ->
     file = open_config(source, presets)
     try:
         if not file.values:
-            raise _Misfit("this file holds no settings")
+            raise Misfit("this file holds no settings")
         values = _tidy_table(file.values, model)
         if model is RulesFile and "game" not in values:
-            raise _Misfit('a rules file must name its game, as in game = "sjuan"')
+            raise Misfit('a rules file must name its game, as in game = "sjuan"')
         if model is RulesFile and _names_a_file(values["game"]):
-            raise _Misfit("a rules file names a game or a preset, not another file", ("game",))
+            raise Misfit("a rules file names a game or a preset, not another file", ("game",))
         _anchor_rules_files(values, Path(file.path).parent)
         # Whether a rules file's options have an effect is known only once the players are.
         is_final = model is not RulesFile and is_users_file(file.path)
         return _validate(values, model, warn_as=place(file.path) if is_final else None)
-    except _Misfit as error:
+    except Misfit as error:
         raise InputError(f"{file.place_of(error.keys)}: {error}") from None
 
 
@@ -192,8 +166,8 @@ def preset_files(presets: str) -> dict[str, Path]:
 def game_keywords(name: FilePath) -> dict[str, Any]:
     """The keywords of `Rules` that a game's name, a rules preset or the path of a rules file stands for."""
     if not _names_a_file(name):
-        name = choose(name, [*GAMES, *preset_files("rules")], "game", ALIASES)
-        if name in GAMES:
+        name = choose(name, [*SPECS, *preset_files("rules")], "game", ALIASES)
+        if name in SPECS:
             return {"game": name}
     config = load_config(name, RulesFile, "rules")
     players = {} if config.players is None else {"players": config.players}
@@ -201,11 +175,11 @@ def game_keywords(name: FilePath) -> dict[str, Any]:
 
 
 def laid_over(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Keywords of `Rules` with some changed. A `points` table is changed an entry at a time."""
+    """Keywords of `Rules` with some changed. A table is changed an entry at a time."""
     merged = dict(base)
     for name, value in changes.items():
         both_tables = isinstance(value, Mapping) and isinstance(merged.get(name), Mapping)
-        merged[name] = {**merged[name], **value} if both_tables else value
+        merged[name] = laid_over(merged[name], value) if both_tables else value
     return merged
 
 
@@ -237,12 +211,12 @@ def _tidy_table(values: Mapping[str, Any], model: type[BaseModel]) -> dict[str, 
     """The values under the model's own spellings of their keys and choices."""
     for key, value in values.items():  # first, since a newer format may have keys that are unknown here
         if fold(str(key)) == "format" and issubclass(model, GameConfig):
-            with _under(key):
+            with under(key):
                 check_format(value, CONFIG_FORMAT, "config")
     fields = {field.alias or name: field for name, field in model.model_fields.items()}
     tidied: dict[str, Any] = {}
     for key, value in values.items():
-        with _under(key):
+        with under(key):
             if "rules" in fields and fold(str(key)) in set(OPTIONS) - set(fields):
                 raise InputError(f"{quoted(key)} is a rule option; put it under [rules]")
             (name,) = with_known_keys({**tidied, key: value}, fields, "key").keys() - tidied
@@ -250,7 +224,7 @@ def _tidy_table(values: Mapping[str, Any], model: type[BaseModel]) -> dict[str, 
     if isinstance(tidied.get("rules"), Mapping):
         for key in tidied["rules"]:
             if fold(str(key)) in set(fields) - set(OPTIONS):
-                raise _Misfit(f"{quoted(key)} is no rule option; put it above [rules]", ("rules", key))
+                raise Misfit(f"{quoted(key)} is no rule option; put it above [rules]", ("rules", key))
     return tidied
 
 
@@ -291,7 +265,7 @@ def _tidy_value(value: Any, annotation: Any, name: str, high: float = math.inf) 
 
 
 def _tidy_member(key: object, value: Any, annotation: Any, name: str) -> Any:
-    with _under(key):
+    with under(key):
         return _tidy_value(value, annotation, name)
 
 
@@ -308,9 +282,9 @@ def _validate(values: dict[str, Any], model: type[M], warn_as: str | None) -> M:
         for key, value in error.get("ctx", {}).items()
     }
     if isinstance(cause := context.get("error"), ValueError):
-        raise _Misfit(str(cause), (*keys, *getattr(cause, "keys", ())))
+        raise Misfit(str(cause), (*keys, *getattr(cause, "keys", ())))
     if error["type"] == "missing":
-        raise _Misfit(f"'{name}' is missing", keys)
+        raise Misfit(f"'{name}' is missing", keys)
     demand = _DEMANDS.get(error["type"])
     fault = f" must {demand.format_map(context)}" if demand else f": {error['msg']}"
-    raise _Misfit(f"{name}{fault}, not {quoted(error['input'])}", keys)
+    raise Misfit(f"{name}{fault}, not {quoted(error['input'])}", keys)

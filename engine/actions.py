@@ -93,5 +93,6 @@ def why_illegal(state: State, action: Action) -> str:
         return f"{action} is not an action from 0 to 52; legal for seat {mover}: {legal}"
     if action == PASS:
         return f"seat {mover} may not pass now; legal: {legal}"
-    fault = "may not play" if state[s.HAND + mover] >> action & 1 else "does not hold"
+    refusal = "may not give" if state[s.PHASE] == s.GIVING else "may not play"
+    fault = refusal if state[s.HAND + mover] >> action & 1 else "does not hold"
     return f"seat {mover} {fault} {card_name(action)}; legal: {legal}"

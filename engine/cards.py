@@ -16,6 +16,7 @@ CARDS = 52
 PASS = 52
 ACTIONS = 53
 NO_ACTION = -1
+HIDDEN = 63  # in a seat's history, a card that one other seat gave to another
 
 RANK_LETTERS = "A23456789TJQK"
 SUIT_LETTERS = "CDHS"
@@ -38,8 +39,8 @@ _SYMBOLS_TO_LETTERS = str.maketrans(SUIT_SYMBOLS + "♧♢♡♤❤", SUIT_LETTE
 
 
 def card_name(action: object) -> str:
-    """`7H`, `TC` or `pass`."""
-    return _NAMES[parse_card(action)]
+    """`7H`, `TC` or `pass`; and `hidden` for a gift between two other seats."""
+    return "hidden" if isinstance(action, Integral) and int(action) == HIDDEN else _NAMES[parse_card(action)]
 
 
 def parse_card(value: object) -> Action:

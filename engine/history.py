@@ -1,50 +1,48 @@
 """Reading a round's moves, draws and first hands back out of a state."""
 
-import numpy as np
+from functools import cache
+from typing import NamedTuple
 
 from fantan.engine import state as s
-from fantan.engine.cards import NO_ACTION, PASS, Action, Card, CardSet, Seat, card_set
-from fantan.engine.compile.bits import count
+from fantan.engine.cards import Action, Card, CardSet, Seat
 from fantan.engine.compile.jit import inner, kernel
+from fantan.engine.log import GAVE, MOVE_KINDS, PASSED, move_at, unpack
+from fantan.engine.rows import first_stock_size, stock_card
 from fantan.engine.state import State
-from fantan.support.arrays import Integers
 
 Move = tuple[Seat, Action]
-MOST_MOVES = 1000  # in one round; the rules allow about half as many
+MOST_MOVES = 1000  # in one round; the rules allow about 900, with eight seats and gifts
 
 
-@inner
-def next_move(state: State, cursor: np.int64) -> tuple[Seat, Action, np.int64]:
-    """The seat and action at `cursor`, and the cursor after it. The first cursor is 0.
+class LoggedMove(NamedTuple):
+    seat: Seat
+    action: Action
+    kind: str  # one of MOVE_KINDS
+    receiver: Seat | None  # of a gift
 
-    The action is NO_ACTION after the last move. A cursor counts the cards read, and in its low byte the
-    passes read since. The log keeps no passer's seat, since a pass always gives the turn to the left.
-    """
-    place, passes_read = cursor >> 8, cursor & 255
-    seat, card, passes = state[s.MOVER], NO_ACTION, state[s.PASS_RUN]
-    if place < count(state[s.TABLE]):
-        entry = state[s.LOG + (place >> 2)] >> 16 * (place & 3) & 0xFFFF
-        seat, card, passes = entry >> 6 & 7, entry & 63, entry >> 9
-    if passes_read < passes:
-        return (seat - passes + passes_read) % state[s.PLAYERS], PASS, cursor + 1
-    return seat, card, place + 1 << 8
+
+def _entries(state: State) -> list[int]:
+    return state[s.LOG :].view("u2")[: state[s.MOVES]].tolist()  # type: ignore[no-any-return]
+
+
+@cache
+def _logged(entry: int) -> LoggedMove:
+    seat, action, kind, receiver = unpack(entry)
+    return LoggedMove(seat, action, MOVE_KINDS[kind], receiver if kind == GAVE else None)
+
+
+@cache
+def _move(entry: int) -> Move:
+    return unpack(entry)[:2]
 
 
 def moves_of(state: State) -> list[Move]:
     """This round's moves in order."""
-    moves = np.empty((2, MOST_MOVES), np.int64)
-    return list(zip(*moves[:, : _list_moves(state, moves)].tolist(), strict=True))
+    return list(map(_move, _entries(state)))
 
 
-@kernel
-def _list_moves(state: State, moves: Integers) -> int:
-    made = 0
-    seat, action, cursor = next_move(state, np.int64(0))
-    while action != NO_ACTION:
-        moves[0, made], moves[1, made] = seat, action
-        made += 1
-        seat, action, cursor = next_move(state, cursor)
-    return made
+def log_of(state: State) -> list[LoggedMove]:
+    return list(map(_logged, _entries(state)))
 
 
 def first_stock(state: State) -> list[Card]:
@@ -58,10 +56,25 @@ def first_stock(state: State) -> list[Card]:
 def draws_of(state: State, seat: Seat) -> list[Card]:
     """The cards that this seat drew from the stock, in order."""
     stock = first_stock(state)
-    passers = [mover for mover, action in moves_of(state) if action == PASS] if stock else []
+    passers = [move.seat for move in log_of(state) if move.kind == "pass"] if stock else []
     return [card for mover, card in zip(passers, stock, strict=False) if mover == seat]
 
 
+@inner
+def dealt_to(state: State, seat: Seat) -> CardSet:
+    """The cards that this seat was dealt. A concealed state knows them only for its own seat."""
+    hand: CardSet = state[s.HAND + seat] | state[s.PLAYED + seat]
+    stock = first_stock_size(state)
+    for place in range(state[s.MOVES] if stock or state[s.EXCHANGED + seat] else 0):
+        mover, card, kind, receiver = move_at(state, place)
+        if kind == PASSED and stock:
+            stock -= 1
+            hand ^= (mover == seat) << stock_card(state, stock)
+        elif kind == GAVE and seat in (mover, receiver):
+            hand ^= 1 << card  # each coming and going flips it
+    return hand
+
+
+@kernel
 def first_hand(state: State, seat: Seat) -> CardSet:
-    """The cards that this seat was dealt."""
-    return int(state[s.HAND + seat] | state[s.PLAYED + seat]) & ~card_set(draws_of(state, seat))
+    return dealt_to(state, seat)

@@ -7,9 +7,10 @@ from fantan.engine import state as s
 from fantan.engine.cards import Action
 from fantan.engine.compile.bits import count, nth
 from fantan.engine.compile.jit import bulk_kernel, inner
-from fantan.engine.moves import EVERY_SEAT, all_seats
+from fantan.engine.moves import EVERY_SEAT
 from fantan.engine.rng import Key, below, derive
 from fantan.engine.rounds import play_on, start_game
+from fantan.engine.seats import all_seats
 from fantan.engine.state import State
 
 

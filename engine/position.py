@@ -3,10 +3,11 @@
 import numpy as np
 
 from fantan.engine import state as s
-from fantan.engine.cards import CardSet, Seat, cards_in
+from fantan.engine.cards import PASS, Action, Card, CardSet, Seat, cards_in
 from fantan.engine.deals import Deal
-from fantan.engine.history import Move, first_hand, first_stock, moves_of
-from fantan.engine.rules import ROUNDS, Rules
+from fantan.engine.description import Round, TrickRound
+from fantan.engine.history import LoggedMove, Move, first_hand, first_stock, log_of, moves_of
+from fantan.engine.rules import Rules, described
 from fantan.engine.state import State
 
 
@@ -51,7 +52,7 @@ class PublicPosition:
     @property
     def round(self) -> str:
         """The name of the round in play."""
-        return ROUNDS[self._word(s.ROUND)]
+        return self._rules.rounds[self.round_index]
 
     @property
     def round_index(self) -> int:
@@ -74,6 +75,44 @@ class PublicPosition:
         return self.history[-size:] if size else ()
 
     @property
+    def move_kinds(self) -> tuple[str, ...]:
+        """For each move of `history`: `play`, `pass`, `give`, or `decline` for an unused extra turn."""
+        return tuple(move.kind for move in log_of(self._state()))
+
+    @property
+    def gifts(self) -> tuple[tuple[Seat, Seat, Action], ...]:
+        """This round's `(giver, receiver, card)`. Between two other seats the card is `fantan.HIDDEN`."""
+        log = log_of(self._state())
+        return tuple((move.seat, move.receiver, move.action) for move in log if move.receiver is not None)
+
+    @property
+    def asking(self) -> Seat | None:
+        """The seat to which the mover must now give a card, if it must."""
+        return self.history[-1][0] if self._word(s.PHASE) == s.GIVING else None
+
+    @property
+    def is_extra_turn(self) -> bool:
+        return self._word(s.PHASE) == s.ON_EXTRA_TURN
+
+    @property
+    def rows(self) -> tuple[tuple[Card, ...], ...]:
+        """By suit, the cards of its row, from the low end to the high. A trick round has empty ones."""
+        round = described(self._rules, self.round)
+        if isinstance(round, TrickRound):
+            return ((),) * 4
+        if round.base:
+            laid = [action for _, action in self.history if action != PASS]
+        else:
+            laid = sorted(cards_in(self._word(s.TABLE)), key=lambda card: (card - round.ace_high) % 13)
+        return tuple(tuple(card for card in laid if card // 13 == suit) for suit in range(4))
+
+    @property
+    def lacks(self) -> tuple[tuple[Card, ...], ...]:
+        """By seat, the unplayed cards that its moves have shown everyone it does not hold."""
+        unplayed = self._word(s.DECK) & ~self._word(s.TABLE)
+        return tuple(tuple(cards_in(cards & unplayed)) for cards in self._by_seat(s.LACKS))
+
+    @property
     def stock_size(self) -> int:
         return self._word(s.STOCK_SIZE)
 
@@ -92,6 +131,14 @@ class PublicPosition:
 
 class Position(PublicPosition):
     """All that a state holds. In a concealed state the hidden hands are empty."""
+
+    @property
+    def description(self) -> Round:
+        return described(self._rules, self.round)
+
+    @property
+    def log(self) -> list[LoggedMove]:
+        return log_of(self._state())
 
     @property
     def hands(self) -> tuple[CardSet, ...]:

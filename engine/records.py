@@ -13,10 +13,11 @@ from fantan.engine.deals import listed, read_deals
 from fantan.engine.game import RECORD_FORMAT, Game, game_from_deals, live_state, round_states
 from fantan.engine.history import MOST_MOVES
 from fantan.engine.notation.cards import read_moves
+from fantan.engine.options import ALIASES, SPECS
 from fantan.engine.position import Position
-from fantan.engine.rules import Rules, game_name
+from fantan.engine.rules import Rules, contracts_of
 from fantan.support.errors import IllegalMove, InputError, quoted
-from fantan.support.parsing import check_format, fold, warn, whole_number, with_known_keys
+from fantan.support.parsing import check_format, choose, fold, warn, whole_number, with_known_keys
 from fantan.support.text import FilePath, blaming, place, read_lines
 
 Record = dict[str, Any]
@@ -100,7 +101,8 @@ class CheckedRecord:
                 raise InputError(f"a round is a JSON object with hands and moves, not {quoted(entry)}")
             parts = with_known_keys(entry, _ROUND_KEYS, "key", keep_others=True)
             _require(parts, _ROUND_KEYS, ("hands", "moves", "points"), "round")
-            if parts.get("round", name) != name and game_name(parts["round"]) != name:
+            names = [*SPECS, *contracts_of(self.rules)]
+            if choose(parts.get("round", name), names, "round", ALIASES) != name:
                 raise InputError(f"by the rules this round is {name}, not {quoted(parts['round'])}")
             whole_number(parts.get("sheet", sheet), "sheet", sheet, sheet)
             typed = parts["moves"]
@@ -159,7 +161,7 @@ class CheckedRecord:
                     game.apply(move)
                 except IllegalMove as error:
                     raise IllegalMove(f"{where}, move {number} ({move}): {error}") from None
-                ended = game.is_over or (move != "pass" and not state.item(s.TABLE))
+                ended = game.is_over or not state.item(s.MOVES)
             if not ended and index + 1 < len(self.rounds):
                 raise InputError(f"{where}: it is not finished after its {len(entry['moves'])} moves")
             points = Position(self.rules, round_states(game)[index]).round_points

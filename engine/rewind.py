@@ -2,7 +2,7 @@
 
 from fantan.engine import state as s
 from fantan.engine.compile.jit import inner
-from fantan.engine.moves import first_stock_size, stock_card
+from fantan.engine.history import dealt_to
 from fantan.engine.rounds import open_round, start_round
 from fantan.engine.state import State, copy_state
 
@@ -16,9 +16,6 @@ def rewind(world: State, past: State) -> None:
     start_round(past)  # clears the table; the cards that it deals are replaced
     for word in range(s.STOCK, s.KEY):
         past[word] = world[word]
-    drawn = 0
-    for place in range(world[s.STOCK_SIZE], first_stock_size(world)):
-        drawn |= 1 << stock_card(world, place)
     for seat in range(world[s.PLAYERS]):
-        past[s.HAND + seat] = (world[s.HAND + seat] | world[s.PLAYED + seat]) & ~drawn
+        past[s.HAND + seat] = dealt_to(world, seat)
     open_round(past)

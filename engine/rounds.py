@@ -3,13 +3,16 @@
 import numpy as np
 
 from fantan.engine import state as s
-from fantan.engine.cards import CLUBS, NO_ACTION, QUEENS, SEVENS, Action, Seat
+from fantan.engine.cards import NO_ACTION, SEVENS, Action, Seat
 from fantan.engine.compile.bits import count, lowest
 from fantan.engine.compile.jit import inlined, inner, keep_small
-from fantan.engine.moves import give_turn, is_trick_round, left_of, play_to_choice
+from fantan.engine.log import log_words
+from fantan.engine.moves import give_turn, is_trick_round, play_to_choice
+from fantan.engine.options import MAX_SHEETS
 from fantan.engine.rng import Key, below, derive
-from fantan.engine.rules import MAX_SHEETS
-from fantan.engine.state import State
+from fantan.engine.seats import left_of
+from fantan.engine.state import State, has
+from fantan.engine.tricks import open_to_lead
 
 
 @inner
@@ -57,7 +60,7 @@ def finish_round(state: State) -> None:
 @inner
 def _winners(state: State) -> int:
     keep_small()
-    ranked_by = s.SCORE if state[s.IS_FEMKAMP] or is_trick_round(state) else s.SIZE
+    ranked_by = s.SCORE if state[s.IS_FEMKAMP] or is_trick_round(state) or has(state, s.PLAY_ON) else s.SIZE
     least = state[ranked_by]
     for seat in range(state[s.PLAYERS]):
         least = min(least, state[ranked_by + seat])
@@ -79,19 +82,19 @@ def start_round(state: State) -> None:
 @inner
 def _clear_table(state: State) -> None:
     keep_small()
-    round = state[s.ROUND] = state[s.ORDER] >> 3 * state[s.ROUND_INDEX] & 7
-    state[s.DECK] = state[s.BASE_CARDS] = state[s.TRICK_DECK if is_trick_round(state) else s.ROW_DECK]
-    state[s.TABLE] = state[s.TRICK] = state[s.PASS_RUN] = state[s.BEST_CARD] = state[s.BEST_SEAT] = 0
-    state[s.TRICK_POINTS] = state[s.CARD_POINTS] = state[s.PENALTY_CARDS] = 0
-    if round == s.NO_TRICKS or round == s.GRAND:
-        state[s.TRICK_POINTS] = state[s.PER_TRICK if round == s.NO_TRICKS else s.PER_GRAND_TRICK]
-    elif is_trick_round(state):
-        state[s.PENALTY_CARDS] = CLUBS if round == s.NO_CLUBS else QUEENS
-        state[s.CARD_POINTS] = state[s.PER_CLUB if round == s.NO_CLUBS else s.PER_QUEEN]
-    for word in range(s.LOG, s.SCORE_BEFORE):
+    for word in range(s.DESCRIPTION, s.DESCRIPTION_END):
         state[word] = 0
+    entry = state[state[s.ORDER] + state[s.ROUND_INDEX]]
+    while state[entry]:
+        state[state[entry] & 255] = state[entry] >> 8
+        entry += 1
+    for word in range(s.LOG, s.LOG + log_words(state[s.MOVES])):
+        state[word] = 0
+    state[s.BASE_CARDS] = state[s.DECK]
+    state[s.TABLE] = state[s.TRICK] = state[s.BEST_CARD] = state[s.BEST_SEAT] = state[s.SWEEPERS] = 0
+    state[s.MOVES], state[s.PHASE] = 0, s.PLAYING
     for seat in range(state[s.PLAYERS]):
-        state[s.HAND + seat] = state[s.PLAYED + seat] = state[s.PASSES + seat] = 0
+        state[s.HAND + seat] = state[s.PLAYED + seat] = state[s.PASSES + seat] = state[s.EXCHANGED + seat] = 0
         state[s.SCORE_BEFORE + seat] = state[s.SCORE + seat]
 
 
@@ -124,15 +127,17 @@ def open_round(state: State) -> None:
     """With the hands dealt and no card played: find what is open and who moves first."""
     keep_small()
     first = left_of(state, state[s.DEALER])
-    opening = 0 if is_trick_round(state) else state[s.OPENING]
+    opening = state[s.OPENING]
     for seat in range(state[s.PLAYERS]):
         hand = state[s.HAND + seat]
         state[s.SIZE + seat] = count(hand)
         state[s.LACKS + seat] = opening & ~hand  # who moves first shows who holds it
         if hand & opening:
             first = seat
-    if is_trick_round(state) or state[s.ROUND] == s.FREE_FAN_TAN:
-        state[s.OPEN] = state[s.DECK]
+    if opening:
+        state[s.OPEN] = opening
+    elif is_trick_round(state):
+        state[s.OPEN] = open_to_lead(state)
     else:
-        state[s.OPEN] = opening if opening else SEVENS & state[s.DECK]
+        state[s.OPEN] = state[s.DECK] & SEVENS if state[s.KIND] == s.SEVENS_ROWS else state[s.DECK]
     give_turn(state, first)

@@ -10,12 +10,12 @@ from fantan.engine.beliefs.conceal import conceal_into
 from fantan.engine.beliefs.sampling import card_chances, count_deals
 from fantan.engine.cards import ACTIONS, Action, Card, Seat, card_name, cards_in, names_in
 from fantan.engine.display import Drawable
-from fantan.engine.encoding.layout import OBSERVATION
+from fantan.engine.encoding.layout import layout_for
 from fantan.engine.encoding.observation import observe
-from fantan.engine.encoding.ordered_history import most_moves, ordered_histories
+from fantan.engine.encoding.ordered_history import ordered_histories
 from fantan.engine.history import draws_of, first_hand
 from fantan.engine.position import PublicPosition
-from fantan.engine.rules import Rules
+from fantan.engine.rules import Rules, most_moves
 from fantan.engine.state import State
 
 
@@ -26,7 +26,7 @@ class SeatView(PublicPosition, Drawable):
     _seat: Seat
 
     def __init__(self, rules: Rules, state: State, seat: Seat) -> None:
-        known = np.empty(s.STATE_SIZE, np.int64)
+        known = np.empty(len(state), np.int64)
         conceal_into(state, seat, known)
         object.__setattr__(self, "_bytes", known.tobytes())  # not by super(), since every move makes a view
         object.__setattr__(self, "_rules", rules)
@@ -50,9 +50,9 @@ class SeatView(PublicPosition, Drawable):
         """The cards that this seat drew from the stock, in order."""
         return tuple(draws_of(known_state(self), self._seat))
 
-    def observation(self) -> NDArray[np.int8]:
-        """The vector that the environments give this seat; `fantan.OBSERVATION` names its parts."""
-        observation = np.empty(OBSERVATION.size, np.int8)
+    def observation(self, layout: str | None = None) -> NDArray[np.int8]:
+        """The vector that the environments give this seat: `v0` where that can show the rules, else `v1`."""
+        observation = np.empty(layout_for(self._rules, layout).size, np.int8)
         observe(known_state(self), self._seat, observation, np.empty(ACTIONS, np.int8))
         return observation
 

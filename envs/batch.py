@@ -11,7 +11,6 @@ from fantan.engine.actions import action_array, first_illegal, why_illegal
 from fantan.engine.blank import blank_states
 from fantan.engine.cards import ACTIONS, NO_ACTION
 from fantan.engine.encoding.full_state import full_states
-from fantan.engine.encoding.layout import OBSERVATION
 from fantan.engine.encoding.ordered_history import ordered_histories
 from fantan.engine.game import View, mover_view
 from fantan.engine.moves import EVERY_SEAT, NO_SEAT
@@ -27,7 +26,6 @@ from fantan.support.errors import IllegalMove
 from fantan.support.parsing import whole_number
 
 MAX_THREADS = 256
-_SIZE = OBSERVATION.size
 _BOOL, _INT8, _INT32, _INT64, _FLOAT32 = map(np.dtype, ("bool", "int8", "int32", "int64", "float32"))
 
 
@@ -115,7 +113,7 @@ class Batch:
         settings = self._settings
         tables, _ = by_seat = self._paid.shape
         arrays = (
-            np.empty((tables, _SIZE), _INT8),
+            np.empty((tables, settings.layout.size), _INT8),
             np.empty((tables, ACTIONS), _INT8),
             np.empty(tables, _INT64),
             np.empty(by_seat, _FLOAT32),
@@ -164,7 +162,7 @@ class Batch:
     def state(self) -> Bytes:
         """Every table with its cards face up, for a central critic; `fantan.FULL_STATE` names the parts."""
         self._require_deal()
-        return full_states(self._states).astype(self._settings.dtype, copy=False)
+        return full_states(self._states, self._settings.layout).astype(self._settings.dtype, copy=False)
 
     def _require_deal(self) -> None:
         require_still(self)

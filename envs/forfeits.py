@@ -3,9 +3,8 @@
 import warnings
 from functools import lru_cache
 
-from fantan.engine.cards import CLUBS, QUEENS, Seat
-from fantan.engine.encoding.ordered_history import most_laps
-from fantan.engine.rules import DEFAULT_POINTS, TRICK_ROUNDS, Rules
+from fantan.engine.cards import Seat
+from fantan.engine.rules import Rules, described_rounds
 from fantan.envs.rewards import MARGIN, POINTS
 
 GAMES_WATCHED = 30  # more than the libraries' `check_env` play
@@ -37,8 +36,7 @@ class ForfeitWatch:
 @lru_cache(maxsize=256)
 def forfeit_total(rules: Rules, reward: int) -> float:
     """The offender's sum: one less than a bound on what any legal play could give."""
-    terms = [term for round in rules.rounds for term in _extreme_terms(rules, round)]
-    worst, best = sum(term for term in terms if term > 0), sum(term for term in terms if term < 0)
+    best, worst = map(sum, zip(*(round.extremes for round in described_rounds(rules)), strict=True))
     return float({POINTS: -worst, MARGIN: best - worst}.get(reward, 0) - 1)
 
 
@@ -53,23 +51,3 @@ def forfeit_totals(rules: Rules, reward: int, totals: list[float], offender: Sea
         final = [1 / others] * rules.players
     final[offender] = total
     return final
-
-
-def _extreme_terms(rules: Rules, round: str) -> list[int]:
-    """The most that each way of scoring can give one seat in a round, with its sign."""
-    deck, points = rules.deck(round), rules.get("points", DEFAULT_POINTS)
-    if round in TRICK_ROUNDS:
-        tricks = deck.bit_count() // rules.players
-        most = {
-            "no_tricks": points["trick"] * tricks,
-            "no_clubs": points["club"] * CLUBS.bit_count(),
-            "no_queens": points["queen"] * QUEENS.bit_count(),
-            "grand": points["grand_trick"] * tricks,
-        }
-        return [most[round]]
-    passes = most_laps(rules, round)
-    return {
-        "points": [points["pass"] * passes, points["card_left"] * deck.bit_count()],
-        "first_out": [1],
-        "pot": [passes, -passes * (rules.players - 1)],
-    }[rules.get("scoring", "points")]

@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from fantan.engine.cards import ACTIONS
 from fantan.engine.encoding.layout import OBSERVATION
-from fantan.engine.encoding.ordered_history import most_moves
+from fantan.engine.rules import most_moves
 from fantan.envs.one_seat.seen import allow_pass_alone
 from fantan.envs.settings import Settings
 from fantan.envs.spaces import one_seat_space

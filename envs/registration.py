@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-from fantan.engine.rules import GAMES
+from fantan.engine.options import GAMES
 
 
 def _tell_gymnasium(gymnasium: ModuleType) -> None:

@@ -6,8 +6,8 @@ from fantan.engine import state as s
 from fantan.engine.cards import Seat
 from fantan.engine.compile.bits import count
 from fantan.engine.compile.jit import inlined, inner, kernel
-from fantan.engine.moves import all_seats
-from fantan.engine.rules import MAX_PLAYERS
+from fantan.engine.options import MAX_PLAYERS
+from fantan.engine.seats import all_seats
 from fantan.engine.state import State, States
 from fantan.support.arrays import Floats
 

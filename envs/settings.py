@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from fantan.engine.cards import Seat
-from fantan.engine.encoding.ordered_history import most_moves
-from fantan.engine.rules import OPTIONS, Rules
+from fantan.engine.encoding.layout import layout_for
+from fantan.engine.options import OPTIONS
+from fantan.engine.rules import Rules, most_moves
 from fantan.envs.rewards import REWARDS
 from fantan.envs.tables.dealing import MAX_REDEALS
 from fantan.envs.tables.one_seat import ANY_SEAT
@@ -50,6 +51,7 @@ class Settings:
         self.rules = Rules(game, players, **options)
         self.reward = REWARDS.index(choose(reward, REWARDS, "reward"))
         self.skip_forced = truth(skip_forced, "skip_forced")
+        self.layout = layout_for(self.rules)
         self.history_rows = most_moves(self.rules) if truth(history, "history") else 0
         self.forfeits = choose(on_illegal, ("raise", "forfeit"), "on_illegal") == "forfeit"
         self.render_mode = None if render_mode is None else choose(render_mode, RENDER_MODES, "render_mode")

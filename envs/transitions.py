@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fantan.engine.blank import blank_states
 from fantan.engine.cards import Seat, parse_card
+from fantan.engine.encoding.layout import layout_for
 from fantan.engine.encoding.observation import observe_movers
-from fantan.engine.encoding.ordered_history import most_moves, ordered_histories
+from fantan.engine.encoding.ordered_history import ordered_histories
 from fantan.engine.game import Game, live_state
 from fantan.engine.records import CheckedRecord, checked_lines
-from fantan.engine.state import empty_states, movers
+from fantan.engine.rules import most_moves
+from fantan.engine.state import movers
 from fantan.envs.rewards import total_rewards
 from fantan.support.arrays import Bytes
 from fantan.support.errors import InputError, quoted
@@ -75,10 +78,10 @@ class Transitions:
 
     def _decisions(self, record: CheckedRecord) -> tuple[Rows, Game]:
         actions = [parse_card(move) for entry in record.rounds for move in entry["moves"]]
-        states = empty_states(len(actions) + 1)
+        states = blank_states(record.rules, len(actions) + 1)
         for row, (game, _) in enumerate(record.positions()):
             states[row] = live_state(game)
-        observations, masks = observe_movers(states[:-1])
+        observations, masks = observe_movers(states[:-1], layout_for(record.rules))
         seats, totals = movers(states[:-1]), total_rewards(states, self._reward, record.rules.players)
         rows = {
             "observation": observations,

@@ -7,7 +7,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from fantan.engine.rules import GAMES
+from fantan.engine.options import GAMES
 
 
 class GameModule(ModuleType):

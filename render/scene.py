@@ -5,8 +5,8 @@ from typing import NamedTuple
 from fantan.engine.cards import PASS, Card, CardSet, Seat, cards_in
 from fantan.engine.game import Game, View, position_of
 from fantan.engine.history import Move
+from fantan.engine.options import TRICK_ROUNDS
 from fantan.engine.position import Position
-from fantan.engine.rules import TRICK_ROUNDS
 
 
 class SeatScene(NamedTuple):

@@ -1,6 +1,11 @@
 """The errors that mean "the input was wrong", and users' text made safe for a message."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 LONGEST_NAME = 24
+
+KeyPath = tuple[object, ...]
 
 
 class InputError(ValueError):
@@ -9,6 +14,23 @@ class InputError(ValueError):
 
 class IllegalMove(InputError):
     """An action that the rules do not allow in this position. Nothing was changed."""
+
+
+class Misfit(InputError):
+    """A wrong value in nested tables, with the keys that lead to it. They find its line in a file."""
+
+    def __init__(self, message: str, keys: KeyPath = ()) -> None:
+        super().__init__(message)
+        self.keys = keys
+
+
+@contextmanager
+def under(*keys: object, prefix: str = "") -> Iterator[None]:
+    """Any InputError raised in here is about what lies under these keys."""
+    try:
+        yield
+    except InputError as error:
+        raise Misfit(f"{prefix}{error}", (*keys, *getattr(error, "keys", ()))) from None
 
 
 def quoted(value: object, limit: int = 60) -> str:

@@ -12,9 +12,22 @@ import pytest
 
 import fantan
 from fantan.app.main import main
-from fantan.engine.rules import CHOICES, DEFAULT_POINTS, FEMKAMP_ROUNDS, GAMES, RANGES, SPECS, Rules
+from fantan.configs.rule_flags import chosen_options
+from fantan.engine.encoding.layout import beyond_v0
+from fantan.engine.options import (
+    CHOICES,
+    DEFAULT_POINTS,
+    FEMKAMP_ROUNDS,
+    GAMES,
+    RANGES,
+    SPECS,
+    choices_of,
+    range_of,
+)
+from fantan.engine.rules import Rules
 from fantan.support.errors import InputError
 from tests.platforms import HAS_TORCH
+from tests.referee import ALL_CARDS
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -22,7 +35,7 @@ _ODD_POINTS = {"trick": 2, "club": 3, "queen": 5, "pass": -2, "card_left": 4, "g
 
 # Every game at every player count, then every option at least once.
 RULE_SETS = [
-    *(Rules(game, n) for game, spec in SPECS.items() for n in range(spec.min_players, spec.max_players + 1)),
+    *(Rules(game, n) for game in GAMES for n in range(SPECS[game].min_players, SPECS[game].max_players + 1)),
     *(Rules.from_options(game, 4, {"points": _ODD_POINTS}) for game in (*FEMKAMP_ROUNDS, "femkamp")),
     Rules("fan_tan", 3, opening="7C", equal_hands=True),
     Rules("fan_tan", 5, opening="7D", scoring="pot", free_passes=2),
@@ -48,39 +61,91 @@ RULE_SETS = [
     Rules("femkamp", 5, order=["no_queens"], tie="replay"),
 ]
 
+HEARTS = Rules(
+    "tricks",
+    4,
+    card_points={"H": 1, "QS": 13},
+    no_lead="H",
+    no_lead_until="broken",
+    opening="2C",
+    sweep="others",
+)
+RISTISEISKA = Rules("sjuan", 4, opening="7C", stuck="ask", extra_turn=True, row_order="six_first")
+FAMILY_FEMKAMP = Rules(
+    "femkamp",
+    4,
+    order=["no_tricks", "no_kings", "last_two", "asking", "fan_tan"],
+    opening="7C",
+    contracts={
+        "no_kings": {"game": "tricks", "card_points": {"K": 4}},
+        "last_two": {"game": "tricks", "trick_points_at": {"-2": 3, "-1": 5}},
+        "asking": {"game": "sjuan", "stuck": "ask", "scoring": "pips"},
+    },
+)
+# Rules that need the observation v1: every such option at least once.
+V1_RULE_SETS = [
+    HEARTS,
+    Rules("tricks", 3, trick_points=-2, trick_points_at={"1": 7, "-17": 1}, trump="S", must_trump=True),
+    Rules("tricks", 5, card_points={"C": 100, "Q": 100, "QC": 100, "JD": -10}, trump="D", no_lead="C"),
+    Rules("tricks", 3, card_points={"A": 2}, trick_points=1, sweep="zero", suits=2, ranks=6),
+    RISTISEISKA,
+    Rules("fan_tan", 2, stuck="ask", opening="any_seven", ace="high"),
+    Rules("sjuan", 7, stuck="ask", scoring="places", extra_turn=True),
+    Rules("sjuan", 3, scoring="pips", ace="high", extra_turn=True, free_passes=1),
+    Rules("sjuan", 5, scoring="places", row_order="six_first", equal_hands=True),
+    FAMILY_FEMKAMP,
+]
+
 
 def rules_id(rules):
     """A short name for a test case: `ids=rules_id`."""
-    usual = Rules(rules.game, rules.players).options
-    changed = [
-        name if isinstance(value, dict | list) else f"{name}={value}"
-        for name, value in rules.options.items()
-        if value != usual[name]
-    ]
+    chosen = chosen_options(rules).items()
+    changed = [name if isinstance(value, dict | list) else f"{name}={value}" for name, value in chosen]
     return "-".join([rules.game, str(rules.players), *changed])
 
 
-def random_rules(rng):
-    """Any game, with about half of its options changed. `rng` is a numpy Generator."""
-    game = GAMES[rng.integers(len(GAMES))]
+def random_rules(rng, games=tuple(SPECS), players=None):
+    """Any of these games, with about half of its options changed. `rng` is a numpy Generator."""
+    game = games[rng.integers(len(games))]
     spec = SPECS[game]
     while True:
-        options = {name: _random_option(name, rng) for name in spec.defaults if rng.random() < 0.5}
+        seats = players or rng.integers(spec.min_players, spec.max_players + 1)
+        options = {}
+        for name in sorted(spec.defaults):  # `order` draws on `contracts`
+            if rng.random() < 0.5:
+                options[name] = _random_option(game, seats, name, options, rng)
         try:
-            return Rules.from_options(game, rng.integers(spec.min_players, spec.max_players + 1), options)
+            return Rules.from_options(game, seats, options)
         except InputError:  # a combination that the rules refuse
             continue
 
 
-def _random_option(name, rng):
+def random_v0_rules(rng):
+    while beyond_v0(rules := random_rules(rng)):
+        continue
+    return rules
+
+
+def _random_option(game, players, name, options, rng):
+    def points(keys, most):
+        return {str(key): int(rng.integers(-most // 2, most + 1)) for key in keys}
+
     if name in CHOICES:
-        return str(rng.choice(CHOICES[name]))
+        return str(rng.choice(choices_of(game, name)))
     if name in RANGES:
-        return int(rng.integers(*RANGES[name], endpoint=True))
+        return int(rng.integers(*range_of(game, name), endpoint=True))
     if name == "order":
-        return rng.choice(FEMKAMP_ROUNDS, rng.integers(1, 7)).tolist()
+        return rng.choice([*FEMKAMP_ROUNDS, *options.get("contracts", ())], rng.integers(1, 7)).tolist()
     if name == "points":
         return {kind: int(rng.integers(-20, 21)) for kind in DEFAULT_POINTS if rng.random() < 0.5}
+    if name == "card_points":
+        return points(rng.choice([*"CDHS" * 8, *"A23456789TJQK" * 3, *ALL_CARDS], rng.integers(1, 5)), 100)
+    if name == "trick_points_at":
+        return points(rng.choice([-10, -2, -1, -1, 1, 2, 7], rng.integers(1, 4)), 100)
+    if name == "contracts":
+        rounds = ("tricks", "tricks", "sjuan", "fan_tan", "free_fan_tan", "no_clubs")
+        drawn = [random_rules(rng, rounds, players) for _ in range(rng.integers(1, 5))]
+        return {f"contract {at}": {"game": one.game, **one.options} for at, one in enumerate(drawn)}
     return bool(rng.integers(2))
 
 

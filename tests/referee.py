@@ -8,7 +8,7 @@ RANKS = "A23456789TJQK"
 ACE_HIGH = "23456789TJQKA"
 SUITS = "CDHS"
 ALL_CARDS = [rank + suit for suit in SUITS for rank in RANKS]
-TRICK_GAMES = ("no_tricks", "no_clubs", "no_queens", "grand")
+TRICK_GAMES = ("no_tricks", "no_clubs", "no_queens", "grand", "tricks")
 
 USUAL = {
     "opening": "any_seven",
@@ -19,13 +19,30 @@ USUAL = {
     "suits": 4,
     "ranks": 13,
     "tie": "share",
+    "stuck": "pass",
+    "extra_turn": False,
+    "row_order": "free",
+    "ace": "low",
+    "card_points": {},
+    "trick_points": 0,
+    "trick_points_at": {},
+    "trump": "none",
+    "must_trump": False,
+    "no_lead": "none",
+    "no_lead_until": "always",
+    "sweep": "none",
 }
 USUAL_POINTS = {"trick": 1, "club": 1, "queen": 4, "pass": 1, "card_left": 1, "grand_trick": -1}
 USUAL_ORDER = ["no_tricks", "no_clubs", "no_queens", "fan_tan", "grand"]
 
 
 def number(move):
-    return 52 if move == "pass" else ALL_CARDS.index(move)
+    return {"pass": 52, "hidden": 63}.get(move) or ALL_CARDS.index(move)
+
+
+def with_defaults(game, options):
+    own = {"opening": "7H", "scoring": "points"} if game in ("fan_tan", "femkamp") else {}
+    return USUAL | own | options
 
 
 class Referee:
@@ -33,11 +50,7 @@ class Referee:
 
     def __init__(self, game, players, **options):
         self.game, self.players = game, players
-        self.options = dict(USUAL)
-        if game in ("fan_tan", "femkamp"):
-            self.options.update(opening="7H", scoring="points")
-        self.options.update(options)
-        self.points = {**USUAL_POINTS, **options.get("points", {})}
+        self.given = with_defaults(game, options)
         self.order = list(options.get("order", USUAL_ORDER)) if game == "femkamp" else [game]
         self.scores = [0] * players
         self.sheet = self.round_index = 0
@@ -49,16 +62,37 @@ class Referee:
         return self.order[self.round_index]
 
     @property
+    def kind(self):
+        """The game that this round is."""
+        contract = self.given.get("contracts", {}).get(self.round)
+        return contract["game"] if contract else self.round
+
+    @property
+    def options(self):
+        contract = self.given.get("contracts", {}).get(self.round)
+        return with_defaults(contract["game"], contract) if contract else self.given
+
+    @property
+    def points(self):
+        return USUAL_POINTS | self.options.get("points", {})
+
+    @property
     def needs_deal(self):
         return self.turn is None and not self.winners
 
     def left_of(self, seat):
         return (seat + 1) % self.players
 
+    def nearest_with_cards(self, seat, step):
+        others = [(seat + step * far) % self.players for far in range(1, self.players + 1)]
+        return next(other for other in others if self.hands[other])
+
     def deck(self):
-        if self.round in TRICK_GAMES:
+        if self.kind in TRICK_GAMES:
             out = {3: ["2D"], 4: [], 5: ["2D", "2H"]}[self.players]
-            return [card for card in ALL_CARDS if card not in out]
+            suits, ranks = "HSDC"[: self.options["suits"]], ACE_HIGH[-self.options["ranks"] :]
+            cards = [card for card in ALL_CARDS if card[0] in ranks and card[1] in suits]
+            return [card for card in cards if len(cards) < 52 or card not in out]
         out = ["KC", "KD", "KH", "KS"][: 52 % self.players] if self.options["equal_hands"] else []
         suits = "HSDC"[: self.options["suits"]]
         ranks = [r for r in RANKS if abs(RANKS.index(r) - RANKS.index("7")) <= self.options["ranks"] // 2]
@@ -68,7 +102,7 @@ class Referee:
         """Deal a pile one card at a time from the dealer's left."""
         pile = list(pile)
         count = len(pile)
-        if self.round == "domino_fan_tan":
+        if self.kind == "domino_fan_tan":
             count = 2 * self.options.get("hand_size", (len(pile) + 3) // 4)
         hands = [[] for _ in range(self.players)]
         seat = dealer
@@ -90,6 +124,13 @@ class Referee:
         self.stock = list(deal["stock"])
         self.draws = [[] for _ in self.hands]
         self.history = []
+        self.kinds = []
+        self.gifts = {}  # by place in the history, the seat that got the card
+        self.asking = None
+        self.has_extra_turn = False
+        self.out = []
+        self.taken = [[] for _ in self.hands]
+        self.tricks_taken = 0
         self.trick = []
         self.rows = {suit: [] for suit in SUITS}
         self.first_card = None
@@ -100,7 +141,11 @@ class Referee:
 
     def named_opening(self):
         """The card that must be played now to open the round, if any."""
-        if self.round in ("fan_tan", "sjuan") and self.options["opening"] != "any_seven" and not self.history:
+        if (
+            self.kind in ("fan_tan", "sjuan", "tricks")
+            and self.options["opening"] in ALL_CARDS
+            and not self.history
+        ):
             return self.options["opening"]
         return None
 
@@ -108,13 +153,40 @@ class Referee:
         if self.turn is None:
             return []
         hand = self.hands[self.turn]
-        if self.round in TRICK_GAMES:
-            following = [card for card in hand if self.trick and card[1] == self.trick[0][1][1]]
-            return following or list(hand)
+        if self.kind in TRICK_GAMES:
+            return next(cards for cards in map(self.held, self.wanted_in_trick()) if cards)
+        if self.asking is not None:
+            just_got = self.history[-2][1] if self.gifts.get(len(self.history) - 2) == self.turn else None
+            return [card for card in hand if not (card == just_got and self.fits(card))]
         cards = [card for card in hand if self.fits(card)]
-        if not cards or self.may_pass_freely():
+        if not cards or self.may_pass_freely() or self.has_extra_turn:
             cards.append("pass")
         return cards
+
+    def held(self, cards):
+        return [card for card in self.hands[self.turn] if card in cards]
+
+    def wanted_in_trick(self):
+        """Lists of cards. The mover must play from the first that it can."""
+
+        def suit(letter):
+            return [card for card in ALL_CARDS if card[1] == letter]
+
+        if self.named_opening():
+            return [[self.named_opening()]]
+        if self.trick:
+            trumps = suit(self.options["trump"]) if self.options["must_trump"] else []
+            return [suit(self.trick[0][1][1]), trumps, ALL_CARDS]
+        barred = suit(self.options["no_lead"])
+        if self.options["no_lead_until"] == "broken" and any(card in barred for _, card in self.history):
+            barred = []
+        return [[card for card in ALL_CARDS if card not in barred], ALL_CARDS]
+
+    def history_seen_by(self, observer):
+        return [
+            (seat, "hidden" if place in self.gifts and observer not in (seat, self.gifts[place]) else move)
+            for place, (seat, move) in enumerate(self.history)
+        ]
 
     def may_pass_freely(self):
         return self.passes[self.turn] < self.options["free_passes"] and not self.named_opening()
@@ -125,8 +197,12 @@ class Referee:
         row = self.rows[suit]
         if self.named_opening():
             return card == self.named_opening()
-        if self.round != "free_fan_tan":
-            neighbours = [laid for laid in row if abs(RANKS.index(laid) - RANKS.index(rank)) == 1]
+        if self.kind != "free_fan_tan":
+            if self.options["row_order"] == "six_first" and len(row) < 3:
+                return rank == "768"[len(row)]
+            neighbours = [
+                laid for laid in row if abs(self.ranks().index(laid) - self.ranks().index(rank)) == 1
+            ]
             return rank == "7" or bool(neighbours)
         if row:
             return rank == self.next_up(row[-1], suit)
@@ -136,6 +212,9 @@ class Referee:
             return True
         base = self.first_card[0]
         return rank == (base if base + suit in self.dealt else self.next_up(base, suit))
+
+    def ranks(self):
+        return ACE_HIGH if self.options["ace"] == "high" else RANKS
 
     def next_up(self, rank, suit):
         while True:
@@ -151,64 +230,111 @@ class Referee:
         seat = self.turn
         self.history.append((seat, move))
         self.turn = self.left_of(seat)
-        if move == "pass":
+        declines, self.has_extra_turn = self.has_extra_turn and move == "pass", False
+        self.kinds.append(
+            "decline" if declines else "pass" if move == "pass" else "play" if self.asking is None else "give"
+        )
+        if declines:
+            self.turn = self.nearest_with_cards(seat, 1)
+        elif move == "pass":
             self.pass_by(seat)
-            return
-        self.hands[seat].remove(move)
-        if self.round in TRICK_GAMES:
-            self.add_to_trick(seat, move)
         else:
-            self.add_to_row(seat, move)
+            self.hands[seat].remove(move)
+            if self.asking is not None:
+                self.give(move)
+            elif self.kind in TRICK_GAMES:
+                self.add_to_trick(seat, move)
+            else:
+                self.add_to_row(seat, move)
 
     def pass_by(self, seat):
         self.passes[seat] += 1
-        self.scores[seat] += {"points": self.points["pass"], "pot": 1, "first_out": 0}[
-            self.options["scoring"]
-        ]
+        self.scores[seat] += {"points": self.points["pass"], "pot": 1}.get(self.options["scoring"], 0)
+        self.turn = self.nearest_with_cards(seat, 1)
         if self.stock:
             self.draws[seat].append(self.stock[0])
             self.hands[seat].append(self.stock.pop(0))
+        giver = self.nearest_with_cards(seat, -1)
+        if self.options["stuck"] == "ask" and len(self.hands[giver]) > 1:
+            self.asking, self.turn = seat, giver
+
+    def give(self, card):
+        self.hands[self.asking].append(card)
+        self.gifts[len(self.history) - 1] = self.asking
+        self.turn, self.asking = self.nearest_with_cards(self.asking, 1), None
 
     def add_to_trick(self, seat, card):
         self.trick.append((seat, card))
         if len(self.trick) < self.players:
             return
         taker, _ = self.best_in_trick()
-        self.scores[taker] += self.trick_points([card for _, card in self.trick])
+        cards = [card for _, card in self.trick]
+        self.tricks_taken += 1
+        self.taken[taker] += cards
+        self.scores[taker] += self.trick_points(self.tricks_taken) + sum(map(self.card_points, cards))
         self.trick, self.turn = [], taker
         if not any(self.hands):
+            self.settle_sweep()
             self.end_round(self.lowest())
 
     def best_in_trick(self):
-        led = self.trick[0][1][1]
-        followers = [(seat, card) for seat, card in self.trick if card[1] == led]
-        return max(followers, key=lambda play: ACE_HIGH.index(play[1][0]))
+        trumps = [(seat, card) for seat, card in self.trick if card[1] == self.options["trump"]]
+        followers = [(seat, card) for seat, card in self.trick if card[1] == self.trick[0][1][1]]
+        return max(trumps or followers, key=lambda play: ACE_HIGH.index(play[1][0]))
 
-    def trick_points(self, cards):
-        return {
-            "no_tricks": self.points["trick"],
-            "no_clubs": self.points["club"] * len([card for card in cards if card[1] == "C"]),
-            "no_queens": self.points["queen"] * len([card for card in cards if card[0] == "Q"]),
-            "grand": self.points["grand_trick"],
-        }[self.round]
+    def card_points(self, card):
+        usual = {"no_clubs": {"C": self.points["club"]}, "no_queens": {"Q": self.points["queen"]}}
+        table = usual.get(self.kind, self.options["card_points"])
+        return sum(table.get(key, 0) for key in (card, *card))
+
+    def trick_points(self, number):
+        """Of the trick with this number, from 1."""
+        usual = {"no_tricks": self.points["trick"], "grand": self.points["grand_trick"]}
+        names = number, number - 1 - len(self.dealt) // self.players
+        further = sum(self.options["trick_points_at"].get(str(name), 0) for name in names)
+        return usual.get(self.kind, self.options["trick_points"]) + further
+
+    def settle_sweep(self):
+        costly = [card for card in self.dealt if self.card_points(card) > 0]
+        for sweeper, taken in enumerate(self.taken):
+            if self.options["sweep"] != "none" and all(card in taken for card in costly):
+                for seat in range(self.players):
+                    share = -1 if seat == sweeper else self.options["sweep"] == "others"
+                    self.scores[seat] += share * sum(map(self.card_points, costly))
 
     def add_to_row(self, seat, card):
         self.rows[card[1]].append(card[0])
         self.first_card = self.first_card or card
-        if self.hands[seat]:
-            if (
-                self.round == "free_fan_tan"
-                and self.options["base"] == "one_row"
-                and self.is_complete(card[1])
-            ):
-                self.turn = seat
+        if not self.hands[seat]:
+            self.go_out(seat)
+        elif self.options["extra_turn"] and card[0] in (self.ranks()[0], self.ranks()[-1]):
+            self.turn, self.has_extra_turn = seat, True
+        elif self.kind == "free_fan_tan" and self.options["base"] == "one_row" and self.is_complete(card[1]):
+            self.turn = seat
+        else:
+            self.turn = self.nearest_with_cards(seat, 1)
+
+    def pips(self, card):
+        return 14 if card[0] == "A" and self.options["ace"] == "high" else RANKS.index(card[0]) + 1
+
+    def go_out(self, seat):
+        scoring = self.options["scoring"]
+        if scoring == "places":
+            self.scores[seat] += len(self.out)
+            self.out.append(seat)
+            self.turn = self.nearest_with_cards(seat, 1)
+            if len(self.out) == self.players - 1:
+                self.scores[self.turn] += len(self.out)
+                self.end_round(self.out[:1])
             return
         for other, hand in enumerate(self.hands):
-            if self.options["scoring"] == "points":
+            if scoring == "points":
                 self.scores[other] += self.points["card_left"] * len(hand)
-            if self.options["scoring"] == "first_out" and other != seat:
+            if scoring == "pips":
+                self.scores[other] += sum(map(self.pips, hand))
+            if scoring == "first_out" and other != seat:
                 self.scores[other] += 1
-        if self.options["scoring"] == "pot":
+        if scoring == "pot":
             self.scores[seat] -= sum(self.passes)
         self.end_round([seat])
 
@@ -221,7 +347,7 @@ class Referee:
             self.winners = round_winners
         elif self.round_index + 1 < len(self.order):
             self.round_index += 1
-        elif self.options["tie"] == "replay" and len(self.lowest()) > 1 and self.sheet + 1 < 20:
+        elif self.given["tie"] == "replay" and len(self.lowest()) > 1 and self.sheet + 1 < 20:
             self.sheet, self.round_index, self.scores = self.sheet + 1, 0, [0] * self.players
         else:
             self.winners = self.lowest()

@@ -63,4 +63,4 @@ def test_outside_the_engine_only_kernels_read_a_states_words():
                     for node in ast.walk(top)
                     if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "s"
                 ]
-                assert not [word for word in words if word.isupper() and word != "STATE_SIZE"], path
+                assert not [word for word in words if word.isupper()], path

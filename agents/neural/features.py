@@ -15,7 +15,6 @@ from fantan.engine.cards import ACTIONS, CARDS, CLUBS, PASS, SEVEN
 from fantan.engine.compile.bits import count, highest, lowest
 from fantan.engine.compile.jit import bulk_kernel, inner
 from fantan.engine.encoding.layout import OBSERVATION
-from fantan.engine.state import FAN_TAN, FREE_FAN_TAN, GRAND, NO_CLUBS, NO_QUEENS, NO_TRICKS
 from fantan.support.arrays import Bytes
 
 ONE = 8  # features are bytes, in eighths
@@ -34,6 +33,7 @@ _TRICK_SIZE, _STOCK, _PLAYERS, _SCORING, _BASE, _FREE_PASSES, _POINTS, _ORDER = 
     for name in ["trick_size", "stock_size", "players", "scoring", "base", "free_passes", "points", "order"]
 )
 _PLANE_1, _PLANE_2, _PLANE_3, _PLANE_4, _SUIT_NUMBERS = range(13, 66, 13)
+NO_TRICKS, NO_CLUBS, NO_QUEENS, GRAND, FAN_TAN, _, FREE_FAN_TAN, _ = range(8)  # places in the part `round`
 _NEAR_SEATS = 4  # the other seats that get features of their own
 
 

@@ -13,10 +13,9 @@ from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork, pref
 from fantan.agents.neural.own_network import GraphNetwork, ModuleNetwork
 from fantan.engine import state as s
 from fantan.engine.beliefs.sampling import sample_worlds
-from fantan.engine.cards import NO_ACTION
 from fantan.engine.compile.bits import count
 from fantan.engine.compile.jit import bulk_kernel
-from fantan.engine.history import next_move
+from fantan.engine.log import move_at
 from fantan.engine.moves import play
 from fantan.engine.rewind import rewind
 from fantan.engine.state import State, States, copy_state, empty_states, movers
@@ -84,7 +83,7 @@ class Mixture(Network):
         worlds = np.concatenate(
             [sample_worlds(state, seat, 0, 1) for state, seat in zip(states, seats, strict=True)]
         )
-        earlier = empty_states(_MOST_CHOICES * len(states))
+        earlier = empty_states(_MOST_CHOICES * len(states), states)
         choices = np.empty((len(earlier), 2), np.int64)
         found = _list_own_choices(worlds, np.empty_like(worlds[0]), earlier, choices)
         table, action = choices[:found].T
@@ -106,12 +105,11 @@ def _list_own_choices(worlds: States, past: State, earlier: States, choices: Int
     for number in range(len(worlds)):
         world = worlds[number]
         rewind(world, past)
-        seat, action, cursor = next_move(world, np.int64(0))
-        while action != NO_ACTION:
+        for place in range(world[s.MOVES]):
+            seat, action, _, _ = move_at(world, place)
             if seat == world[s.MOVER] and count(past[s.LEGAL]) > 1:
                 copy_state(past, earlier[found])
                 choices[found, 0], choices[found, 1] = number, action
                 found += 1
             play(past, action)
-            seat, action, cursor = next_move(world, cursor)
     return found

@@ -53,7 +53,7 @@ class Network(ABC):
     def state_logits(self, states: States) -> Floats32:
         """The logits for the mover of each state, from what that seat knows."""
         history = latest_moves(states, self.history_rows) if self.history_rows else None
-        return self.logits(*observe_movers(states), history)
+        return self.logits(*observe_movers(states, OBSERVATION), history)
 
     def with_weights(self, weights: Weights) -> Self:
         return type(self)(weights, self.settings)

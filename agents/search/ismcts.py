@@ -60,7 +60,7 @@ class IsmctsAgent(BatchedAgent):
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
         nodes = 2 * (self.iterations + ACTIONS)  # a descent adds a node, and another for a card drawn
         tree = np.empty((nodes, _NEXT_SIBLING + 1), np.int32), np.empty(nodes)
-        world, trial = s.empty_states(2)
+        world, trial = s.empty_states(2, states)
         room = (*workspace(), np.empty(RACE_SHAPE), world, trial, *tree)
         # One call for each table, so that Ctrl-C is heard between them.
         actions = [

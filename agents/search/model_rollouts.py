@@ -27,7 +27,7 @@ def play_out(model: Model, trials: States, actions: Actions) -> tuple[Floats, in
     No seat looks at another's cards.
     """
     seat, worlds = s.movers(trials).item(0), len(trials) // len(actions)
-    seen = s.empty_states(len(trials))
+    seen = s.empty_states(len(trials), trials)
     margins, live, chosen = np.empty(len(trials)), np.arange(len(trials)), np.tile(actions, worlds)
     effort = 0
     while waiting := _play_to_choices(trials, live, chosen, seat, margins, seen):

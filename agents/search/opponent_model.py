@@ -15,10 +15,11 @@ from fantan.engine.cards import CLUBS, Seat, cards_in
 from fantan.engine.compile.bits import count
 from fantan.engine.compile.jit import bulk_kernel
 from fantan.engine.moves import play
+from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.position import Position
 from fantan.engine.rewind import rewind
 from fantan.engine.rng import Key, subkey
-from fantan.engine.rules import MAX_PLAYERS, Rules
+from fantan.engine.rules import Rules
 from fantan.engine.state import State, States
 from fantan.support.arrays import Floats, Integers
 
@@ -58,7 +59,7 @@ def likely_worlds(
 def log_likelihoods(model: Model, worlds: States, seat: Seat, actions: Integers) -> Floats:
     """By world and seat, the log of the chance that each other seat would have moved as it did."""
     room = len(worlds) * len(actions)
-    seen, choices = s.empty_states(room), np.empty((room, 3), np.int64)
+    seen, choices = s.empty_states(room, worlds), np.empty((room, 3), np.int64)
     found = _list_choices(worlds, seat, actions, np.empty_like(worlds[0]), seen, choices)
     world, mover, action = choices[:found].T
     sums = np.zeros((len(worlds), MAX_PLAYERS))

@@ -38,7 +38,7 @@ class PimcAgent(BatchedAgent):
         self.worlds = whole_number(worlds, "worlds", 1, MAX_BUDGET)
 
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
-        room = (*workspace(), np.empty(RACE_SHAPE), *s.empty_states(2))
+        room = (*workspace(), np.empty(RACE_SHAPE), *s.empty_states(2, states))
         # One call for each table, so that Ctrl-C is heard between them.
         actions = [
             _search(known, key, self.worlds, *room) for known, key in zip(states, keys.tolist(), strict=True)

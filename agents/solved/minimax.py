@@ -29,9 +29,10 @@ from fantan.engine.cards import (
 from fantan.engine.compile.bits import count, either, highest, lowest
 from fantan.engine.compile.jit import bulk_kernel, inlined, inner, kernel
 from fantan.engine.compile.prefetch import prefetch
-from fantan.engine.moves import NO_SEAT, open_from_sevens, play_to_choice
+from fantan.engine.moves import NO_SEAT, play_to_choice
+from fantan.engine.options import RANGES
 from fantan.engine.rng import Key, derive
-from fantan.engine.rules import RANGES
+from fantan.engine.rows import open_from_sevens
 from fantan.engine.state import State, States, copy_state
 from fantan.support.arrays import Integers
 
@@ -46,7 +47,7 @@ class Minimax:
     """What it remembers of earlier searches makes it quicker, and never changes an answer."""
 
     def __init__(self, memory_bits: int) -> None:
-        self._states = s.empty_states(_MOST_CHOICES)
+        self._states = np.empty((_MOST_CHOICES, 0), np.int64)
         self._frames = np.empty((_MOST_CHOICES, _FRAME_SIZE), np.int64)
         self._cards = np.zeros((_CARD_FACTS, ACTIONS), np.int64)
         self._memory = np.zeros((1 << memory_bits, 2), np.int64)
@@ -65,13 +66,15 @@ class Minimax:
         untried = s.legal_sets(known[None]).item()
         value = self.value(known) if len(cards_in(untried)) > 1 else None
         while True:
-            action = _favourite(known, untried, self._states[0])
+            action = _favourite(known, untried, np.empty_like(known))
             untried &= ~(1 << action)
             if not untried or (value is not None and self._bound(known, action, value) >= value):
                 return action
 
     def _bound(self, known: State, action: Action, target: int) -> int:
         """A lower bound on the mover's margin that is `target` or more, or else an upper bound below it."""
+        if self._states.shape[1] != len(known):
+            self._states = s.empty_states(_MOST_CHOICES, known)
         return _bound(known, action, target, self._states, self._frames, self._cards, self._memory)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from fantan.agents.protocol import Actions, Keys, StatedAgent, require_turn
 from fantan.agents.solved.minimax import Minimax
 from fantan.engine.cards import Action
+from fantan.engine.encoding.layout import beyond_v0
 from fantan.engine.game import Game, View, game_from_deals, position_of
 from fantan.engine.rules import Rules
 from fantan.engine.state import State, States
@@ -64,3 +65,5 @@ def _require_open_cards(rules: Rules) -> None:
             f"perfect plays only {' and '.join(_GAMES)} for two, where no card is hidden, and not "
             f"{rules.game} for {rules.players}"
         )
+    if unknown := beyond_v0(rules):
+        raise InputError(f"perfect cannot solve a game with {unknown}")

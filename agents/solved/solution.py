@@ -8,9 +8,8 @@ import numpy as np
 from fantan.agents.neural.tensor_file import Arrays, read_tensor_file, write_tensor_file
 from fantan.agents.protocol import Actions, Keys, Sight, StatedAgent, drawn_actions, legal_masks
 from fantan.engine import state as s
-from fantan.engine.cards import NO_ACTION
 from fantan.engine.compile.jit import bulk_kernel
-from fantan.engine.history import next_move
+from fantan.engine.log import move_at
 from fantan.engine.rng import derive
 from fantan.engine.rules import Rules
 from fantan.engine.state import States
@@ -116,8 +115,7 @@ def _decision_keys(states: States, keys: Integers) -> None:
     for row in range(len(states)):
         state = states[row]
         key = derive(state[s.HAND + state[s.MOVER]], (state[s.MOVER] - state[s.DEALER]) % state[s.PLAYERS])
-        seat, action, cursor = next_move(state, np.int64(0))
-        while action != NO_ACTION:
+        for place in range(state[s.MOVES]):
+            seat, action, _, _ = move_at(state, place)
             key = derive(key, 64 * ((seat - state[s.DEALER]) % state[s.PLAYERS]) + action)
-            seat, action, cursor = next_move(state, cursor)
         keys[row] = key

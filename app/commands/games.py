@@ -9,17 +9,17 @@ import typer
 
 from fantan.app.options import JsonOption, rules_file, rules_from_flags
 from fantan.configs.rule_flags import rule_flags, rule_texts
-from fantan.engine.rules import (
+from fantan.engine.options import (
     CHOICES,
     COUNTED_IN,
     DEFAULT_POINTS,
+    GAMES,
     MAX_POINTS,
     MAX_ROUNDS,
     RANGES,
     SPECS,
-    Rules,
-    idle_options,
 )
+from fantan.engine.rules import Rules, idle_options
 from fantan.support.outputs import save_output
 
 _WIDTH = 100
@@ -65,7 +65,7 @@ def games(
     """List the games, their options and defaults, and the rules presets."""
     from fantan.configs.reading import RulesFile, load_config, preset_files
 
-    chosen = [Rules(name) for name in SPECS] if game is None else [rules_from_flags(game, None, None)]
+    chosen = [Rules(name) for name in GAMES] if game is None else [rules_from_flags(game, None, None)]
     files = preset_files("rules") if game is None else {}
     presets = {name: load_config(path, RulesFile) for name, path in files.items()}
     if json_file:

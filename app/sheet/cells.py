@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from fantan.engine.rules import ALIASES, FEMKAMP_ROUNDS
+from fantan.engine.options import ALIASES, FEMKAMP_ROUNDS
 from fantan.support.errors import InputError
 from fantan.support.parsing import fold, tidy
 from fantan.support.text import FilePath, place, read_small_file

@@ -5,7 +5,8 @@ from html import escape
 from fantan.app.sheet.sums import stakes
 from fantan.app.sheet.wording import Wording
 from fantan.engine.cards import FULL_DECK, RANK_LETTERS, SUIT_SYMBOLS, Card, cards_in, parse_card
-from fantan.engine.rules import DEFAULT_POINTS, TRICK_ROUNDS, Rules
+from fantan.engine.options import DEFAULT_POINTS, TRICK_ROUNDS
+from fantan.engine.rules import Rules
 
 _ROUNDS_HEIGHT = 160  # millimetres, shared by the rounds' rows
 _TALLEST_ROW = 30

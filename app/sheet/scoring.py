@@ -19,7 +19,8 @@ from fantan.app.sheet.cells import (
 )
 from fantan.app.sheet.sums import stakes
 from fantan.app.sheet.wording import WORDINGS
-from fantan.engine.rules import FEMKAMP_ROUNDS, SPECS, Rules
+from fantan.engine.options import FEMKAMP_ROUNDS, SPECS
+from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import fold, plain_number
 from fantan.support.text import FilePath, place

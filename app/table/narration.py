@@ -6,8 +6,8 @@ from itertools import pairwise
 from fantan.configs.rule_flags import rule_flags
 from fantan.engine.cards import Seat, card_name
 from fantan.engine.game import Game, position_of, round_states
+from fantan.engine.options import TRICK_ROUNDS
 from fantan.engine.records import CheckedRecord
-from fantan.engine.rules import TRICK_ROUNDS
 from fantan.render.text import render_text
 from fantan.support.errors import printable
 

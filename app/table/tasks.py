@@ -1,7 +1,8 @@
 """What a round is called, and what a player should try to do in it."""
 
 from fantan.engine.cards import names_in, parse_card
-from fantan.engine.rules import DEFAULT_POINTS, Rules
+from fantan.engine.options import DEFAULT_POINTS
+from fantan.engine.rules import Rules
 
 _SUITS = ("clubs", "diamonds", "hearts", "spades")
 _PENALTIES = {

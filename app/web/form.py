@@ -5,7 +5,8 @@ from typing import Any
 
 from fantan.app.table.tasks import seven, task
 from fantan.app.web.limits import MAX_UPLOAD
-from fantan.engine.rules import CHOICES, FEMKAMP_ROUNDS, MAX_POINTS, MAX_ROUNDS, RANGES, SPECS, Rules
+from fantan.engine.options import CHOICES, FEMKAMP_ROUNDS, GAMES, MAX_POINTS, MAX_ROUNDS, RANGES, SPECS
+from fantan.engine.rules import Rules
 from fantan.render.scene import title
 from fantan.support.errors import LONGEST_NAME
 
@@ -32,7 +33,7 @@ _LABELS = {
 
 def describe_form(start: Rules, opponents: Iterable[str]) -> dict[str, Any]:
     return {
-        "games": [_game(name) for name in SPECS],
+        "games": [_game(name) for name in GAMES],
         "opponents": list(opponents),
         "start": {"game": start.game, "players": start.players, "rules": start.options},
         "max_name": LONGEST_NAME,

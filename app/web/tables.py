@@ -14,7 +14,8 @@ from fantan.app.table.opponents import Opponent
 from fantan.app.web.limits import MAX_TABLES, Refusal, Shelf
 from fantan.app.web.scenes import choices, describe
 from fantan.app.web.workers import Analysts, on_thread
-from fantan.engine.rules import MAX_PLAYERS, Rules
+from fantan.engine.options import MAX_PLAYERS
+from fantan.engine.rules import Rules
 from fantan.support.errors import LONGEST_NAME
 from fantan.support.parsing import choose
 

@@ -12,10 +12,11 @@ from fantan.arena.exact import walk as w
 from fantan.arena.exact.roots import Root, count_deals, dealing_histories, roots
 from fantan.arena.exact.walk import Rows, Walk, walk_on
 from fantan.arena.progress import Reporter
+from fantan.engine.blank import blank_states
 from fantan.engine.cards import CARDS
 from fantan.engine.history import MOST_MOVES
 from fantan.engine.rules import Rules
-from fantan.engine.state import States, empty_states
+from fantan.engine.state import States
 from fantan.support.arrays import Floats
 from fantan.support.errors import InputError
 
@@ -65,7 +66,7 @@ def build_tree(
     A policy lists their legal actions' probabilities in that order. The states hold until `ask` returns.
     """
     expected, dealers = expected_tallies(rules, sight), _dealers(rules, sight)
-    walker = _Walker(rules.players, sight)
+    walker = _Walker(rules, sight)
     walker.prepare(expected)
     counts, tallies = walker.walk.counts, walker.walk.tallies
     for dealer in range(dealers):
@@ -93,7 +94,7 @@ def expected_tallies(rules: Rules, sight: Sight) -> Floats:
     if count_deals(rules) > MAX_DEALS:
         raise TooLarge(sight)
     dealers = _dealers(rules, sight)
-    return dealers * _Walker(rules.players, sight).estimate(list(roots(rules, 0)), MAX_BYTES / dealers)
+    return dealers * _Walker(rules, sight).estimate(list(roots(rules, 0)), MAX_BYTES / dealers)
 
 
 def _dealers(rules: Rules, sight: Sight) -> int:
@@ -103,16 +104,17 @@ def _dealers(rules: Rules, sight: Sight) -> int:
 class _Walker:
     """Owns the walk's tables, and enlarges them when the kernel runs out of room."""
 
-    def __init__(self, players: int, sight: Sight) -> None:
-        self._players, self._sight = players, sight
+    def __init__(self, rules: Rules, sight: Sight) -> None:
+        self._players = players = rules.players
+        self._sight = sight
         self.walk = Walk(
-            states=empty_states(MOST_MOVES),
+            states=blank_states(rules, MOST_MOVES),
             frames=np.empty((MOST_MOVES, w.FRAME_SIZE), np.int64),
             holdings=np.empty((0, w.HOLDING_SIZE), np.int64),
             worlds=np.empty((0, players), np.int32),
             steps=np.empty((0, w.STEP_SIZE), np.int32),
             ends=np.empty((0, 2 * players), np.int32),
-            questions=empty_states(0),
+            questions=blank_states(rules, 0),
             asked=np.zeros((1, 2), np.int64),
             counts=np.zeros(w.COUNTS, np.int64),
             tallies=np.zeros(w.TALLIES),

@@ -19,8 +19,9 @@ from fantan.engine import state as s
 from fantan.engine.cards import PASS, PASS_BIT, Action, CardSet
 from fantan.engine.compile.bits import count, lowest, nth
 from fantan.engine.compile.jit import bulk_kernel, inlined, inner, kernel
-from fantan.engine.moves import all_seats, give_turn, left_of, play
+from fantan.engine.moves import give_turn, play
 from fantan.engine.rng import Key, below, derive, fraction
+from fantan.engine.seats import all_seats, left_of
 from fantan.engine.state import State, States, copy_state
 from fantan.support.arrays import Floats, Integers
 

@@ -9,7 +9,7 @@ from fantan.agents.driver import Way, seed_from
 from fantan.arena.play.players import Player
 from fantan.engine import state as s
 from fantan.engine.beliefs.conceal import conceal
-from fantan.engine.blank import blank_states
+from fantan.engine.blank import blank_state, blank_states
 from fantan.engine.cards import NO_ACTION
 from fantan.engine.chosen.packed import PackedDeals, lay_packed
 from fantan.engine.compile.jit import bulk_kernel, inner, kernel
@@ -40,12 +40,12 @@ class Outcome(NamedTuple):
 
 
 def play_games(rules: Rules, games: Games, players: Sequence[Player], keep_rounds: bool) -> Outcome:
-    total = len(games.deals)
+    total, words = len(games.deals), len(blank_state(rules))
     outcome = Outcome(
         np.zeros((total, len(rules.rounds), rules.players), np.int64),
         np.zeros(total, np.int64),
         np.zeros(total, np.int64),
-        np.zeros((total, rules.most_rounds * keep_rounds, s.STATE_SIZE), np.int64),
+        np.zeros((total, rules.most_rounds * keep_rounds, words), np.int64),
     )
     # A player that gets views plays one game at a time, and is asked about its forced moves too.
     gets_views = np.array([player.driver.way is Way.VIEW for player in players], np.int64)
@@ -54,7 +54,7 @@ def play_games(rules: Rules, games: Games, players: Sequence[Player], keep_round
     states, actions = blank_states(rules, width), np.full(total, NO_ACTION, np.int64)
     counts = np.zeros(len(players), np.int64)
     waiting, keys = np.empty((2, len(players), width), np.int64)
-    known = np.empty((len(players), width, s.STATE_SIZE), np.int64)
+    known = np.empty((len(players), width, words), np.int64)
     arrays = (*games, always_asked, actions, *outcome, counts, waiting, keys, known)
 
     for first in range(0, total, width):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from fantan.agents.search.judge import Judge, Verdict
 from fantan.engine.cards import CLUBS, PASS, Action, Seat, parse_card
 from fantan.engine.game import View, position_of, round_states
+from fantan.engine.options import TRICK_ROUNDS
 from fantan.engine.records import CheckedRecord
-from fantan.engine.rules import TRICK_ROUNDS
 
 STAGES = ("early", "middle", "late")
 KINDS = ("lead", "follow", "discard", "opening", "extending", "passing", "giving")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from fantan.engine.cards import Seat
+from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.records import CheckedRecord, checked_lines
-from fantan.engine.rules import MAX_PLAYERS
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import choose, whole_number
 from fantan.support.paths import is_stream, pinned

@@ -3,21 +3,25 @@
 from fantan.engine import state as s
 from fantan.engine.cards import Seat
 from fantan.engine.compile.jit import bulk_kernel, inner, kernel
-from fantan.engine.moves import first_stock_size, stock_card
-from fantan.engine.rules import MAX_PLAYERS
-from fantan.engine.state import State, States, copy_state
+from fantan.engine.log import move_seen_by, set_action
+from fantan.engine.options import MAX_PLAYERS
+from fantan.engine.rows import first_stock_size, stock_card
+from fantan.engine.state import State, States, copy_state, has
 from fantan.support.arrays import Integers
 
 
 @inner
 def conceal(state: State, seat: Seat, out: State) -> None:
-    """Copy the state without what this seat may not know. Of the stock, its own draws remain."""
+    """Copy the state without what this seat may not know. Its own draws and gifts remain."""
     copy_state(state, out)
     for other in range(MAX_PLAYERS):
         out[s.HAND + other] = 0
-    for word in range(s.STOCK, s.KEY + 1):
+    for word in range(s.EXCHANGED, s.KEY + 1):
         out[word] = 0
-    out[s.HAND + seat] = state[s.HAND + seat]
+    out[s.HAND + seat], out[s.EXCHANGED + seat] = state[s.HAND + seat], state[s.EXCHANGED + seat]
+    if has(state, s.ASK):
+        for place in range(state[s.MOVES]):
+            set_action(out, place, move_seen_by(state, place, seat)[1])
     if state[s.MOVER] != seat:
         out[s.LEGAL] = 0
     if state[s.HAND_SIZE]:

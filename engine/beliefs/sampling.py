@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from fantan.engine import state as s
 from fantan.engine.beliefs import counting
 from fantan.engine.beliefs.counting import ALLOWED, DEALT, HOLDERS, NEED, NOTES, TOTALS, Plan, Ways
-from fantan.engine.cards import CARDS, NO_ACTION, PASS, CardSet, Seat, cards_in
+from fantan.engine.cards import CARDS, PASS, CardSet, Seat, cards_in
 from fantan.engine.compile.bits import count, lowest, nth
 from fantan.engine.compile.jit import bulk_kernel, inner, kernel
-from fantan.engine.history import next_move
-from fantan.engine.moves import first_stock_size, give_turn, left_of, open_from_sevens
+from fantan.engine.log import move_at
+from fantan.engine.moves import give_turn
 from fantan.engine.rng import Key, below, derive
+from fantan.engine.rows import first_stock_size, open_from_sevens
+from fantan.engine.seats import left_of
 from fantan.engine.state import State, States, copy_state
 from fantan.support.errors import InputError
 
@@ -30,7 +32,7 @@ def workspace() -> tuple[Plan, Ways]:
 
 def sample_worlds(known: State, seat: Seat, key: Key, number: int) -> States:
     """Uniform worlds, a row each. Row n depends on `known`, `key` and n alone."""
-    worlds = s.empty_states(number)
+    worlds = s.empty_states(number, known)
     if not _sample_worlds(known, seat, key, worlds, *workspace()):
         raise InputError(NO_DEAL)
     return worlds
@@ -64,7 +66,7 @@ def card_chances(known: State, seat: Seat) -> NDArray[np.float64]:
 
     chances = np.zeros((known[s.PLAYERS], CARDS))
     chances[seat, cards_in(int(known[s.HAND + seat]))] = 1.0
-    is_domino = known[s.ROUND] == s.DOMINO
+    is_domino = known[s.HAND_SIZE] > 0
     for takers, members in alike.items():
         for holder in takers:
             if is_domino and holder == holders - 1:  # the stock
@@ -79,7 +81,7 @@ def card_chances(known: State, seat: Seat) -> NDArray[np.float64]:
 @inner
 def believe(known: State, seat: Seat, plan: Plan, ways: Ways) -> float:
     """Prepare for `imagine`. Returns the number of deals, the stock's order aside; 0 if there is none."""
-    if known[s.ROUND] == s.DOMINO:
+    if known[s.HAND_SIZE] > 0:
         _list_domino_holders(known, seat, plan)
     else:
         plan[TOTALS, HOLDERS] = known[s.PLAYERS]
@@ -92,7 +94,7 @@ def believe(known: State, seat: Seat, plan: Plan, ways: Ways) -> float:
 @inner
 def _others_cards(known: State, seat: Seat) -> CardSet:
     """The cards to share out. In Domino also the opponent's played cards, which it may have drawn."""
-    settled = known[s.PLAYED + seat] if known[s.ROUND] == s.DOMINO else known[s.TABLE]
+    settled = known[s.PLAYED + seat] if known[s.HAND_SIZE] > 0 else known[s.TABLE]
     return known[s.DECK] & ~known[s.HAND + seat] & ~settled  # type: ignore[no-any-return]
 
 
@@ -105,8 +107,8 @@ def _list_domino_holders(known: State, seat: Seat, plan: Plan) -> None:
     """
     plan[NEED, 0], plan[ALLOWED, 0] = known[s.HAND_SIZE], -1
     holders, passes, table, stock = 1, 0, np.int64(0), first_stock_size(known)
-    mover, action, cursor = next_move(known, np.int64(0))
-    while action != NO_ACTION:
+    for place in range(known[s.MOVES]):
+        mover, action, _, _ = move_at(known, place)
         if action != PASS:
             table |= 1 << action
         elif mover != seat:
@@ -118,7 +120,6 @@ def _list_domino_holders(known: State, seat: Seat, plan: Plan) -> None:
                 plan[NEED, holders], plan[ALLOWED, holders], plan[NOTES, holders] = 1, ~table, stock - 1
                 holders += 1
         stock = max(stock - (action == PASS), 0)
-        mover, action, cursor = next_move(known, cursor)
     plan[NEED, holders], plan[ALLOWED, holders] = known[s.STOCK_SIZE], ~known[s.TABLE]
     plan[TOTALS, HOLDERS] = holders + 1
 
@@ -129,7 +130,7 @@ def imagine(known: State, seat: Seat, plan: Plan, ways: Ways, key: Key, world: S
     counting.draw(plan, ways, derive(key, 0))
     copy_state(known, world)
     world[s.KEY] = derive(key, 1)
-    if known[s.ROUND] == s.DOMINO:
+    if known[s.HAND_SIZE] > 0:
         _lay_domino(world, left_of(known, seat), plan, derive(key, 2))
     else:
         for other in range(known[s.PLAYERS]):

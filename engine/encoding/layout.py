@@ -1,16 +1,29 @@
 """The observation's parts: the one table behind the encoder, the spaces and the docs.
 
-Version 0 is frozen, since stored policies read it. A changed observation is a new version beside it.
+Stored policies read these, so version 0 is frozen. Version 1 begins with the same parts, and may gain meaning
+only in its spare bytes, for rules that do not exist yet.
 """
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fantan.engine.rules import CHOICES, DEFAULT_POINTS, FEMKAMP_ROUNDS, MAX_ROUNDS, Rules
+from fantan.engine.options import (
+    CHOICES,
+    DEFAULT_POINTS,
+    FEMKAMP_ROUNDS,
+    MAX_ROUNDS,
+    MOST_TRICKS,
+    ROUNDS,
+    TABLE_RULES,
+)
+from fantan.engine.rules import Rules
+from fantan.support.errors import InputError, quoted
+from fantan.support.parsing import choose
 
 
 class Part(NamedTuple):
@@ -90,15 +103,101 @@ OBSERVATION = Layout(
 )
 
 RULE_BYTES = sum(part.size for part in _RULE_PARTS)
+_V0_SCORINGS = CHOICES["scoring"][:3]
+_CONTRACT_IN_ORDER = len(FEMKAMP_ROUNDS) + 1
+
+_WIDER_IN_V1 = {
+    "penalty": Part(
+        "penalty", 52, -127, 127, "what each card costs its taker, or under pips its holder; clipped"
+    ),
+    "order": Part("order", MAX_ROUNDS, 0, _CONTRACT_IN_ORDER, "as in v0, with 6 for a contract"),
+}
+_V1_PARTS = (
+    Part(
+        "gifts",
+        52,
+        -1,
+        1,
+        "1 the seat was given the card and holds it, -1 it gave it and has not seen it since",
+    ),
+    Part("round_points", 8, -127, 127, "points in this round, by seat, clipped"),
+    Part("may_sweep", 8, 0, 1, "by seat: 1 while a sweep counts and that seat can still make one"),
+    Part(
+        "trick_points",
+        MOST_TRICKS,
+        -127,
+        127,
+        "what this trick and each later one costs apart from its cards, clipped",
+    ),
+    Part("kind", 3, 0, 1, "one-hot: tricks, rows from the sevens, rows upward"),
+    Part("phase", 3, 0, 1, "one-hot: a usual turn, an extra turn, the mover is to give a card"),
+    Part("trump", 4, 0, 1, "1 for the trump suit"),
+    Part("no_lead", 4, 0, 1, "1 for the suit that may not be led"),
+    Part("round_scoring", 5, 0, 1, "one-hot in a round of rows: points, first_out, pot, pips, places"),
+    Part("round_base", 3, 0, 1, "one-hot in rows upward: shared, per_suit, one_row"),
+    Part("must_trump", 1, 0, 1, "the option"),
+    Part("until_broken", 1, 0, 1, "1 under no_lead_until=broken"),
+    Part("sweep", 2, 0, 1, "one-hot: zero, others"),
+    Part("ask", 1, 0, 1, "1 under stuck=ask"),
+    Part("extra_turn", 1, 0, 1, "the option"),
+    Part("six_first", 1, 0, 1, "1 under row_order=six_first"),
+    Part("ace_high", 1, 0, 1, "1 under ace=high"),
+    Part("round_free_passes", 1, 0, 10, "the round's free_passes"),
+    Part("per_pass", 1, -20, 20, "what a pass costs in this round"),
+    Part("per_card_left", 1, -20, 20, "what a card left costs in this round; 0 under pips"),
+)
+OBSERVATION_V1 = Layout(
+    "fantan-observation-v1",
+    *(_WIDER_IN_V1.get(part.name, part) for part in OBSERVATION.fields),
+    *_V1_PARTS,
+    Part(
+        "spare",
+        960 - OBSERVATION.size - sum(part.size for part in _V1_PARTS),
+        -127,
+        127,
+        "0 under today's rules",
+    ),
+)
+LAYOUTS = {"v0": OBSERVATION, "v1": OBSERVATION_V1}
+
+
+@lru_cache(maxsize=256)
+def beyond_v0(rules: Rules) -> str | None:
+    """What the observation v0 cannot show of these rules, if anything."""
+    if rules.game == "tricks":
+        return "a contract of the game tricks"
+    if contracts := [name for name in rules.rounds if name not in ROUNDS]:
+        return f"the contract {quoted(contracts[0])}"
+    changed = [name for name, usual in TABLE_RULES.items() if rules.get(name, usual) != usual]
+    changed += ["scoring"] * (rules.get("scoring", "points") not in _V0_SCORINGS)
+    return ", ".join(f"{name}={str(rules[name]).lower()}" for name in changed) or None
+
+
+def layout_for(rules: Rules, asked: object = None) -> Layout:
+    """The layout that is asked for by name, or else the oldest that can show these rules."""
+    unseen = beyond_v0(rules)
+    if asked is None:
+        return OBSERVATION_V1 if unseen else OBSERVATION
+    layout = LAYOUTS[choose(asked, LAYOUTS, "layout")]
+    if unseen and layout is OBSERVATION:
+        raise InputError(f"the observation v0 cannot show {unseen}; use v1")
+    return layout
+
+
+def round_code(game: str) -> int:
+    return ROUNDS.index(game) if game in ROUNDS else len(ROUNDS)
 
 
 def rule_features(rules: Rules) -> list[int]:
     """The observation's last parts, which stay the same through a game."""
-    order = [FEMKAMP_ROUNDS.index(name) + 1 for name in rules.get("order", ())]
+    order = [
+        FEMKAMP_ROUNDS.index(name) + 1 if name in FEMKAMP_ROUNDS else _CONTRACT_IN_ORDER
+        for name in rules.get("order", ())
+    ]
     return [
         rules.players,
         *(rules.get("opening") == seven for seven in CHOICES["opening"][:4]),
-        *(rules.get("scoring", "points") == scoring for scoring in CHOICES["scoring"]),
+        *(rules.get("scoring", "points") == scoring for scoring in _V0_SCORINGS),
         *(rules.get("base") == base for base in CHOICES["base"]),
         rules.get("equal_hands", False),
         rules.get("free_passes", 0),

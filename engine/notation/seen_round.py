@@ -6,7 +6,6 @@ still agrees with everything seen.
 
 from fantan.engine import state as s
 from fantan.engine.beliefs.sampling import is_possible
-from fantan.engine.blank import blank_state
 from fantan.engine.cards import (
     FULL_DECK,
     PASS,
@@ -21,9 +20,9 @@ from fantan.engine.cards import (
 from fantan.engine.compile.jit import kernel
 from fantan.engine.deals import Deal, hand_sizes, undrawn_stock
 from fantan.engine.game import game_from_deals, live_state
-from fantan.engine.moves import give_turn, play
+from fantan.engine.moves import give_turn, is_trick_round, play
 from fantan.engine.notation.cards import TypedMove
-from fantan.engine.rules import Rules
+from fantan.engine.rules import Rules, described, most_moves
 from fantan.engine.state import State
 
 YOU = 0
@@ -37,6 +36,7 @@ class SeenRound:
     """`hand` may leave out cards that seat 0 was dealt; they come to light as it plays them."""
 
     def __init__(self, rules: Rules, dealer: Seat, first: Seat, hand: CardSet) -> None:
+        self._most_moves = most_moves(rules)
         self.state = _undealt_state(rules, dealer, first)
         self.state[s.HAND + YOU] = hand
         _refresh_legal(self.state)
@@ -80,6 +80,8 @@ class SeenRound:
         return None
 
     def _not_in_play(self, action: Action) -> str | None:
+        if self.state[s.MOVES] >= self._most_moves:  # the log has room for no more
+            return "no round has so many moves"
         if action != PASS and not self.state[s.DECK] >> action & 1:
             return f"{card_name(action)} is not in this round's deck"
         return f"{card_name(action)} has been played" if self.state[s.TABLE] >> action & 1 else None
@@ -92,9 +94,7 @@ class SeenRound:
         if self.mover == YOU and not self.unlisted:
             return f"you do not hold {card_name(action)}"
         if self.state[s.LACKS + self.mover] >> action & 1:
-            sign = (
-                "not following that suit" if self.state[s.ROUND] < s.FAN_TAN else "passing when it was open"
-            )
+            sign = "not following that suit" if is_trick_round(self.state) else "passing when it was open"
             return f"{seat_name(self.mover)} had denied holding {card_name(action)}, by {sign}"
         return None
 
@@ -113,9 +113,9 @@ class SeenRound:
 
     def _why_illegal(self, action: Action) -> str:
         legal = int(self.state[s.LEGAL])
-        if action == PASS and self.state[s.ROUND] < s.FAN_TAN:
+        if action == PASS and is_trick_round(self.state):
             return "nobody may pass in a trick"
-        if self.state[s.ROUND] < s.FAN_TAN:
+        if is_trick_round(self.state):
             return f"you must follow suit, with {' '.join(names_in(legal))}"
         if self.state[s.OPENING] and not self.state[s.TABLE]:
             return f"the round opens with {names_in(int(self.state[s.OPENING]))[0]}"
@@ -126,7 +126,7 @@ class SeenRound:
 
 def _undealt_state(rules: Rules, dealer: Seat, first: Seat) -> State:
     """The round's start, with no card known. The engine opens it on a made-up deal."""
-    opening = int(blank_state(rules)[s.OPENING])
+    opening = described(rules, rules.game).opening
     rest = cards_in(rules.deck(rules.game) & ~opening)
     hands = []
     for seat, size in enumerate(hand_sizes(rules, rules.game, dealer)):

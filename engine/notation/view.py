@@ -8,7 +8,8 @@ from fantan.engine.deals import hand_sizes
 from fantan.engine.game import View
 from fantan.engine.notation.cards import TypedMove, read_hand, read_moves
 from fantan.engine.notation.seen_round import YOU, SeenRound, seat_name
-from fantan.engine.rules import ALIASES, Rules, round_rules
+from fantan.engine.options import ALIASES
+from fantan.engine.rules import Rules, round_rules
 from fantan.support.errors import InputError
 from fantan.support.parsing import choose, whole_number
 

@@ -175,7 +175,8 @@ class SeatEnv(gymnasium.Env[Seen, Any]):
 
     def state(self) -> Bytes:
         """The table with its cards face up, for a central critic; `fantan.FULL_STATE` names the parts."""
-        return full_states(live_state(self.game)[None])[0].astype(self._settings.dtype, copy=False)  # type: ignore[no-any-return]
+        state: Bytes = full_states(live_state(self.game)[None], self._settings.layout)[0]
+        return state.astype(self._settings.dtype, copy=False)
 
     def render(self) -> Any:
         return render(self.game, self.render_mode)

@@ -42,7 +42,11 @@ class Opponents:
     def act(self, states: States, seats: Integers, keys: Integers, tables: Integers) -> Integers:
         """A legal action for the mover at each of `tables`. The other arrays have a row for every table."""
         rows = len(tables)
-        known, turn_keys, places = empty_states(rows), np.empty(rows, np.int64), np.empty(rows, np.int64)
+        known, turn_keys, places = (
+            empty_states(rows, states),
+            np.empty(rows, np.int64),
+            np.empty(rows, np.int64),
+        )
         prepare_turns(states, seats, keys, tables, known, turn_keys, places)
         try:
             if len(self._shared) == 1:

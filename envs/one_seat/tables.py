@@ -89,7 +89,7 @@ class SeatTables:
 
     def _deal_again(self, tables: Integers) -> Seen:
         self._masks = None
-        observations, masks = empty_observations(self.num_envs)
+        observations, masks = empty_observations(self.num_envs, self.settings.layout)
         if len(tables) < self.num_envs:
             self._observe(np.arange(self.num_envs), observations, masks)
         self._deal(tables, observations, masks)
@@ -113,7 +113,7 @@ class SeatTables:
         if len(idle):
             moving[idle] = False
         self._play(np.flatnonzero(moving), checked[moving])
-        observations, masks = empty_observations(self.num_envs)
+        observations, masks = empty_observations(self.num_envs, self.settings.layout)
         totals = self._observe(np.arange(self.num_envs), observations, masks)
         if forfeited := np.count_nonzero(forfeits):
             totals[forfeits] = forfeit_total(self.settings.rules, self.settings.reward)
@@ -211,7 +211,7 @@ class SeatTables:
         """What the first tables show now."""
         self._require_deal()
         first = np.arange(min(self.num_envs, WITNESSED_TABLES))
-        observations, masks = empty_observations(len(first))
+        observations, masks = empty_observations(len(first), self.settings.layout)
         self._observe(first, observations, masks)
         return as_parts(self._seen(observations, masks, first))
 
@@ -223,7 +223,7 @@ class SeatTables:
 
     def state(self) -> Bytes:
         self._require_deal()
-        return full_states(self._states).astype(self.settings.dtype, copy=False)
+        return full_states(self._states, self.settings.layout).astype(self.settings.dtype, copy=False)
 
     def render(self) -> tuple[Any, ...]:
         self._require_deal()

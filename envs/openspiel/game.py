@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from fantan.engine.cards import ACTIONS, CARDS, Action, Seat, card_name
-from fantan.engine.encoding.ordered_history import most_moves
 from fantan.engine.game import View
-from fantan.engine.rules import GAMES, SPECS, Rules, warn_of_idle_options
+from fantan.engine.options import GAMES, SPECS
+from fantan.engine.rules import Rules, most_moves, warn_of_idle_options
 from fantan.envs.forfeits import forfeit_total
 from fantan.envs.openspiel.chance import Node, resampled_path
 from fantan.envs.openspiel.observers import KEPT_NODES, Observer, RecallObserver

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from fantan.engine.cards import CARDS, PASS, Seat, card_name, cards_in
 from fantan.engine.encoding.layout import OBSERVATION
-from fantan.engine.encoding.ordered_history import most_moves
 from fantan.engine.history import first_hand
-from fantan.engine.rules import Rules
+from fantan.engine.rules import Rules, most_moves
 from fantan.engine.view import known_state
 from fantan.envs.openspiel.chance import Node
 

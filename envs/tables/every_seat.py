@@ -15,16 +15,16 @@ from fantan.engine.compile.prefetch import CACHE_LINE, prefetch
 from fantan.engine.compile.simd import put_actions
 from fantan.engine.encoding.layout import OBSERVATION
 from fantan.engine.encoding.observation import encode
-from fantan.engine.moves import all_seats
 from fantan.engine.rng import Key, below, derive
 from fantan.engine.rounds import play_on, start_game
+from fantan.engine.seats import all_seats
 from fantan.engine.state import State, States
 from fantan.envs.rewards import total_reward
 from fantan.envs.tables.dealing import MAX_REDEALS, deal_number
 from fantan.support.arrays import Bytes, Floats, Integers
 
 _AHEAD = 6  # how many tables ahead to prefetch
-_STATE_BYTES, _OBSERVATION_BYTES = 8 * s.STATE_SIZE, OBSERVATION.size
+_BUSY_BYTES = OBSERVATION.size  # a step reads about as many bytes of a state as it writes of an observation
 
 
 @bulk_kernel
@@ -51,9 +51,9 @@ def step_tables(
     """
     for table in range(len(states)):
         state, action = states[table], actions[table]
-        for byte in range(0, _OBSERVATION_BYTES, CACHE_LINE):  # a step reads about as many bytes of a state
-            prefetch(state, _AHEAD * _STATE_BYTES + byte)
-            prefetch(observations[table], _AHEAD * _OBSERVATION_BYTES + byte)
+        for byte in range(0, _BUSY_BYTES, CACHE_LINE):
+            prefetch(state, 8 * (_AHEAD * len(state) + s.BUSY) + byte)
+            prefetch(observations[table], _AHEAD * observations.shape[1] + byte)
         play_on(state, action, always_asked)
         for seat in all_seats(state):
             total = total_reward(state, seat, reward)

@@ -9,6 +9,7 @@ from fantan.engine.cards import Seat
 from fantan.engine.compile.bits import count
 from fantan.engine.compile.jit import bulk_kernel, inner, kernel
 from fantan.engine.encoding.observation import encode, encode_mask
+from fantan.engine.log import moves_since_card
 from fantan.engine.moves import NO_SEAT
 from fantan.engine.rng import Key, below, derive
 from fantan.engine.rounds import play_on, start_game
@@ -85,7 +86,10 @@ def prepare_turns(
         state = states[table]
         conceal(state, state[s.MOVER], known[row])
         turn = (
-            state[s.SHEET] << 24 | state[s.ROUND_INDEX] << 16 | count(state[s.TABLE]) << 8 | state[s.PASS_RUN]
+            state[s.SHEET] << 24
+            | state[s.ROUND_INDEX] << 16
+            | count(state[s.TABLE]) << 8
+            | moves_since_card(state)
         )
         turn_keys[row] = derive(keys[table], turn)
         places[row] = (state[s.MOVER] - seats[table] - 1) % state[s.PLAYERS]

@@ -7,7 +7,7 @@ import pytest
 
 import fantan
 from fantan import Rules
-from tests.common import RULE_SETS, random_rules, rules_id
+from tests.common import RULE_SETS, random_v0_rules, rules_id
 from tests.engine.refereed import MANY_RULE_SETS
 from tests.referee import ALL_CARDS, Referee
 
@@ -15,7 +15,7 @@ from tests.referee import ALL_CARDS, Referee
 def test_it_plays_legally_and_passes_only_when_it_must():
     rng, agent = np.random.default_rng(0), fantan.load_agent("heuristic")
     for seed in range(300):
-        rules = random_rules(rng)
+        rules = random_v0_rules(rng)
         game, referee = fantan.new_game(**rules, seed=seed), Referee(**rules)
         while not game.is_over:
             if referee.needs_deal:

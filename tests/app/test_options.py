@@ -10,7 +10,7 @@ from fantan import GAMES, Rules
 from fantan.app.options import rules_from_flags
 from fantan.configs.reading import preset_files
 from fantan.configs.rule_flags import rule_flags, rule_texts
-from fantan.engine.rules import OPTIONS
+from fantan.engine.options import OPTIONS
 from fantan.support.errors import InputError
 from tests.common import FIXTURES, run_cli
 from tests.damage import damaged_bytes

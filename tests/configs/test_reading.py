@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from fantan import Rules, load_rules
 from fantan.arena.config import TournamentConfig
 from fantan.configs.reading import GameConfig, RulesFile, check_config, load_config, preset_files
-from fantan.engine.rules import ALIASES, GAMES
+from fantan.engine.options import ALIASES, GAMES
 from fantan.support.errors import InputError
 from fantan.training.config import TrainConfig
 from tests.common import FIXTURES

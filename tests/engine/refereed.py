@@ -3,11 +3,11 @@
 import numpy as np
 
 import fantan
-from tests.common import RULE_SETS, random_rules
+from tests.common import RULE_SETS, random_v0_rules
 from tests.referee import Referee
 
 # The fixed rule sets, then seeded random ones.
-MANY_RULE_SETS = [*RULE_SETS, *(random_rules(np.random.default_rng([7, n])) for n in range(60))]
+MANY_RULE_SETS = [*RULE_SETS, *(random_v0_rules(np.random.default_rng([7, n])) for n in range(60))]
 
 
 def side_by_side(game, referee, rng):

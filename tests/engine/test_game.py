@@ -11,7 +11,7 @@ import fantan
 from fantan import Rules
 from fantan.engine.cards import cards_in
 from fantan.engine.history import MOST_MOVES
-from fantan.engine.rules import CHOICES, SPECS
+from fantan.engine.options import CHOICES, SPECS
 from fantan.support.errors import InputError
 from tests.common import RULE_SETS, play_randomly, random_rules, rules_id
 from tests.damage import each_part_replaced

@@ -7,8 +7,7 @@ import pytest
 
 import fantan
 from fantan import Rules
-from fantan.engine.rules import SPECS
-from tests.common import RULE_SETS, random_rules, rules_id
+from tests.common import RULE_SETS, V1_RULE_SETS, random_rules, rules_id
 from tests.engine.refereed import positions, side_by_side
 from tests.referee import ALL_CARDS, RANKS, SUITS, Referee, number
 
@@ -22,13 +21,23 @@ def assert_same_position(game, referee):
 
 
 def assert_same_knowledge(view, referee):
+    seen = referee.history_seen_by(view.seat)
     assert (view.round, view.round_index, view.sheet) == (referee.round, referee.round_index, referee.sheet)
     assert (view.dealer, view.current_player) == (referee.dealer, referee.turn)
     assert view.hand == tuple(sorted(map(number, referee.hands[view.seat])))
     assert view.legal_actions == tuple(
         sorted(map(number, referee.legal())) if view.seat == referee.turn else ()
     )
-    assert view.history == tuple((seat, number(move)) for seat, move in referee.history)
+    assert view.history == tuple((seat, number(move)) for seat, move in seen)
+    assert view.move_kinds == tuple(referee.kinds)
+    assert view.gifts == tuple((seen[at][0], to, number(seen[at][1])) for at, to in referee.gifts.items())
+    assert (view.asking, view.is_extra_turn) == (referee.asking, referee.has_extra_turn)
+    for suit, row in zip(SUITS, view.rows, strict=True):
+        laid = referee.rows[suit]
+        in_order = laid if referee.kind == "free_fan_tan" else sorted(laid, key=referee.ranks().index)
+        assert row == tuple(number(rank + suit) for rank in in_order)
+    for lacks, hand in zip(view.lacks, referee.hands, strict=True):
+        assert not set(lacks) & set(map(number, hand))
     assert view.trick == tuple((seat, number(card)) for seat, card in referee.trick)
     assert view.draws == tuple(map(number, referee.draws[view.seat]))
     assert view.hand_sizes == tuple(map(len, referee.hands))
@@ -39,11 +48,11 @@ def assert_same_knowledge(view, referee):
 def check_game(rules, seed):
     for step, (game, referee) in enumerate(positions(rules, seed)):
         assert_same_position(game, referee)
-        if step % 5 == seed % 5 or game.is_over:
-            assert_same_knowledge(game.view(step // 5 % rules.players), referee)
+        if step % 7 == seed % 7 or game.is_over:
+            assert_same_knowledge(game.view(step // 7 % rules.players), referee)
 
 
-@pytest.mark.parametrize("rules", RULE_SETS, ids=rules_id)
+@pytest.mark.parametrize("rules", RULE_SETS + V1_RULE_SETS, ids=rules_id)
 def test_random_games_agree(rules):
     for seed in range(8):
         check_game(rules, seed)
@@ -56,7 +65,7 @@ def test_random_rules_agree(batch):
         check_game(random_rules(rng), seed)
 
 
-@pytest.mark.parametrize("name", SPECS)
+@pytest.mark.parametrize("name", fantan.GAMES)
 def test_the_defaults_are_the_referees_own(name):
     game = fantan.new_game(name, seed=3)
     referee = Referee(name, 2 if name == "domino_fan_tan" else 4)
@@ -64,7 +73,7 @@ def test_the_defaults_are_the_referees_own(name):
         assert_same_position(game, referee)
 
 
-@pytest.mark.parametrize("rules", RULE_SETS, ids=rules_id)
+@pytest.mark.parametrize("rules", RULE_SETS + V1_RULE_SETS, ids=rules_id)
 def test_games_from_the_referees_own_deals_agree(rules):
     rng = np.random.default_rng(5)
     dealing, deals = Referee(**rules), []

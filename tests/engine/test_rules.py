@@ -10,7 +10,8 @@ import pytest
 
 import fantan
 from fantan import Rules
-from fantan.engine.rules import OPTIONS, SPECS, single_rounds
+from fantan.engine.options import OPTIONS, SPECS
+from fantan.engine.rules import single_rounds
 from fantan.support.errors import InputError
 from tests.common import RULE_SETS
 from tests.damage import damaged_bytes

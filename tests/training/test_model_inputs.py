@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnvWrapper, VecFram
 import fantan
 from fantan import OBSERVATION
 from fantan.training.real_observations import contradiction
-from tests.common import random_rules
+from tests.common import random_v0_rules
 from tests.envs.common import every_rule_set, pick_each
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*cut to whole numbers")
@@ -198,7 +198,7 @@ def test_no_real_observation_is_taken_for_a_changed_one(rules):
 def test_nor_is_one_under_random_rules():
     rng = np.random.default_rng(0)
     for _ in range(60):
-        assert_no_contradiction(random_rules(rng))
+        assert_no_contradiction(random_v0_rules(rng))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from fantan.agents.neural.network import prefixed, under
 from fantan.agents.neural.tensor_file import MAX_BYTES, Arrays
-from fantan.engine.rules import MAX_PLAYERS
+from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.state import movers
 from fantan.support.arrays import Bytes, Flags, Integers
 from fantan.support.errors import InputError

@@ -13,11 +13,11 @@ from pydantic import BaseModel, Field
 
 from fantan.arena.plan import MAX_DEALS
 from fantan.arena.reports.wording import rules_line
-from fantan.configs.reading import GameConfig, KeyPath, check_config, laid_over, open_config, tidy_config
+from fantan.configs.reading import GameConfig, check_config, laid_over, open_config, tidy_config
 from fantan.configs.rule_flags import rule_flags
 from fantan.configs.toml_text import TomlFile
 from fantan.engine.rules import Rules
-from fantan.support.errors import InputError, quoted
+from fantan.support.errors import InputError, KeyPath, quoted
 from fantan.support.parsing import fold
 from fantan.support.text import FilePath
 from fantan.training.config import BUDGETS, TrainConfig, anchored, shown

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fantan.engine.rules import MAX_PLAYERS
+from fantan.engine.options import MAX_PLAYERS
 from fantan.support.arrays import Flags, Floats, Floats32, Integers
 from fantan.support.errors import InputError
 

@@ -5,9 +5,10 @@ from fantan.engine import state as s
 from fantan.engine.cards import CLUBS, NO_ACTION
 from fantan.engine.compile.bits import count
 from fantan.engine.compile.jit import bulk_kernel
-from fantan.engine.moves import NO_SEAT, left_of, play_to_choice
+from fantan.engine.moves import NO_SEAT, play_to_choice
 from fantan.engine.rng import Key, derive
 from fantan.engine.rounds import finish_round, start_game
+from fantan.engine.seats import left_of
 from fantan.engine.state import States
 from fantan.envs.rewards import WIN, write_total_rewards
 from fantan.envs.tables.dealing import deal_number

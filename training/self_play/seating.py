@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fantan.engine.blank import blank_state
+from fantan.engine.options import MAX_ROUNDS
 from fantan.engine.playouts import random_games
-from fantan.engine.rules import ROUNDS, Rules, single_rounds
+from fantan.engine.rules import Rules, round_rules
 from fantan.support.errors import InputError
 from fantan.training.config import TrainConfig
 
@@ -44,14 +45,14 @@ def plan_seating(config: TrainConfig) -> list[Seating]:
 
 
 def reward_units(rules: Rules, reward: str) -> NDArray[np.float64]:
-    """By round code, the spread of a seat's result in random play.
+    """By a round's place in the order, the spread of a seat's result in random play.
 
     Rewards are paid in these units, so that queens at four points do not drown out the other rounds.
     """
-    units = np.full(len(ROUNDS), 0.5)
-    for round in single_rounds(rules) if reward != "win" else ():
+    units = np.full(MAX_ROUNDS, 0.5)
+    for place, name in enumerate(rules.rounds) if reward != "win" else ():
         scores = np.zeros((500, rules.players), np.int64)
-        random_games(blank_state(round), 1, 2, scores)
+        random_games(blank_state(round_rules(rules, name)), 1, 2, scores)
         margins = (scores.mean(axis=1, keepdims=True) - scores) * rules.players / (rules.players - 1)
-        units[ROUNDS.index(round.game)] = max(0.1, (margins if reward == "margin" else scores).std())
+        units[place] = max(0.1, (margins if reward == "margin" else scores).std())
     return units

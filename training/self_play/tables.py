@@ -16,13 +16,14 @@ from fantan.agents.protocol import Agent
 from fantan.configs.reading import check_config
 from fantan.engine.actions import action_array
 from fantan.engine.beliefs.conceal import conceal_for_movers
-from fantan.engine.blank import blank_state
+from fantan.engine.blank import mixed_blank_states
 from fantan.engine.cards import ACTIONS
+from fantan.engine.encoding.layout import OBSERVATION
 from fantan.engine.encoding.observation import observe_movers
-from fantan.engine.encoding.ordered_history import most_moves
+from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.rng import stream_key
-from fantan.engine.rules import MAX_PLAYERS, Rules
-from fantan.engine.state import empty_states, movers, round_codes
+from fantan.engine.rules import Rules, most_moves
+from fantan.engine.state import empty_states, movers, round_indexes
 from fantan.envs.rewards import REWARDS, total_rewards
 from fantan.support.arrays import Bytes, Flags, Floats, Integers
 from fantan.support.errors import IllegalMove, InputError
@@ -96,7 +97,7 @@ class SelfPlayTables:
         ]
         self._tables = np.arange(len(kinds))
         self._games = np.array([self._rules.index(kind.rules) for kind in kinds])
-        self.states = np.array([blank_state(rules) for rules in self._rules])[self._games]
+        self.states = mixed_blank_states(self._rules)[self._games]
         self._units = np.array([reward_units(rules, config.reward) for rules in self._rules])[self._games]
         self._totals = np.zeros((len(kinds), MAX_PLAYERS))
         self.games_dealt = np.zeros(len(kinds), np.int64)
@@ -142,7 +143,7 @@ class SelfPlayTables:
         if slots.min() < 0 or slots.max() >= ACTIONS or not self.seen.mask[self._tables, slots].all():
             raise IllegalMove("a slot is not legal at its table; choose among those that seen.mask allows")
         seats, before = movers(self.states).copy(), self._totals
-        units = self._units[self._tables, round_codes(self.states)]
+        units = self._units[self._tables, round_indexes(self.states)]
         actions = self.seen.cards[self._tables, slots].astype(np.int64)
         after, ended = self._play(actions)
         rewards = after - before
@@ -173,7 +174,7 @@ class SelfPlayTables:
         raise InputError(_NO_CHOICE)
 
     def _rival_actions(self, tables: Integers, rivals: Integers) -> Integers:
-        known = empty_states(len(tables))
+        known = empty_states(len(tables), self.states)
         conceal_for_movers(self.states, tables, known)
         keys = self._rng.integers(1 << 63, size=len(tables))
         actions = np.empty(len(tables), np.int64)
@@ -184,7 +185,7 @@ class SelfPlayTables:
         return actions
 
     def _observe(self) -> Seen[Bytes]:
-        self._observations, masks = observe_movers(self.states)
+        self._observations, masks = observe_movers(self.states, OBSERVATION)
         features, mask, cards = network_inputs(self._observations, masks, self.sees_scores)
         hidden = np.zeros((len(self), 4 * HIDDEN_FEATURES), np.int8)
         hidden_features(self.states, features, cards, hidden)

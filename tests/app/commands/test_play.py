@@ -9,8 +9,8 @@ import pytest
 import fantan
 from fantan.app.table.game import seat_names
 from fantan.app.table.opponents import named_opponents, roster
+from fantan.engine.options import GAMES
 from fantan.engine.records import read_records, replay_record
-from fantan.engine.rules import GAMES
 from tests.common import run_cli
 
 EVERY_MOVE = "".join(f"{fantan.card_name(action).lower()}\n" for action in range(53))

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import fantan
+from fantan.engine.options import DEFAULT_POINTS, SPECS
 from fantan.engine.records import read_records, replay_record
-from fantan.engine.rules import DEFAULT_POINTS, SPECS, Rules
+from fantan.engine.rules import Rules
 from tests.app.web.serving import hidden_cards_sent, my_turn
 from tests.common import play_randomly
 

@@ -18,7 +18,7 @@ from fantan.engine.game import View, game_from_deals
 from fantan.engine.history import first_hand, first_stock
 from fantan.engine.rules import Rules
 from fantan.engine.view import known_state
-from tests.common import RULE_SETS, play_randomly, random_rules, rules_id
+from tests.common import RULE_SETS, play_randomly, random_v0_rules, rules_id
 
 MOST_ENUMERATED = 800
 
@@ -196,7 +196,7 @@ def test_every_sample_replays_the_history(rules):
 def test_every_sample_replays_the_history_under_random_rules():
     rng = np.random.default_rng(2)
     for _ in range(80):
-        check_samples_along_a_game(random_rules(rng), rng)
+        check_samples_along_a_game(random_v0_rules(rng), rng)
 
 
 @pytest.mark.parametrize(

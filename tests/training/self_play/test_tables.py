@@ -54,7 +54,7 @@ def test_the_actors_features_do_not_depend_on_hidden_cards_and_the_critics_do():
     env.reset()
     for _ in range(6):
         seen = env.step(random_slots(env, rng))[0]
-    known = np.empty(s.STATE_SIZE, np.int64)
+    known = np.empty_like(env.states[0])
     for table, state in enumerate(env.states):
         conceal_into(state, state[s.MOVER], known)
         env.states[table] = sample_worlds(known, int(state[s.MOVER]), table, 1)[0]
