@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from fantan.engine.actions import action_array, first_illegal, why_illegal
 from fantan.engine.blank import blank_states
 from fantan.engine.cards import ACTIONS, NO_ACTION
+from fantan.engine.chosen.packed import PackedDeals
+from fantan.engine.chosen.reading import read_chosen_deals
 from fantan.engine.encoding.full_state import full_states
 from fantan.engine.encoding.ordered_history import ordered_histories
 from fantan.engine.game import View, mover_view
@@ -52,22 +54,33 @@ def make_batch(
     history: bool = False,
     threads: int = 1,
     dtype: object = "int8",
+    deals_from: object = None,
     **options: Any,
 ) -> "Batch":
     """`num_envs` tables that step together. Rule options are keywords.
 
-    A table's deals depend on the seed and its index alone, never on `num_envs` or `threads`.
+    A table's deals depend on the seed and its index alone, never on `num_envs` or `threads`. With
+    `deals_from`, a file of records or PBN or a list of games' deals, table t begins at its game t.
     """
     settings = Settings(game, players, options, reward, skip_forced, history, dtype=dtype)
     num_envs = whole_number(num_envs, "num_envs", 1, MAX_TABLES)
-    return Batch(settings, num_envs, seed, whole_number(threads, "threads", 1, MAX_THREADS))
+    threads = whole_number(threads, "threads", 1, MAX_THREADS)
+    chosen = None if deals_from is None else read_chosen_deals(deals_from, settings.rules).packed
+    return Batch(settings, num_envs, seed, threads, chosen)
 
 
 class Batch:
     """Tables that are each dealt again in the step that ends their game. Batches come from `make_batch`."""
 
-    def __init__(self, settings: Settings, num_envs: int, seed: int | None, threads: int) -> None:
-        self._settings = settings
+    def __init__(
+        self,
+        settings: Settings,
+        num_envs: int,
+        seed: int | None,
+        threads: int,
+        chosen: PackedDeals | None = None,
+    ) -> None:
+        self._settings, self._chosen = settings, chosen
         self._key, self._choices = seed_keys(seed)
         self._states = blank_states(settings.rules, num_envs)
         self._games = np.zeros(num_envs, np.int64)  # how many each table has been dealt
@@ -120,7 +133,7 @@ class Batch:
             np.empty(tables, _BOOL),
             np.empty(by_seat, _INT32),
         )
-        shared = self._key, settings.reward, NO_SEAT if settings.skip_forced else EVERY_SEAT
+        shared = self._key, settings.reward, NO_SEAT if settings.skip_forced else EVERY_SEAT, self._chosen
         rows: tuple[Any, ...] = self._states, self._games, self._legal, self._paid, actions, *arrays
         if not (step_tables(0, *shared, *rows) if self._threads == 1 else self._in_threads(shared, rows)):
             self._is_dealt = False
@@ -133,7 +146,7 @@ class Batch:
             return BatchStep._make((arrays[0].astype(settings.dtype), *arrays[1:], history))
         return BatchStep._make((*arrays, history))
 
-    def _in_threads(self, shared: tuple[Key, int, int], rows: tuple[Any, ...]) -> bool:
+    def _in_threads(self, shared: tuple[Key, int, int, PackedDeals | None], rows: tuple[Any, ...]) -> bool:
         def step_part(part: int) -> bool:
             first, end = (self.num_envs * cut // self._threads for cut in (part, part + 1))
             return step_tables(first, *shared, *(array[first:end] for array in rows))

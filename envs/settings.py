@@ -23,6 +23,7 @@ _SETTINGS = (
         "seat",
         "num_envs",
         "threads",
+        "deals_from",
         "dtype",
         "observation",
         "max_episode_steps",

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fantan.engine import state as s
 from fantan.engine.cards import NO_ACTION
+from fantan.engine.chosen.packed import PackedDeals
 from fantan.engine.compile.bits import count, nth
 from fantan.engine.compile.jit import bulk_kernel, inner
 from fantan.engine.compile.prefetch import CACHE_LINE, prefetch
@@ -16,10 +17,11 @@ from fantan.engine.compile.simd import put_actions
 from fantan.engine.encoding.layout import OBSERVATION
 from fantan.engine.encoding.observation import encode
 from fantan.engine.rng import Key, below, derive
-from fantan.engine.rounds import play_on, start_game
+from fantan.engine.rounds import start_game
 from fantan.engine.seats import all_seats
 from fantan.engine.state import State, States
 from fantan.envs.rewards import total_reward
+from fantan.envs.tables.chosen import lay_chosen, play_on_chosen
 from fantan.envs.tables.dealing import MAX_REDEALS, deal_number
 from fantan.support.arrays import Bytes, Floats, Integers
 
@@ -33,6 +35,7 @@ def step_tables(
     key: Key,
     reward: int,
     always_asked: int,
+    chosen: PackedDeals | None,
     states: States,
     games: Integers,
     legal: Integers,
@@ -54,7 +57,7 @@ def step_tables(
         for byte in range(0, _BUSY_BYTES, CACHE_LINE):
             prefetch(state, 8 * (_AHEAD * len(state) + s.BUSY) + byte)
             prefetch(observations[table], _AHEAD * observations.shape[1] + byte)
-        play_on(state, action, always_asked)
+        play_on_chosen(state, action, always_asked, chosen, first + table, games[table] - 1)
         for seat in all_seats(state):
             total = total_reward(state, seat, reward)
             rewards[table, seat] = total - paid[table, seat]
@@ -62,7 +65,9 @@ def step_tables(
             scores[table, seat] = state[s.SCORE + seat]
         terminated[table] = state[s.WINNERS] != 0
         if state[s.WINNERS] or action == NO_ACTION:
-            games[table] = _deal_next(state, key, first + table, games[table], always_asked, paid[table])
+            games[table] = _deal_next(
+                state, key, chosen, first + table, games[table], always_asked, paid[table]
+            )
             if state[s.WINNERS]:
                 return False
         movers[table], legal[table] = state[s.MOVER], state[s.LEGAL]
@@ -72,7 +77,15 @@ def step_tables(
 
 
 @inner
-def _deal_next(state: State, key: Key, table: int, games: int, always_asked: int, paid: Floats) -> int:
+def _deal_next(
+    state: State,
+    key: Key,
+    chosen: PackedDeals | None,
+    table: int,
+    games: int,
+    always_asked: int,
+    paid: Floats,
+) -> int:
     """Deal until a game has a turn to give: with a tiny deck, every move of one may be forced.
 
     Returns how many games the table has now been dealt.
@@ -81,8 +94,10 @@ def _deal_next(state: State, key: Key, table: int, games: int, always_asked: int
         paid[seat] = 0  # so points from skipped turns come with the game's first step
     for _ in range(MAX_REDEALS):
         start_game(state, derive(key, deal_number(table, games)))
+        if chosen is not None:
+            lay_chosen(state, chosen, table, games)
+        play_on_chosen(state, NO_ACTION, always_asked, chosen, table, games)
         games += 1
-        play_on(state, NO_ACTION, always_asked)
         if not state[s.WINNERS]:
             break
     return games
