@@ -45,11 +45,16 @@ def is_trained_for(rules: Rules) -> bool:
     return single_rounds(rules) <= _shipped()[1]
 
 
+def untrained_notice(rules: Rules) -> str | None:
+    if is_trained_for(rules):
+        return None
+    return (
+        f"champion was not trained for {rules.game} with {rules.players} players under these rules; "
+        "it plays legally, but perhaps not well"
+    )
+
+
 @cache
 def warn_if_untrained(rules: Rules) -> None:
-    if not is_trained_for(rules):
-        warnings.warn(
-            f"champion was not trained for {rules.game} with {rules.players} players under these rules; "
-            "it plays legally, but perhaps not well",
-            stacklevel=3,
-        )
+    if notice := untrained_notice(rules):
+        warnings.warn(notice, stacklevel=3)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from fantan.agents.driver import dismiss
+from fantan.app.table.names import seat_names
 from fantan.app.table.opponents import Opponent
 from fantan.engine.cards import Action, Seat
 from fantan.engine.game import View, deal_game, round_states
@@ -11,7 +12,7 @@ from fantan.engine.position import Position
 from fantan.engine.rng import stream_key, subkey
 from fantan.engine.rules import Rules
 from fantan.engine.state import State
-from fantan.support.errors import IllegalMove, InputError, short_name
+from fantan.support.errors import IllegalMove, InputError
 
 PERSON: Seat = 0
 
@@ -30,15 +31,6 @@ class Moment(NamedTuple):
         begun = self.rounds[-1 - Position(self.rules, self.rounds[-1]).round_index :]
         points = [Position(self.rules, state).round_points for state in begun]
         return [(name, points[at] if at < len(points) else None) for at, name in enumerate(self.rules.rounds)]
-
-
-def seat_names(labels: Sequence[str]) -> list[str]:
-    """Short, printable names. Those that several seats share get the seat's number."""
-    names = [short_name(label.strip()) for label in labels]
-    return [
-        name if name and names.count(name) == 1 else f"{name or 'Seat'} {seat}"
-        for seat, name in enumerate(names)
-    ]
 
 
 class TableGame:
@@ -82,9 +74,10 @@ class TableGame:
         """The move of the bot whose turn it is. This may take long, and leaves the game as it is."""
         seat = self.mover
         assert seat in self.opponents
-        with self.opponents[seat].blamed():
+        view = self._game.view(seat)
+        with self.opponents[seat].blamed(view):
             try:
-                return self._drivers[seat].move(self._game.view(seat))
+                return self._drivers[seat].move(view)
             except BaseException:
                 dismiss(self._drivers[seat].release())  # so that another try starts a dead program anew
                 raise

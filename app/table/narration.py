@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from fantan.app.table.names import shortened
 from fantan.configs.rule_flags import rule_flags
 from fantan.engine.cards import Seat, card_name
 from fantan.engine.game import Game, position_of, round_states
@@ -16,7 +17,8 @@ _LONGEST_NAME = 21
 
 def narrate(record: CheckedRecord, seat: Seat | None, every_table: bool) -> Iterator[str]:
     """Each round's deal, moves and points. With a seat, nothing that it could not see."""
-    names = [f"{printable(name)[:_LONGEST_NAME]} #{place}" for place, name in enumerate(record.agents)]
+    labels = shortened([printable(name) for name in record.agents], _LONGEST_NAME)
+    names = [f"{name} #{place}" for place, name in enumerate(labels)]
 
     def table(game: Game) -> str:
         return "\n" + render_text(game if seat is None else game.view(seat), names=names) + "\n"

@@ -6,11 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
+from fantan.agents.champion import untrained_notice
 from fantan.agents.driver import Driver, Way, dismiss
+from fantan.agents.faults import position_text, raised_at
 from fantan.agents.loading import FOR_EVERY_GAME, NEWEST, POLICY_FILE, built_in_name, command_in, load_agent
 from fantan.agents.names import split_settings
 from fantan.agents.protocol import Agent
-from fantan.support.errors import InputError
+from fantan.engine.game import View
+from fantan.engine.rules import Rules
+from fantan.support.errors import InputError, printable
 from fantan.support.paths import starting_in, staying, working_folder
 
 USUAL_OPPONENT = "champion"
@@ -30,6 +34,11 @@ class Opponent(NamedTuple):
         versioned = built_in_name(self.source)
         return versioned + "".join(self.source.partition(":")[1:]) if versioned else self.label
 
+    def notes(self, rules: Rules) -> list[str]:
+        """What it would warn of in a terminal. A user's own warnings stay there, as they may name cards."""
+        notice = (built_in_name(self.source) or "").startswith("champion") and untrained_notice(rules)
+        return [notice] if notice else []
+
     def driver(self, seed: int) -> Driver:
         """Every agent gets views here, so that a built-in one draws its random choices from this seed."""
         driver = Driver(self._load, Way.VIEW)
@@ -41,11 +50,12 @@ class Opponent(NamedTuple):
             return load_agent(self.source, seed)
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def blamed(self, view: View) -> Iterator[None]:
         try:
             yield
         except (Exception, SystemExit) as error:
-            logging.getLogger("fantan").error("%s failed: %r", self.label, error)
+            lines = [f"{self.label} failed: {error!r}", *raised_at(error), *position_text(view).split("\n")]
+            logging.getLogger("fantan").error("\n  ".join(map(printable, lines)))
             raise BotFailure(f"{self.label} failed; the cause is shown in the terminal") from error
 
 

@@ -28,8 +28,21 @@ def taken_out(rules: Rules, round: str) -> list[str]:
     return names_in(whole & ~rules.deck(round))
 
 
+def aim(rules: Rules, round: str) -> str:
+    """What to try for, in a newcomer's words."""
+    if round in _PENALTIES:
+        kind, thing = _PENALTIES[round]
+        points = rules["points"][kind]
+        goal = f"{'Take' if points < 0 else 'Avoid'} {thing}s" if points else "Nothing is at stake"
+    else:
+        ace = "the ace follows the king" if "base" in rules else "the ace is low"
+        goal = "Empty your hand" + f"; {ace}" * (rules.get("ranks", 13) == 13)
+    is_race = "scoring" in rules  # won by going out, whatever the scores
+    return f"{goal}. {'First out wins, and the lowest score is best' if is_race else 'Lowest wins'}."
+
+
 def task(rules: Rules, round: str) -> str:
-    """A round's aim and its points under these rules, in a line or two."""
+    """A round's play and its points under these rules, in a line or two."""
     points = rules.get("points", DEFAULT_POINTS)
     if round in _PENALTIES:
         kind, thing = _PENALTIES[round]
@@ -39,7 +52,7 @@ def task(rules: Rules, round: str) -> str:
         play = f"Build out from the sevens; the {seven(rules['opening'])} opens."
     scoring = {
         "points": f"A pass counts {points['pass']:+}, and a card left {points['card_left']:+}.",
-        "first_out": "The first seat out wins.",
+        "first_out": "Going out gives each other seat +1.",
         "pot": "A pass puts a chip in the pot, which the first seat out takes.",
     }[rules.get("scoring", "points")]
     parts = [play, scoring]

@@ -5,7 +5,7 @@ import time
 
 from fantan.agents.search.advice import advise
 from fantan.app.table.game import PERSON, TableGame
-from fantan.app.table.tasks import taken_out, task
+from fantan.app.table.tasks import aim, taken_out, task
 from fantan.engine.card_text.one_by_one import KD_NOTICE
 from fantan.engine.cards import PASS, Action, card_name, parse_card
 from fantan.engine.game import View
@@ -43,7 +43,7 @@ def play_in_terminal(game: TableGame) -> None:
 
 def _play_round(game: TableGame) -> None:
     round = game.moment.view(PERSON).round
-    print(f"\n== {title(round)} ==\n{task(game.rules, round)}")
+    print(f"\n== {title(round)} ==\n{aim(game.rules, round)}\n{task(game.rules, round)}")
     if aside := taken_out(game.rules, round):
         print("Taken out:", *aside)
     print()

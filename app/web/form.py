@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fantan.app.table.tasks import seven, task
+from fantan.app.table.tasks import aim, seven, task
 from fantan.app.web.limits import MAX_UPLOAD
 from fantan.engine.options import CHOICES, FEMKAMP_ROUNDS, GAMES, MAX_POINTS, MAX_ROUNDS, RANGES, SPECS
 from fantan.engine.rules import Rules
@@ -43,11 +43,14 @@ def describe_form(start: Rules, opponents: Iterable[str]) -> dict[str, Any]:
 
 def _game(name: str) -> dict[str, Any]:
     spec, usual = SPECS[name], Rules(name)
-    rounds = ", ".join(map(title, usual.rounds))
+    if len(usual.rounds) > 1:
+        about = f"One score sheet for {', '.join(map(title, usual.rounds))}. Lowest wins."
+    else:
+        about = f"{aim(usual, name)} {task(usual, name)}"
     return {
         "name": name,
         "title": title(name),
-        "about": f"One score sheet for {rounds}." if len(usual.rounds) > 1 else task(usual, name),
+        "about": about,
         "players": list(range(spec.min_players, spec.max_players + 1)),
         "usual_players": usual.players,
         "options": [

@@ -24,9 +24,14 @@ _HEADERS = {
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::[0-9]{1,5})?")
 
 
+def sentence(message: str) -> str:
+    """A terminal's message as the page shows it."""
+    whole = message[:1].upper() + message[1:] + "." * (message[-1:] not in ".?")
+    return whole.encode(errors="replace").decode()
+
+
 def refusal_reply(status: int, message: str) -> JSONResponse:
-    sentence = message[:1].upper() + message[1:] + "." * (message[-1:] not in ".?")
-    return JSONResponse({"error": sentence.encode(errors="replace").decode()}, status)
+    return JSONResponse({"error": sentence(message)}, status)
 
 
 class Guard:

@@ -12,6 +12,7 @@ MAX_ANALYSES = 4  # hints, judgements and uploads that are worked on at once
 MAX_UPLOAD = 32 << 20  # bytes
 UPLOAD_SECONDS = 120
 MAX_UPLOADED_GAMES = 50_000
+MAX_SKIPPED_GAMES = 100  # damaged ones in a row
 MAX_REQUEST = 16 << 10  # bytes of any other request
 ADVICE_WORLDS = 4000
 IDLE_SECONDS = 30 * 60
@@ -31,6 +32,11 @@ class Refusal(Exception):
 class _Place(Generic[Item]):
     item: Item
     last_used: float
+    is_left: bool = False
+
+    @property
+    def is_idle(self) -> bool:
+        return self.is_left or time.monotonic() - self.last_used >= IDLE_SECONDS
 
 
 class Shelf(Generic[Item]):
@@ -45,13 +51,13 @@ class Shelf(Generic[Item]):
         """Refuse if the shelf is full of items in use. Returns the idle one that had to go, if any."""
         if len(self._places) < self._size:
             return None
-        oldest = min(self._places, key=lambda key: self._places[key].last_used)
-        if time.monotonic() - self._places[oldest].last_used < IDLE_SECONDS:
-            remedy = f"one is freed after {IDLE_SECONDS // 60} idle minutes"
+        idle = [key for key, place in self._places.items() if place.is_idle]
+        if not idle:
+            remedy = f"one is freed when its tab is closed, or after {IDLE_SECONDS // 60} idle minutes"
             raise Refusal(
                 HTTPStatus.TOO_MANY_REQUESTS, f"all {self._size} {self._noun}s are in use; {remedy}"
             )
-        return self.remove(oldest)
+        return self.remove(min(idle, key=lambda key: self._places[key].last_used))
 
     def add(self, item: Item) -> str:
         assert len(self._places) < self._size
@@ -62,8 +68,14 @@ class Shelf(Generic[Item]):
     def get(self, key: str) -> Item:
         if key not in self._places:
             raise Refusal(HTTPStatus.NOT_FOUND, f"that {self._noun} is closed, or the server was restarted")
-        self._places[key].last_used = time.monotonic()
-        return self._places[key].item
+        place = self._places[key]
+        place.last_used, place.is_left = time.monotonic(), False
+        return place.item
+
+    def leave(self, key: str) -> None:
+        """Its page has gone, so it counts as idle until it is asked for again."""
+        if key in self._places:
+            self._places[key].is_left = True
 
     def remove(self, key: str) -> Item:
         self.get(key)

@@ -5,14 +5,16 @@ from typing import Any
 
 from fantan.agents.search.advice import advise
 from fantan.app.table.game import Moment
-from fantan.app.table.tasks import taken_out, task
+from fantan.app.table.tasks import aim, taken_out, task
 from fantan.app.web.limits import ADVICE_WORLDS
-from fantan.engine.cards import PASS, SEVEN, SUIT_LETTERS, Card, Seat, card_name
+from fantan.app.web.rulebook import how_to_play
+from fantan.engine.cards import PASS, SEVEN, SUIT_LETTERS, Card, Seat, card_name, cards_in
 from fantan.engine.game import View
 from fantan.engine.history import Move
 from fantan.render.scene import Scene, scene_of, title
 
 _SUIT_PLACES = (0, 1, 3, 2)  # clubs, diamonds, spades, hearts: black and red by turns
+_ROUNDING = 1e-12
 
 
 def describe(position: Moment, seat: Seat, names: Sequence[str]) -> dict[str, Any]:
@@ -21,7 +23,7 @@ def describe(position: Moment, seat: Seat, names: Sequence[str]) -> dict[str, An
     takers = _takers(scene, moves)
     taken = len(takers) * view.players
     return {
-        "round": _round(view),
+        "round": _round(view, scene),
         "seat": seat,
         "dealer": view.dealer,
         "mover": view.current_player,
@@ -43,6 +45,7 @@ def describe(position: Moment, seat: Seat, names: Sequence[str]) -> dict[str, An
         "rows": [_row(view, scene, row) for row in sorted(scene.rows, key=lambda row: _place(row[0]))]
         or None,
         "stock": scene.stock_size,
+        "pot": sum(it.passes for it in scene.seats) if view.rules.get("scoring") == "pot" else None,
         "trick": [] if scene.is_trick_taken else _written(scene.trick),
         "last_trick": (
             {"plays": _written(moves[taken - view.players : taken]), "taker": takers[-1]} if takers else None
@@ -67,6 +70,24 @@ def choices(view: View) -> list[dict[str, Any]]:
     ]
 
 
+def chances(view: View) -> dict[str, Any]:
+    """The chance that each seat holds each card, and that it lies in the stock."""
+    scene, by_seat = scene_of(view), view.card_chances()
+    unplayed = cards_in(view.rules.deck(view.round) & ~scene.played)
+    in_stock = {card: 1 - float(by_seat[:, card].sum()) for card in unplayed}
+    return {
+        "chances": [
+            {card_name(card): chance for card, chance in enumerate(row) if chance > 0}
+            for row in by_seat.tolist()
+        ],
+        "stock_chances": (
+            {card_name(card): chance for card, chance in in_stock.items() if chance > _ROUNDING}
+            if scene.stock_size
+            else None
+        ),
+    }
+
+
 def _place(card: Card) -> int:
     return _SUIT_PLACES[card // 13]
 
@@ -75,13 +96,15 @@ def _written(moves: Iterable[Move]) -> list[tuple[Seat, str]]:
     return [(seat, card_name(action)) for seat, action in moves]
 
 
-def _round(view: View) -> dict[str, Any]:
+def _round(view: View, scene: Scene) -> dict[str, Any]:
     rules = view.rules
     place = f"Femkamp, round {view.round_index + 1} of {len(rules.rounds)}" if "order" in rules else None
     return {
         "title": title(view.round),
         "place": f"{place}, sheet {view.sheet + 1}" if view.sheet else place,
+        "aim": aim(rules, view.round),
         "task": task(rules, view.round),
+        "how_to_play": how_to_play(rules, bool(scene.rows)),
         "taken_out": taken_out(rules, view.round),
     }
 

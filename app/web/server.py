@@ -20,6 +20,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
+from fantan.agents.loading import built_in_name
 from fantan.app.table.game import PERSON, TableGame
 from fantan.app.table.opponents import BotFailure, Opponent
 from fantan.app.web.form import describe_form
@@ -135,7 +136,12 @@ def server_config(app: FastAPI) -> uvicorn.Config:
 
 
 def _warm_up(rules: Rules, opponent: Opponent) -> None:
-    """Play a round, so that the event loop never has to wait for the compiler, nor a first game for long."""
+    """Play a round, so that the event loop never has to wait for the compiler, nor a first game for long.
+
+    A user's bot is left out: it may fail or hang, and should be asked only in games that someone sees.
+    """
+    if not built_in_name(opponent.source):
+        opponent = Opponent("random", "random")
     with closing(TableGame(rules, [opponent], "", seed=0)) as game:
         view = game.moment.view(game.mover or 0)
         view.card_chances()

@@ -11,11 +11,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from fantan.app.table.game import PERSON, TableGame
 from fantan.app.table.opponents import Opponent
+from fantan.app.web.guard import sentence
 from fantan.app.web.limits import MAX_TABLES, Refusal, Shelf
 from fantan.app.web.scenes import choices, describe
 from fantan.app.web.workers import Analysts, on_thread
 from fantan.engine.options import MAX_PLAYERS
-from fantan.engine.rules import Rules
+from fantan.engine.rules import Rules, idle_options
 from fantan.support.errors import LONGEST_NAME
 from fantan.support.parsing import choose
 
@@ -44,6 +45,7 @@ class Move(Step):
 class _Table:
     game: TableGame
     wish: Wish
+    notes: list[str]
     thinking: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def at(self, asked: Step) -> TableGame:
@@ -52,7 +54,8 @@ class _Table:
         return self.game
 
     def scene(self) -> dict[str, Any]:
-        return describe(self.game.moment, PERSON, self.game.names) | {"step": self.game.step}
+        scene = describe(self.game.moment, PERSON, self.game.names)
+        return scene | {"step": self.game.step, "notes": self.notes}
 
 
 class Tables:
@@ -68,7 +71,7 @@ class Tables:
         self.router.delete("/{key}")(self.close)
         for read in (self.wish, self.record):
             self.router.get(f"/{{key}}/{read.__name__}")(read)
-        for act in (self.move, self.advance, self.hint):
+        for act in (self.move, self.advance, self.hint, self.leave):
             self.router.post(f"/{{key}}/{act.__name__}")(act)
 
     async def open(self, wish: Wish) -> dict[str, str]:
@@ -78,7 +81,7 @@ class Tables:
         if idle := self._shelf.make_room():
             on_thread(idle.game.close)
         self._opened += 1
-        return {"id": self._shelf.add(_Table(game, wish))}
+        return {"id": self._shelf.add(_Table(game, wish, _notes(rules, opponents)))}
 
     async def scene(self, key: str) -> dict[str, Any]:
         return self._shelf.get(key).scene()
@@ -115,6 +118,10 @@ class Tables:
         headers = {"Content-Disposition": f'attachment; filename="{game.rules.game}.jsonl"'}
         return Response(json.dumps(game.record()) + "\n", headers=headers, media_type="application/jsonl")
 
+    async def leave(self, key: str) -> dict[str, Any]:
+        self._shelf.leave(key)
+        return {}
+
     async def close(self, key: str) -> dict[str, Any]:
         table = self._shelf.get(key)
         async with table.thinking:  # it keeps its place until then, which bounds the bots that think at once
@@ -124,6 +131,13 @@ class Tables:
     def close_all(self) -> None:
         for table in self._shelf.items():
             table.game.close()
+
+
+def _notes(rules: Rules, opponents: list[Opponent]) -> list[str]:
+    """What the terminal would warn of."""
+    notes = [note for opponent in opponents for note in opponent.notes(rules)]
+    notes += [f"the rule {name} has no effect: {reason}" for name, reason in idle_options(rules).items()]
+    return [sentence(note) for note in dict.fromkeys(notes)]
 
 
 def offered(opponents: dict[str, Opponent], label: str) -> Opponent:

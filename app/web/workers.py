@@ -2,14 +2,18 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from http import HTTPStatus
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fantan.app.web.limits import MAX_ANALYSES, Refusal
 
 Result = TypeVar("Result")
+
+_LISTENING = threading.Lock()
 
 
 def on_thread(work: Callable[[], Result]) -> "asyncio.Future[Result]":
@@ -28,6 +32,23 @@ def on_thread(work: Callable[[], Result]) -> "asyncio.Future[Result]":
 
     threading.Thread(target=run, daemon=True).start()
     return asyncio.wrap_future(future)
+
+
+@contextmanager
+def own_warnings() -> Iterator[list[str]]:
+    """Collect this thread's warnings. Python has one hook for all threads, so the others' are passed on."""
+    heard: list[str] = []
+    with _LISTENING, warnings.catch_warnings(action="always"):
+        usual, listener = warnings.showwarning, threading.current_thread()
+
+        def note(message: Warning | str, *where: Any, **more: Any) -> None:
+            if threading.current_thread() is listener:
+                heard.append(str(message))
+            else:
+                usual(message, *where, **more)
+
+        warnings.showwarning = note
+        yield heard
 
 
 class Analysts:

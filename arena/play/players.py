@@ -8,10 +8,10 @@ from time import perf_counter
 
 from fantan.agents.baselines import RandomAgent
 from fantan.agents.driver import Driver, IllegalAnswers
+from fantan.agents.faults import position_text
 from fantan.agents.outside.command import CommandAgent
 from fantan.agents.outside.process import BotFault
 from fantan.arena.entrants.bundles import CannotSeat
-from fantan.engine.cards import card_name
 from fantan.engine.game import mover_view
 from fantan.engine.rules import Rules
 from fantan.engine.state import State, States
@@ -59,19 +59,10 @@ class Referee:
         self.conduct.faults[kind] += moves
         if self.conduct.first_fault is None:
             cause = " ".join(cause.split())[:_LONGEST_CAUSE]
-            self.conduct.first_fault = f"{cause}\n{self._position(state, game)}"
+            position = position_text(mover_view(self.rules, state))
+            self.conduct.first_fault = f"{cause}\n{self.name_game(game)}, {position}"
         if self.strict:
             raise strict_stop(self.name, self.conduct)
-
-    def _position(self, state: State, game: int) -> str:
-        view = mover_view(self.rules, state)
-        moves = " ".join(f"{seat}:{card_name(action)}" for seat, action in view.history)
-        return (
-            f"{self.name_game(game)}, {view.round}, seat {view.seat}, dealer {view.dealer}\n"
-            f"hand: {' '.join(map(card_name, view.hand))}\n"
-            f"legal: {' '.join(map(card_name, view.legal_actions))}\n"
-            f"moves so far: {moves or 'none'}"
-        )
 
 
 def strict_stop(name: str, conduct: Conduct) -> BotFault:

@@ -1,6 +1,7 @@
 """The parts of an HTML page that needs no other file and runs no script. Users' text is always escaped."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from importlib.resources import files
@@ -11,6 +12,7 @@ from fantan.arena.stats.intervals import Interval
 from fantan.support.errors import printable
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_CELL = re.compile(r"<t[dh]\b")
 
 
 class Markup(str):
@@ -41,8 +43,16 @@ def section(
     title: str, note: str, headings: Sequence[str], rows: Iterable[Markup], labels: int = 1, kind: str = ""
 ) -> Markup:
     cells = [tag("th", text, class_="label" * (place < labels)) for place, text in enumerate(headings)]
-    table = tag("table", tag("thead", tag("tr", *cells)), tag("tbody", *rows), class_=kind)
-    return tag("section", tag("h2", title), tag("p", note), tag("div", table, class_="scroll"))
+    body = tag("tbody", *(_labelled(row, headings) for row in rows))
+    table = tag("table", tag("thead", tag("tr", *cells)), body, class_=kind)
+    holder = tag("div", table, class_="scroll", style=f"--columns:{len(headings)}")
+    return tag("section", tag("h2", title), tag("p", note), holder)
+
+
+def _labelled(row: Markup, headings: Sequence[str]) -> Markup:
+    """Each cell carries its heading, for a page too narrow for columns."""
+    labels = (escape(printable(text)) for text in headings)
+    return Markup(_CELL.sub(lambda cell: f'{cell[0]} data-label="{next(labels, "")}"', row))
 
 
 def name_cell(name: str, faults: int) -> Markup:

@@ -4,11 +4,13 @@ export class Refusal extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
+    this.mayPass = status === 0 || status === BUSY || status >= 500; // so another try is worth it
   }
 }
 
 export const GONE = 404;
 export const STALE = 409;
+const BUSY = 429;
 
 export async function request(method, path, body) {
   const isJson = body !== undefined && !(body instanceof Blob);
@@ -29,32 +31,32 @@ export async function request(method, path, body) {
   return answer;
 }
 
-// A tab holds one table and one replay, and frees the one that it had before; other tabs keep theirs.
-// If this fails, the place is freed later for being idle.
-export function hold(shelf, id) {
-  try {
-    const before = sessionStorage.getItem(`fantan.${shelf}`);
-    sessionStorage.setItem(`fantan.${shelf}`, id);
-    if (before) request("DELETE", `${shelf}/${before}`).catch(() => {});
-  } catch {
-    // see recall
-  }
+// When the tab closes or shows something else, the server may give this table's or replay's place away.
+// Until it needs the place, Back and a reload still find it.
+export function leaveWith(left, path) {
+  const leave = () => navigator.sendBeacon(`api/${path}/leave`);
+  addEventListener("pagehide", leave, { signal: left });
+  left.addEventListener("abort", leave);
 }
 
 // Storage can be switched off, and the page then merely forgets.
-export function recall(name) {
-  try {
-    return localStorage.getItem(`fantan.${name}`);
-  } catch {
-    return null;
-  }
-}
+const memory = (storage) => ({
+  recall(name) {
+    try {
+      return window[storage].getItem(`fantan.${name}`);
+    } catch {
+      return null;
+    }
+  },
+  remember(name, value) {
+    try {
+      if (value === null) window[storage].removeItem(`fantan.${name}`);
+      else window[storage].setItem(`fantan.${name}`, value);
+    } catch {
+      // forgotten
+    }
+  },
+});
 
-export function remember(name, value) {
-  try {
-    if (value === null) localStorage.removeItem(`fantan.${name}`);
-    else localStorage.setItem(`fantan.${name}`, value);
-  } catch {
-    // see recall
-  }
-}
+export const { recall, remember } = memory("localStorage");
+export const thisTab = memory("sessionStorage");

@@ -6,6 +6,7 @@ import { drawHand } from "./hand.js";
 import { drawSheet } from "./sheet.js";
 
 const MOST_BACKS = 13;
+const MOST_CHIPS = 6;
 const LOG_LENGTH = 12;
 
 // `swept` clears a finished trick away, and `onPlay` makes the legal cards playable.
@@ -15,9 +16,13 @@ export function drawBoard(scene, { swept = false, onPlay = null } = {}) {
   update(byId("round-title"), round.title, round.place && html("small", {}, round.place));
   update(
     byId("round-task"),
-    round.task,
+    html("b", {}, round.aim),
+    ` ${round.task}`,
     round.taken_out.length > 0 && [" Taken out: ", round.taken_out.map(chip)],
   );
+  update(byId("notes"), scene.notes.join(" "));
+  update(byId("rules-title"), round.title);
+  update(byId("rules-text"), [round.aim, ...round.how_to_play, round.task].map((text) => html("p", {}, text)));
   drawSeats(scene);
   update(byId("middle"), scene.rows ? rows(scene) : trick(scene, swept));
   drawHand(scene, onPlay);
@@ -88,8 +93,18 @@ function rows(scene) {
   };
   const line = (row) =>
     html("div", { class: "row", "--slots": row.slots.length }, row.slots.map((name, at) => slot(row, name, at)));
-  return [html("div", { class: "rows" }, scene.rows.map(line)), scene.stock !== null && stock(scene.stock)];
+  const piles = [scene.stock !== null && stock(scene.stock), scene.pot !== null && pot(scene)].filter(Boolean);
+  return [html("div", { class: "rows" }, scene.rows.map(line)), piles.length > 0 && html("div", { class: "piles" }, piles)];
 }
+
+function pot(scene) {
+  const heap = range(Math.min(scene.pot, MOST_CHIPS)).map((depth) => html("i", { "--depth": depth }));
+  const text = potTaken(scene) || `${counted(scene.pot, "chip")} in the pot`;
+  return html("div", { class: "pot" }, html("div", { class: "heap" }, heap), text);
+}
+
+export const potTaken = ({ pot, winners, seats }) =>
+  pot !== null && winners.length > 0 && `${seats[winners[0]].name} took the pot of ${counted(pot, "chip")}`;
 
 function stock(size) {
   const pile = range(Math.min(size, 4)).map((depth) => cardBack({ "--depth": depth }));

@@ -68,22 +68,3 @@ export const number = (value, digits = 0) =>
 
 export const counted = (count, noun, plural = `${noun}s`) =>
   `${number(count)} ${Math.abs(count) === 1 ? noun : plural}`;
-
-// Keys belong to the game unless the person is typing, or using a browser shortcut.
-export function isGameKey(event) {
-  const typing = event.target.matches("select, textarea, input:not([type=checkbox], [type=file])");
-  return !(typing || event.ctrlKey || event.metaKey || event.altKey);
-}
-
-export function showProblem(message, retry = null) {
-  const dismiss = () => (byId("problem").hidden = true);
-  const again = () => {
-    dismiss();
-    retry();
-  };
-  setChildren(
-    byId("problem"),
-    html("span", {}, message),
-    html("button", { type: "button", onclick: retry ? again : dismiss }, retry ? "Try again" : "Close"),
-  ).hidden = false;
-}

@@ -11,8 +11,7 @@ export function drawHand(scene, onPlay) {
     const legal = scene.legal.includes(name);
     const state = classes(scene.legal.length > 0 && (legal ? "legal" : "idle"), name === scene.drawn && "drawn");
     if (!onPlay) return card(name, "span", { class: state });
-    const onclick = (event) => onPlay(name, event);
-    return card(name, "button", { type: "button", class: state, disabled: !legal, onclick });
+    return card(name, "button", { type: "button", class: state, disabled: !legal, onclick: () => onPlay(name) });
   };
   const fitting = Math.max(1, Math.floor(holder.clientWidth / NARROWEST_STRIP) - 1);
   const lines = Math.ceil(scene.hand.length / fitting);

@@ -28,12 +28,12 @@ export function choiceTable(choices, { agent = null, played = null } = {}) {
   );
 }
 
-// A grid of percentages for each of the other seats. Where hands are shown, the cards really held are ringed.
+// A grid of percentages for each other seat, and the stock. Where hands are shown, the cards really held are ringed.
 export function chanceGrids(scene) {
-  const grid = (seat, index) => {
+  const grid = (title, chances, holds) => {
     const cell = (name) => {
-      const chance = scene.chances[index][name] ?? 0;
-      const state = classes(chance > 0.6 && "likely", seat.hand?.includes(name) && "holds");
+      const chance = chances[name] ?? 0;
+      const state = classes(chance > 0.6 && "likely", chance > 0 && holds(name) && "holds");
       return html("td", { class: state, "--share": chance }, chance > 0 && percent(chance));
     };
     const row = (suit) =>
@@ -42,10 +42,13 @@ export function chanceGrids(scene) {
     return html(
       "table",
       { class: "chances" },
-      html("caption", {}, html("bdi", {}, seat.name)),
+      html("caption", {}, html("bdi", {}, title)),
       html("thead", {}, html("tr", {}, html("td", {}), ranks)),
       html("tbody", {}, Object.keys(SUITS).map(row)),
     );
   };
-  return scene.seats.map((seat, index) => index !== scene.seat && grid(seat, index));
+  const ofSeat = ({ name, hand }, index) =>
+    index !== scene.seat && grid(name, scene.chances[index], (card) => hand?.includes(card));
+  const inNoHand = (card) => scene.seats.every(({ hand }) => hand && !hand.includes(card));
+  return [scene.seats.map(ofSeat), scene.stock_chances && grid("The stock", scene.stock_chances, inNoHand)];
 }

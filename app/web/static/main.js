@@ -2,12 +2,13 @@
 
 import { recall, request } from "./api.js";
 import { card, loadDeck } from "./cards.js";
-import { byId, setChildren, showProblem } from "./dom.js";
+import { byId, setChildren } from "./dom.js";
 import { Table } from "./play.js";
+import { clearProblem, showProblem } from "./problem.js";
 import { Replay, openRecord } from "./replay.js";
 import { SetupForm, startGame } from "./setup.js";
 
-const EMPTIED = "round-title round-task seats-left seats-top seats-right own-seat middle hand sheet log chances judgement";
+const EMPTIED = "round-title round-task notes seats-left seats-top seats-right own-seat middle hand sheet log chances judgement";
 
 let leaving = new AbortController();
 let screen = null;
@@ -17,7 +18,9 @@ const address = () => new URLSearchParams(location.hash.slice(1));
 function route(setup) {
   leaving.abort();
   leaving = new AbortController();
-  byId("between").close();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  clearProblem();
+  scrollTo(0, 0);
   for (const id of EMPTIED.split(" ")) setChildren(byId(id));
   setChildren(byId("status"), "Laying the table…");
   Object.assign(byId("felt").dataset, { step: "", turn: "" });
@@ -32,33 +35,40 @@ function route(setup) {
 
 // One such job runs at a time, so a double click opens one table. Its failure is shown.
 let busy = false;
-const once = (job) => async (event) => {
-  event.preventDefault();
+async function attempt(job) {
   if (busy) return;
   busy = true;
-  byId("problem").hidden = true;
+  clearProblem();
   try {
-    await job(event);
+    await job();
   } catch (error) {
-    showProblem(error.message);
+    showProblem(error.message, error.mayPass ? () => attempt(job) : null);
   } finally {
     busy = false;
   }
-};
+}
 
 async function start() {
   const [setup] = await Promise.all([request("GET", "setup"), loadDeck()]);
   const form = new SetupForm(setup);
   const table = () => `tables/${address().get("table")}`;
-  const openChosenFile = async ({ target }) => {
-    if (target.files.length) await openRecord(target.files[0], setup).finally(() => (target.value = ""));
+  const deal = (event) => {
+    event.preventDefault();
+    if (form.check()) attempt(() => startGame(form.wish()));
   };
+  const openChosenFile = ({ target }) => {
+    const [file] = target.files;
+    target.value = ""; // or the same file could not be chosen again
+    if (file) attempt(() => openRecord(file, setup));
+  };
+  const playAgain = async () => startGame(await request("GET", `${table()}/wish`));
   const watch = async () => openRecord(new Blob([JSON.stringify(await request("GET", `${table()}/record`))]), setup);
-  byId("setup-form").addEventListener("submit", once(() => startGame(form.wish())));
-  byId("play-again").addEventListener("click", once(async () => startGame(await request("GET", `${table()}/wish`))));
-  byId("watch").addEventListener("click", once(watch));
+  byId("setup-form").addEventListener("submit", deal);
+  byId("play-again").addEventListener("click", () => attempt(playAgain));
+  byId("watch").addEventListener("click", () => attempt(watch));
+  byId("open-rules").addEventListener("click", () => byId("rules").showModal());
   byId("open-record").addEventListener("click", () => byId("record-file").click());
-  byId("record-file").addEventListener("change", once(openChosenFile));
+  byId("record-file").addEventListener("change", openChosenFile);
   setChildren(byId("emblem"), ["JC", "QD", "7H", "KS", "AS"].map((name, at) => card(name, "span", { "--turn": at - 2 })));
 
   let width = innerWidth;
@@ -66,6 +76,7 @@ async function start() {
     if (width !== innerWidth) screen?.redraw(); // a phone's height changes as it scrolls
     width = innerWidth;
   });
+  history.scrollRestoration = "manual";
   addEventListener("hashchange", () => route(setup));
   route(setup);
 }

@@ -1,12 +1,14 @@
 // A game at the table. The server holds the position; this asks for one step at a time and paces them.
 
-import { GONE, STALE, recall, remember, request } from "./api.js";
-import { drawBoard, lastEvent, trickIsFinished } from "./board.js";
+import { GONE, STALE, leaveWith, recall, remember, request } from "./api.js";
+import { drawBoard, lastEvent, potTaken, trickIsFinished } from "./board.js";
 import { chip } from "./cards.js";
-import { byId, isGameKey, number, setChildren, showProblem } from "./dom.js";
+import { byId, number, setChildren } from "./dom.js";
 import { markHint, moveFocus } from "./hand.js";
 import { choiceTable } from "./insight.js";
+import { isGameKey, isSecondPress } from "./keys.js";
 import { pause, sweepTrick, withFlight } from "./motion.js";
+import { backToForm, clearProblem, showProblem } from "./problem.js";
 import { drawSheet, outcome } from "./sheet.js";
 
 // Milliseconds that a move stays alone on the table. A finished trick stays twice as long.
@@ -15,19 +17,29 @@ const PACES = { slow: 1400, normal: 750, fast: 300, instant: 0 };
 const pace = () => PACES[byId("pace").value];
 const flight = () => Math.min(320, 0.6 * pace());
 
+// The second half of a double click, or of a double press, would land on whatever took the first one's place.
+function dropSecondClick(event) {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 export class Table {
   #id;
   #left; // aborted when the person leaves this table
   #scene = null;
   #swept = false;
   #sending = false;
+  #stalled = false; // a bot's move did not come
   #byKeyboard = false;
 
   constructor(id, left) {
     this.#id = id;
     this.#left = left;
-    const on = (target, name, handler) => target.addEventListener(name, handler, { signal: left });
-    on(byId("pass"), "click", (event) => this.#play("pass", event));
+    const on = (target, name, handler, capture) => target.addEventListener(name, handler, { signal: left, capture });
+    leaveWith(left, `tables/${id}`);
+    on(document, "click", dropSecondClick, true);
+    on(byId("pass"), "click", () => this.#play("pass"));
     on(byId("hint"), "click", () => this.#hint());
     on(byId("result"), "click", () => byId("between").showModal());
     on(byId("next-round"), "click", () => this.#send("advance"));
@@ -42,6 +54,7 @@ export class Table {
   async refresh() {
     try {
       this.#show(await request("GET", `tables/${this.#id}`));
+      if (this.#stalled && !this.#left.aborted) this.#carryOn(this.#scene);
     } catch (error) {
       this.#fail(error, () => this.refresh());
     }
@@ -51,7 +64,7 @@ export class Table {
     const scene = this.#scene;
     if (!scene) return;
     const [over, mine] = [scene.mover === null, scene.mover === scene.seat];
-    drawBoard(scene, { swept: this.#swept, onPlay: (action, event) => this.#play(action, event) });
+    drawBoard(scene, { swept: this.#swept, onPlay: (action) => this.#play(action) });
     Object.assign(byId("felt").dataset, { step: scene.step, turn: over ? "over" : mine ? "mine" : "theirs" });
     Object.assign(byId("pass"), { hidden: over || !scene.rows, disabled: !scene.legal.includes("pass") });
     byId("pass").className = scene.legal[0] === "pass" ? "primary" : "";
@@ -64,12 +77,15 @@ export class Table {
   }
 
   #show(scene) {
-    if (this.#left.aborted || scene.step <= (this.#scene?.step ?? -1)) return;
+    if (this.#left.aborted) return;
+    clearProblem();
+    if (scene.step <= (this.#scene?.step ?? -1)) return;
     const follows = scene.step - 1 === this.#scene?.step;
     this.#scene = scene;
     this.#swept = false;
     remember("table", this.#id);
     byId("between").close();
+    if (scene.moves.length === 0) scrollTo(0, 0); // to the new round's task
     withFlight(scene, follows ? flight() : 0, () => this.redraw());
     this.#carryOn(scene);
   }
@@ -78,6 +94,7 @@ export class Table {
   async #carryOn(scene) {
     const isCurrent = () => this.#scene === scene && !this.#left.aborted;
     const botMoves = scene.mover !== null && scene.mover !== scene.seat;
+    this.#stalled = false;
     const thought = botMoves && this.#post("advance", scene).catch((error) => error);
     await pause(trickIsFinished(scene) ? 2 * pace() : pace());
     if (isCurrent() && trickIsFinished(scene) && scene.mover !== null) {
@@ -88,7 +105,8 @@ export class Table {
     }
     const next = await thought;
     if (!isCurrent()) return;
-    if (next instanceof Error) this.#fail(next, () => this.#carryOn(scene));
+    this.#stalled = next instanceof Error;
+    if (this.#stalled) this.#fail(next, () => this.#carryOn(scene));
     else if (next) this.#show(next);
     else if (scene.mover === null) this.#showSheet(scene);
   }
@@ -96,6 +114,7 @@ export class Table {
   #showSheet(scene) {
     const finished = scene.winners.length > 0;
     setChildren(byId("between-title"), outcome(scene));
+    setChildren(byId("between-pot"), potTaken(scene));
     drawSheet(byId("between-sheet"), scene);
     byId("next-round").hidden = finished;
     byId("after-game").hidden = !finished;
@@ -108,9 +127,8 @@ export class Table {
     return request("POST", `tables/${this.#id}/${verb}`, { step: scene.step, ...more });
   }
 
-  // The second click of a double click could land on another card, once the hand has closed up.
-  #play(action, event) {
-    if (event.detail < 2 && this.#scene?.legal.includes(action)) this.#send("move", { action });
+  #play(action) {
+    if (this.#scene?.legal.includes(action)) this.#send("move", { action });
   }
 
   async #send(verb, more) {
@@ -119,7 +137,7 @@ export class Table {
     try {
       this.#show(await this.#post(verb, this.#scene, more));
     } catch (error) {
-      this.#fail(error, () => this.refresh());
+      this.#fail(error, () => this.#send(verb, more));
     } finally {
       this.#sending = false;
     }
@@ -134,6 +152,7 @@ export class Table {
     if (this.#scene !== scene || this.#left.aborted) return;
     this.redraw();
     if (answer instanceof Error) return this.#fail(answer, () => this.#hint());
+    clearProblem();
     const best = answer.choices[0].action;
     setChildren(byId("advice-table"), choiceTable(answer.choices));
     byId("advice").hidden = false;
@@ -144,21 +163,20 @@ export class Table {
   #fail(error, retry) {
     if (this.#left.aborted) return;
     if (error.status === STALE) return void this.refresh();
-    showProblem(error.message, error.status === GONE ? null : retry);
-    if (error.status === GONE) {
-      if (recall("table") === this.#id) remember("table", null);
-      location.replace("#");
-    }
+    if (error.status !== GONE) return showProblem(error.message, retry);
+    if (recall("table") === this.#id) remember("table", null);
+    backToForm(error.message);
   }
 
   #key(event) {
-    if (event.repeat && [" ", "Enter"].includes(event.key)) return event.preventDefault();
+    const again = isSecondPress(event);
+    if (again && [" ", "Enter"].includes(event.key)) return event.preventDefault();
     this.#byKeyboard = true;
-    if (!isGameKey(event) || byId("between").open) return;
+    if (!isGameKey(event)) return;
     const act = {
       ArrowLeft: () => moveFocus(-1),
       ArrowRight: () => moveFocus(1),
-      p: () => event.repeat || this.#play("pass", event),
+      p: () => (again && this.#scene?.legal.length > 1) || this.#play("pass"), // a forced pass is no choice
       h: () => this.#hint(),
     }[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     if (!act) return;

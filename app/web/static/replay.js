@@ -1,10 +1,12 @@
 // The replay viewer. The address holds the position, so that a reload or a bookmark returns to it.
 
-import { GONE, hold, request } from "./api.js";
+import { GONE, leaveWith, request } from "./api.js";
 import { drawBoard, lastEvent } from "./board.js";
-import { byId, html, isGameKey, setChildren, showProblem, update } from "./dom.js";
+import { byId, html, setChildren, update } from "./dom.js";
 import { chanceGrids, choiceTable } from "./insight.js";
+import { isGameKey } from "./keys.js";
 import { withFlight } from "./motion.js";
+import { backToForm, clearProblem, showProblem } from "./problem.js";
 import { outcome } from "./sheet.js";
 
 const FLIGHT = 220;
@@ -14,18 +16,17 @@ export async function openRecord(file, setup) {
   const most = setup.max_upload;
   if (file.size > most) throw new Error(`A file of records may be at most ${most / 2 ** 20} MiB.`);
   const { id } = await request("POST", "replays", file);
-  hold("replays", id);
   location.hash = `replay=${id}`;
 }
 
-// Runs the newest job as soon as the one before it is done, and drops those in between.
-function newestOnly() {
+// Runs the newest job as soon as the one before it is done, and drops those in between, and all once `left`.
+function newestOnly(left) {
   let [waiting, running] = [null, false];
   return async (job) => {
     waiting = job;
     if (running) return;
     running = true;
-    while (waiting) {
+    while (waiting && !left.aborted) {
       const now = waiting;
       waiting = null;
       await now().catch(console.error);
@@ -40,13 +41,15 @@ export class Replay {
   #at; // what is asked for: game, position, seat and all_hands
   #scene = null;
   #timer = null;
-  #loading = newestOnly();
-  #judging = newestOnly();
+  #loading;
+  #judging;
 
   constructor(address, setup, left) {
     const whole = (name) => Math.max(0, Number.parseInt(address.get(name)) || 0);
     this.#id = address.get("replay");
     this.#left = left;
+    this.#loading = newestOnly(left);
+    this.#judging = newestOnly(left);
     this.#at = { game: whole("game"), position: whole("position"), seat: whole("seat") };
     this.#at.all_hands = address.get("all_hands") === "true";
     const on = (id, name, handler) => byId(id).addEventListener(name, handler, { signal: left });
@@ -64,6 +67,7 @@ export class Replay {
     });
     on("judge", "change", () => this.#judge());
     document.addEventListener("keydown", (event) => this.#key(event), { signal: left });
+    leaveWith(left, `replays/${this.#id}`);
     left.addEventListener("abort", () => this.#autoplay(false));
     setChildren(byId("judge"), setup.opponents.map((name) => html("option", { value: name }, name)));
   }
@@ -110,32 +114,40 @@ export class Replay {
   }
 
   #go(change) {
-    const at = (this.#at = { ...this.#at, ...change });
-    this.#loading(async () => {
-      const query = new URLSearchParams(at);
-      const scene = await request("GET", `replays/${this.#id}?${query}`).catch((error) => error);
-      if (this.#left.aborted) return;
-      if (scene instanceof Error) return this.#fail(scene);
-      const follows = at.position - 1 === this.#scene?.at.position;
-      this.#scene = scene;
-      withFlight(scene, follows ? FLIGHT : 0, () => this.redraw());
-      if (at.position === scene.last) this.#autoplay(false);
-      this.#judge();
-      history.replaceState(null, "", `#replay=${this.#id}&${query}`); // last, as Safari throws if it comes too often
-    });
+    this.#at = { ...this.#at, ...change };
+    this.#loading(() => this.#load(this.#at));
   }
 
-  #fail(error) {
-    showProblem(error.message);
+  async #load(at) {
+    const skip = at.game < this.#scene?.at.game ? -1 : 1; // the way past a damaged game
+    const query = new URLSearchParams({ ...at, skip });
+    const scene = await request("GET", `replays/${this.#id}?${query}`).catch((error) => error);
+    if (this.#left.aborted) return;
+    if (scene instanceof Error) return this.#fail(scene, at);
+    if (scene.skipped) showProblem(scene.skipped);
+    else clearProblem();
+    if (this.#at.game === at.game) this.#at.game = scene.at.game;
+    const follows = at.position - 1 === this.#scene?.at.position;
+    this.#scene = scene;
+    withFlight(scene, follows ? FLIGHT : 0, () => this.redraw());
+    if (at.position === scene.last) this.#autoplay(false);
+    this.#judge();
+    // Last, as Safari throws if it comes too often.
+    history.replaceState(null, "", `#replay=${this.#id}&${new URLSearchParams(scene.at)}`);
+  }
+
+  #fail(error, wanted) {
     this.#autoplay(false);
-    if (error.status === GONE || !this.#scene) return location.replace("#");
-    this.#at = this.#scene.at;
+    if (error.status === GONE || !(this.#scene || error.mayPass)) return backToForm(error.message);
+    showProblem(error.message, error.mayPass ? () => this.#go(wanted) : null);
+    this.#at = { ...(this.#scene?.at ?? wanted) };
     this.redraw();
   }
 
   #judge() {
     const [scene, agent] = [this.#scene, byId("judge").value];
-    const say = (text) => setChildren(byId("judgement"), html("p", { class: "note" }, text));
+    const note = (text) => html("p", { class: "note" }, text);
+    const say = (text) => setChildren(byId("judgement"), note(text));
     if (!scene) return;
     if (scene.mover === null) return say("The round is over.");
     if (scene.mover !== scene.seat && !scene.at.all_hands) return say("Show all hands to see this seat's choice.");
@@ -144,8 +156,8 @@ export class Replay {
       const asked = { game: scene.at.game, position: scene.at.position, agent };
       const answer = await request("POST", `replays/${this.#id}/judgement`, asked).catch((error) => error);
       if (this.#scene !== scene || byId("judge").value !== agent || this.#left.aborted) return;
-      if (answer instanceof Error) say(answer.message);
-      else setChildren(byId("judgement"), choiceTable(answer.choices, { agent, played: answer.played }));
+      if (answer instanceof Error) return say(answer.message);
+      setChildren(byId("judgement"), choiceTable(answer.choices, { agent, played: answer.played }), answer.notes.map(note));
     });
   }
 
@@ -157,7 +169,8 @@ export class Replay {
 
   #key(event) {
     const by = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key];
-    if (!by || !isGameKey(event)) return;
+    const typing = event.target === byId("replay-game") && event.target.valueAsNumber !== this.#at.game + 1;
+    if (!by || typing || !isGameKey(event)) return;
     event.preventDefault();
     this.#step(by);
   }

@@ -1,16 +1,16 @@
 // The form for a new game. Its games, house rules and opponents all come from the server.
 
-import { hold, recall, remember, request } from "./api.js";
+import { recall, remember, request, thisTab } from "./api.js";
 import { byId, html, range, setChildren } from "./dom.js";
+import { field, labelled, option } from "./fields.js";
+import { clearProblem, showProblem } from "./problem.js";
 
-const option = (value, text, chosen) => html("option", { value, selected: value === chosen }, text);
-
-const labelled = (text, control, help) =>
-  html("label", { class: "field" }, html("span", {}, text), control, help && html("small", {}, help));
-
+// It closes the table that this tab dealt before; other tabs keep theirs.
 export async function startGame(wish) {
   const { id } = await request("POST", "tables", wish);
-  hold("tables", id);
+  const before = thisTab.recall("tables");
+  if (before) request("DELETE", `tables/${before}`).catch(() => {}); // failing that, it is freed when idle
+  thisTab.remember("tables", id);
   remember("table", id);
   remember("name", wish.name);
   location.hash = `table=${id}`;
@@ -18,18 +18,28 @@ export async function startGame(wish) {
 
 export class SetupForm {
   #setup;
+  #chosen; // also what is out of sight: the other games' house rules, and the opponents of further seats
   #fields = []; // for each house rule: its name, and a function that reads its value
 
   constructor(setup) {
     this.#setup = setup;
-    const { game, players, rules } = setup.start;
+    this.#chosen = keptChoices(setup);
+    const { game, opponent } = this.#chosen;
     setChildren(byId("game"), setup.games.map(({ name, title }) => option(name, title, game)));
-    setChildren(byId("opponent"), setup.opponents.map((name) => option(name, name)));
+    setChildren(byId("opponent"), setup.opponents.map((name) => option(name, name, opponent)));
     Object.assign(byId("name"), { maxLength: setup.max_name, value: recall("name") ?? "" });
-    byId("game").addEventListener("change", () => this.#drawGame(Number(byId("players").value), {}));
-    byId("players").addEventListener("change", () => this.#drawSeats());
-    byId("opponent").addEventListener("change", () => this.#drawSeats());
-    this.#drawGame(players, rules);
+    byId("game").addEventListener("change", () => this.#drawGame());
+    byId("players").addEventListener("change", ({ target }) => {
+      this.#chosen.players = Number(target.value);
+      this.#drawSeats();
+    });
+    byId("opponent").addEventListener("change", () => {
+      this.#chosen.seats = [];
+      this.#drawSeats();
+    });
+    for (const name of ["change", "click"]) byId("setup-form").addEventListener(name, () => this.#keep());
+    byId("setup-form").addEventListener("input", clearProblem);
+    this.#drawGame();
   }
 
   wish() {
@@ -43,9 +53,28 @@ export class SetupForm {
     };
   }
 
-  #drawGame(wanted, rules) {
+  // The browser's own check says nothing of a field that is folded away.
+  check() {
+    const wrong = byId("setup-form").querySelector("input:invalid");
+    if (!wrong) return true;
+    wrong.closest("details")?.setAttribute("open", "");
+    showProblem(`${wrong.labels[0].firstChild.textContent}: ${wrong.validationMessage}`);
+    wrong.focus();
+    return false;
+  }
+
+  #keep() {
+    const { game, rules, opponents } = this.wish();
+    Object.assign(this.#chosen, { game, opponent: byId("opponent").value });
+    this.#chosen.rules[game] = rules;
+    this.#chosen.seats.splice(0, opponents.length, ...opponents);
+    thisTab.remember("form", JSON.stringify({ setup: this.#setup, chosen: this.#chosen }));
+  }
+
+  #drawGame() {
     const game = this.#setup.games.find(({ name }) => name === byId("game").value);
-    const players = game.players.includes(wanted) ? wanted : game.usual_players;
+    const players = game.players.includes(this.#chosen.players) ? this.#chosen.players : game.usual_players;
+    const rules = this.#chosen.rules[game.name] ?? {};
     setChildren(byId("about-game"), game.about);
     setChildren(byId("players"), game.players.map((count) => option(count, count, players)));
     const fields = game.options.map((rule) => [rule.name, ...field(rule, rules[rule.name] ?? rule.default)]);
@@ -55,45 +84,18 @@ export class SetupForm {
   }
 
   #drawSeats() {
-    const names = () => this.#setup.opponents.map((name) => option(name, name, byId("opponent").value));
-    const seats = range(Number(byId("players").value) - 1);
-    setChildren(byId("seat-choices"), seats.map((at) => labelled(`Seat ${at + 1}`, html("select", {}, names()))));
+    const seat = (at) => {
+      const chosen = this.#chosen.seats[at] ?? byId("opponent").value;
+      return labelled(`Seat ${at + 1}`, html("select", {}, this.#setup.opponents.map((name) => option(name, name, chosen))));
+    };
+    setChildren(byId("seat-choices"), range(Number(byId("players").value) - 1).map(seat));
   }
 }
 
-// A house rule's control, and a function that reads it.
-function field(rule, value) {
-  const { name, title, help, kind, low, high } = rule;
-  const numberBox = (name, value) => html("input", { type: "number", name, min: low, max: high, value });
-  if (kind === "flag") {
-    const box = html("input", { type: "checkbox", name, checked: value });
-    return [labelled(title, box, help), () => box.checked];
-  }
-  if (kind === "table") {
-    const boxes = rule.parts.map(([key]) => numberBox(`${name}.${key}`, value[key]));
-    const filled = () => boxes.map((box, at) => [rule.parts[at][0], box.value]).filter(([, text]) => text);
-    return [group(title, boxes.map((box, at) => labelled(rule.parts[at][1], box))), () => Object.fromEntries(filled())];
-  }
-  if (kind === "list") return listField(rule, value);
-  const control = kind === "number" ? numberBox(name, value) : choiceBox(rule, value);
-  return [labelled(title, control, help), () => control.value];
-}
-
-const group = (title, ...children) => html("fieldset", {}, html("legend", {}, title), children);
-
-const choiceBox = ({ name, choices }, chosen) =>
-  html("select", { name }, choices.map(([value, text]) => option(value, text, chosen)));
-
-function listField(rule, values) {
-  const list = html("div", { class: "list" });
-  const read = () => [...list.querySelectorAll("select")].map((select) => select.value);
-  const add = html("button", { type: "button", onclick: () => draw([...read(), rule.choices[0][0]]) }, "Add a round");
-  const drop = html("button", { type: "button", onclick: () => draw(read().slice(0, -1)) }, "Drop the last");
-  function draw(chosen) {
-    setChildren(list, chosen.map((value, at) => labelled(`Round ${at + 1}`, choiceBox(rule, value))));
-    add.disabled = chosen.length >= rule.high;
-    drop.disabled = chosen.length <= rule.low;
-  }
-  draw(values);
-  return [group(rule.title, list, html("div", { class: "buttons" }, add, drop)), read];
+// What this tab chose before a reload, unless the server has since been started with other flags.
+function keptChoices(setup) {
+  const kept = JSON.parse(thisTab.recall("form"));
+  if (JSON.stringify(kept?.setup) === JSON.stringify(setup)) return kept.chosen;
+  const { game, players, rules } = setup.start;
+  return { game, players, rules: { [game]: rules }, opponent: setup.opponents[0], seats: [] };
 }

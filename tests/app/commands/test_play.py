@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import fantan
-from fantan.app.table.game import seat_names
+from fantan.app.table.names import seat_names
 from fantan.app.table.opponents import named_opponents, roster
 from fantan.engine.options import GAMES
 from fantan.engine.records import read_records, replay_record
@@ -137,6 +137,18 @@ def test_seat_names_are_printable_and_tell_seats_apart():
         "bot 2",
         "Seat 3",
         "x" * 24,
+    ]
+
+
+def test_long_names_are_cut_to_where_they_differ():
+    teams = [f"cmd:python3 submissions/team_{team}/bot.py" for team in "ab"]
+    assert seat_names([*teams, "x" * 40 + "1", "x" * 40, "pimc:worlds=8", "pimc:worlds=64"]) == [
+        "..team_a/bot.py",
+        "..team_b/bot.py",
+        "..xxxxxxxx1",
+        "..xxxxxxxx",
+        "pimc:worlds=8",
+        "pimc:worlds=64",
     ]
 
 

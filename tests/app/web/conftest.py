@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
 
@@ -17,8 +18,8 @@ _QUIET = (
 
 
 @pytest.fixture
-def site():
-    with serving() as running:
+def site(request):
+    with serving(getattr(request, "param", ["heuristic"])) as running:
         yield running
 
 
@@ -28,7 +29,7 @@ def _no_browser(reason):
     pytest.skip(reason)
 
 
-@pytest.fixture(scope="module")  # Playwright runs an event loop, which must not outlive these tests
+@pytest.fixture(scope="package")  # Playwright runs an event loop, which must not outlive these tests
 def browser():
     wanted = (
         [os.environ["FANTAN_CHROMIUM"]]
@@ -47,22 +48,53 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=_QUIET, timeout=_PATIENCE)
 
 
-@pytest.fixture
-def page(browser, site):
-    """The form, at the fastest pace. The test fails if a script does, or if the page looks elsewhere."""
-    faults = []
-    stored = {"origin": site.url.rstrip("/"), "localStorage": [{"name": "fantan.pace", "value": "instant"}]}
-    with browser.new_context(
-        viewport={"width": 1200, "height": 720}, reduced_motion="reduce", storage_state={"origins": [stored]}
-    ) as context:
+@contextmanager
+def _new_tab(browser):
+    with browser.new_context(reduced_motion="reduce") as context:
         context.set_default_timeout(_PATIENCE)
-        context.on("weberror", lambda fault: faults.append(fault.error))
-        context.on(
-            "console",
-            lambda line: "Failed to load" in line.text or line.type != "error" or faults.append(line),
-        )
-        context.on("request", lambda request: request.url.startswith(site.url) or faults.append(request.url))
-        opened = context.new_page()
-        opened.goto(site.url)
-        yield opened
+        context.add_init_script("location.host && localStorage.setItem('fantan.pace', 'instant')")
+        yield context.new_page()
+
+
+@pytest.fixture(scope="package")
+def _shared_tab(browser):
+    with _new_tab(browser) as tab:
+        yield tab
+
+
+@pytest.fixture
+def tab(request, browser):
+    """Tests share one, which is quicker. With the parameter "own", a test may spoil it."""
+    if getattr(request, "param", None) == "own":
+        with _new_tab(browser) as own:
+            yield own
+    else:
+        yield request.getfixturevalue("_shared_tab")
+
+
+@pytest.fixture
+def page(tab, site):
+    """The form, at the fastest pace. The test fails if a script does, or if the page looks elsewhere."""
+    faults, context = [], tab.context
+
+    def is_own(url):
+        return url.startswith(site.url) or url.endswith("/leave")  # the last test's page may be late with it
+
+    listeners = {
+        "weberror": lambda fault: faults.append(fault.error),
+        "console": lambda line: "Failed to load" in line.text or line.type != "error" or faults.append(line),
+        "request": lambda request: is_own(request.url) or faults.append(request.url),
+    }
+    for name, listener in listeners.items():
+        context.on(name, listener)
+    tab.set_viewport_size({"width": 1200, "height": 720})
+    tab.goto(site.url)
+    yield tab
+    tab.evaluate("localStorage.clear(), sessionStorage.clear()")  # a later server may get the same port
+    tab.unroute_all()
+    for other in set(context.pages) - {tab}:
+        other.close()
+    tab.goto("about:blank")
+    for name, listener in listeners.items():
+        context.remove_listener(name, listener)
     assert faults == []

@@ -3,16 +3,20 @@
 import json
 import re
 import threading
+import time
 from contextlib import contextmanager
 
 import httpx
+import numpy as np
 import uvicorn
 
+import fantan
 from fantan.app.table.opponents import roster
 from fantan.app.web.server import build_app, listen, server_config
 from fantan.engine.cards import FULL_DECK, names_in
 from fantan.engine.records import replay_record
 from fantan.engine.rules import Rules
+from tests.common import play_randomly
 
 CARD = re.compile(r"\b[A2-9TJQK][CDHS]\b")
 
@@ -24,6 +28,12 @@ class Site(httpx.Client):
         super().__init__(base_url=url + "api/", trust_env=False, timeout=300)
         self.url = url
         self.replies = replies
+
+    def wait_for(self, path):
+        deadline = time.monotonic() + self.timeout.read
+        while path not in dict(self.replies[:]):
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
 
     def wish(self, game="fan_tan", opponents=("heuristic",), **more):
         return self.post("tables", json={"game": game, "opponents": opponents, **more})
@@ -39,6 +49,10 @@ class Site(httpx.Client):
             reply = self.post(f"{table}/{verb}", json={"step": scene["step"], **more})
             scene = reply.raise_for_status().json()
         return scene
+
+
+def record_of(name="fan_tan", moves=None, **options):
+    return play_randomly(fantan.new_game(name, seed=4, **options), np.random.default_rng(4), moves).record()
 
 
 def my_turn(scene):

@@ -9,74 +9,24 @@ import fantan
 from fantan.engine.options import DEFAULT_POINTS, SPECS
 from fantan.engine.records import read_records, replay_record
 from fantan.engine.rules import Rules
+from tests.app.web.browsing import (
+    CHOICES,
+    cards,
+    click_on,
+    deal,
+    expect,
+    fits_the_width,
+    is_over,
+    position,
+    sheet,
+    sit_at,
+    table_of,
+    wait_for_person,
+)
 from tests.app.web.serving import hidden_cards_sent, my_turn
 from tests.common import play_randomly
 
 MARKUP = "<img src=x onerror=f()>"
-CHOICES = "#hand button:enabled, #pass:enabled"
-
-NEEDED = """after => {
-  const { step, turn } = document.getElementById("felt").dataset;
-  const waits = turn === "mine" || (turn === "over" && document.getElementById("between").open);
-  return waits && Number(step) !== after && { step: Number(step) };
-}"""
-IN_SIGHT = """choices => {
-  const first = document.querySelector(choices);
-  first.scrollIntoView({ block: "nearest" });
-  return first.getBoundingClientRect().toJSON();
-}"""
-
-
-def expect(locator):
-    from playwright.sync_api import expect  # only now: without it, the browser fixture skips or fails
-
-    return expect(locator)
-
-
-def deal(page, game):
-    page.select_option("#game", game)
-    page.click("#deal")
-    return wait_for_person(page)
-
-
-def wait_for_person(page, after=-1):
-    """Wait until the page needs the person at a step after this one. Returns that step."""
-    return page.wait_for_function(NEEDED, arg=after).json_value()["step"]
-
-
-def click_on(page, step):
-    """Click what a person would next: the strip of a card that shows, Pass, or Next round."""
-    box = page.evaluate(IN_SIGHT, f"{CHOICES}, #between[open] #next-round")
-    page.mouse.click(box["x"] + 12, box["y"] + 20)
-    return wait_for_person(page, step)
-
-
-def is_over(page):
-    return page.evaluate("document.getElementById('play-again').checkVisibility()")
-
-
-def cards(page, holder):
-    listed = "all => [...document.querySelectorAll(all)].map(card => card.dataset.card)"
-    return page.evaluate(listed, f"{holder} [data-card]")
-
-
-def position(page):
-    return cards(page, "#hand"), cards(page, "#middle .trick:not(.finished)"), page.inner_text("#sheet")
-
-
-def table_of(page):
-    return "tables/" + page.url.partition("table=")[2]
-
-
-def sheet(page):
-    rows = page.locator("#between-sheet tbody tr").all()
-    return [
-        [int(text.replace("−", "-")) for text in row.locator("td").all_inner_texts() if text] for row in rows
-    ]
-
-
-def fits_the_width(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_a_whole_femkamp_by_clicking_with_a_reload_and_then_its_replay(page, site, tmp_path):
@@ -182,11 +132,12 @@ def test_a_double_click_and_a_stale_tab_play_once(page, site):
     assert len(site.get(table_of(page)).json()["hand"]) == len(cards(stale, "#hand")) == 12
 
 
+@pytest.mark.parametrize("tab", ["own"], indirect=True)  # its clock cannot be taken out again
 def test_a_finished_trick_stays_for_a_moment(page, site):
     table = site.open_table("no_tricks")
     site.play(table, lambda scene: len(scene["trick"]) == 3 and my_turn(scene))
     page.clock.install()
-    page.goto(f"{site.url}#table={table.partition('/')[2]}")
+    sit_at(page, site, table)
     page.select_option("#pace", "normal")
     wait_for_person(page)
     page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 3600)
@@ -284,7 +235,7 @@ def test_a_new_game_closes_its_own_tabs_table_and_a_closed_one_leads_to_the_form
         deal(page, "sjuan")
     statuses = [site.get(table).status_code for table in (first, table_of(other), table_of(page))]
     assert statuses == [404, 200, 200]
-    assert sum(text == "{}" for _, text in site.replies) == 1
+    assert sum(text == "{}" and not path.endswith("/leave") for path, text in site.replies) == 1
 
     site.delete(table_of(page))
     page.reload()

@@ -1,3 +1,4 @@
+import gzip
 import json
 import tempfile
 
@@ -5,14 +6,11 @@ import numpy as np
 import pytest
 
 import fantan
-from fantan.app.web import limits, replays
+from fantan.app.web import limits, uploads
 from fantan.engine.records import replay_record
-from tests.app.web.serving import CARD
-from tests.common import play_randomly
-
-
-def record_of(name="fan_tan", moves=None, **options):
-    return play_randomly(fantan.new_game(name, seed=4, **options), np.random.default_rng(4), moves).record()
+from fantan.support.errors import InputError
+from tests.app.web.serving import CARD, record_of
+from tests.damage import damaged_bytes
 
 
 def upload(site, content):
@@ -48,6 +46,7 @@ def test_every_position_matches_the_game(site, options):
         ]
         chances = [[row.get(fantan.card_name(card), 0) for card in range(52)] for row in scene["chances"]]
         assert np.array_equal(chances, game.view(1).card_chances())
+        assert sum((scene["stock_chances"] or {}).values()) == pytest.approx(scene["stock"] or 0)
     assert next(games, None) is None
 
 
@@ -85,17 +84,19 @@ def test_files_open_as_people_save_them(site):
 
 
 def test_a_bad_file_is_refused_by_its_cause(site, monkeypatch):
-    monkeypatch.setattr(replays, "MAX_UPLOADED_GAMES", 3)
+    monkeypatch.setattr(uploads, "MAX_UPLOADED_GAMES", 3)
     record = record_of()
     good = json.dumps(record)
     for content, message in [
-        ("", "must hold 1 to 3 games"),
+        ("", "This is no game record"),
+        ("seat,score\n0,3", "This is no game record"),
+        (good.encode("utf-16-le"), "save the file as UTF-8"),
         ("\n".join([good] * 4), "must hold 1 to 3 games"),
         ("\n" + good[:-9], "Line 2: the record is cut short"),
         (json.dumps(record | {"scores": [0] * 4}), "but the moves give"),
         (json.dumps(record | {"format": 2}), "format"),
-        (b"PK\x03\x04", "The file is a workbook or an archive"),
-        ("[" * 5000, "nested"),
+        (gzip.compress(good.encode()), "not packed in an archive"),
+        ("[" * 5000 + good, "nested"),
     ]:
         reply = site.post("replays", content=content)
         assert reply.status_code == 400
@@ -116,6 +117,37 @@ def test_a_bad_game_or_place_leaves_the_rest_open(site):
     ):
         assert site.get(replay, params=place).status_code == 400
     assert site.get(replay).status_code == 200
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_damaged_games_in_a_list_are_skipped_up_to_a_limit(site, monkeypatch, indent):
+    good = record_of()
+    content = json.dumps([{}, {}, good, {}, {}, {}, good], indent=indent)
+    monkeypatch.setattr(uploads, "MAX_SKIPPED_GAMES", 2)
+    replay = upload(site, content)
+    scene = site.get(replay, params={"skip": 1}).json()
+    assert scene["at"]["game"] == 2
+    assert f"Games 1 to 2 are damaged, and were skipped; line {2 if indent else 1}: " in scene["skipped"]
+    for game, skip, found in [(2, 1, 2), (3, -1, 2), (4, 1, 6), (3, 1, None), (1, -1, None), (7, -1, None)]:
+        assert site.get(replay, params={"game": game, "skip": skip}).json().get("at", {}).get("game") == found
+
+
+def test_a_damaged_file_is_opened_or_refused_by_a_message():
+    whole, rng = json.dumps([record_of("grand")] * 2), np.random.default_rng(0)
+    outcomes = set()
+    for _ in range(150):
+        try:
+            outcomes.add(bool(uploads.Upload(damaged_bytes(whole.encode(), rng)).games))
+        except InputError:
+            outcomes.add(False)
+    assert outcomes == {True, False}
+
+
+def test_what_reading_a_record_warns_of_is_in_each_scene(site):
+    content = json.dumps(record_of()).replace('"format": 1', '"format": 1.000')
+    for _ in range(2):
+        (note,) = site.get(upload(site, content)).json()["notes"]
+        assert "such as 1.000, which is read as 1" in note
 
 
 def test_open_replays_are_limited(site):

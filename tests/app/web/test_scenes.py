@@ -5,7 +5,7 @@ import pytest
 
 from fantan.app.table.game import Moment, TableGame
 from fantan.app.table.opponents import Opponent
-from fantan.app.table.tasks import task
+from fantan.app.table.tasks import aim, task
 from fantan.app.web.form import describe_form
 from fantan.app.web.scenes import describe
 from fantan.engine.cards import card_name
@@ -88,6 +88,14 @@ def test_the_task_states_the_house_rules():
         "A pass puts a chip in the pot, which the first seat out takes. "
         "You may pass at will until you have passed 3 times."
     )
+
+
+def test_the_aim_follows_the_points_and_the_deck():
+    assert aim(Rules("femkamp"), "no_queens") == "Avoid queens. Lowest wins."
+    assert aim(Rules("femkamp", points={"queen": -4}), "no_queens") == "Take queens. Lowest wins."
+    assert aim(Rules("femkamp"), "fan_tan") == "Empty your hand; the ace is low. Lowest wins."
+    assert aim(Rules("sjuan", ranks=5), "sjuan").startswith("Empty your hand. First out wins")
+    assert "the ace follows the king" in aim(Rules("free_fan_tan"), "free_fan_tan")
 
 
 def test_the_forms_defaults_are_the_engines():

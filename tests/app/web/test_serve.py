@@ -2,15 +2,17 @@ import subprocess
 import sys
 
 import httpx
+import pytest
 
 from fantan.app.web.server import listen
+from tests.app.web.serving import Site
 from tests.common import run_cli
 from tests.platforms import press_ctrl_c, start_interruptible
 
 
-def test_serve_listens_on_loopback_offers_named_agents_and_stops_at_ctrl_c(tmp_path):
+def test_serve_listens_on_loopback_offers_even_a_failing_bot_and_stops_at_ctrl_c(tmp_path):
     bot = tmp_path / "my bøt.py"
-    bot.write_text("class First:\n    def act(self, view):\n        return view.legal_actions[0]\n")
+    bot.write_text("class First:\n    def act(self, view):\n        return 1 / 0\n")
     flags = ["--port", "0", "--game", "femkamp", "--rule", "points.queen=5"]
     with start_interruptible(
         [sys.executable, "-m", "fantan", "serve", f"{bot}:First", *flags],
@@ -25,9 +27,13 @@ def test_serve_listens_on_loopback_offers_named_agents_and_stops_at_ctrl_c(tmp_p
             assert reply.json()["opponents"][:2] == ["First", "champion"]
             assert reply.json()["start"]["rules"]["points"]["queen"] == 5
             assert str(tmp_path) not in reply.text
+            with Site(url, []) as site, pytest.raises(httpx.HTTPStatusError, match="502"):
+                site.play(site.open_table(opponents=["First"]))
             press_ctrl_c(server)
             assert server.wait(120) == 130
-            assert "Traceback" not in server.stderr.read()
+            said = server.stderr.read()
+            assert "Traceback" not in said
+            assert "t.py, line 3, in act\n  fan_tan, seat " in said
         finally:
             server.kill()
 

@@ -166,6 +166,9 @@ def test_a_failing_bot_changes_nothing_and_shows_no_card(bot, caplog):
         assert (reply.status_code, CARD.findall(reply.text)) == (502, [])
         assert site.get(table).json() == before
     assert f"{bot} failed" in caplog.text
+    assert f"fan_tan, seat {before['mover']}, dealer {before['dealer']}\n  hand: " in caplog.text
+    line = Telltale.act.__code__.co_firstlineno + 1
+    assert (f"{__file__}, line {line}, in act" in caplog.text) == (bot == "Telltale")
 
 
 def test_a_failed_bot_is_started_anew_for_another_try(monkeypatch):
@@ -223,3 +226,12 @@ def test_tables_are_limited_and_the_longest_idle_makes_room(site, monkeypatch):
     assert site.wish(opponents=["random"] * 4).status_code == 400  # which must cost nobody a table
     assert site.wish().status_code == 200
     assert [site.get(table).status_code for table in opened[:3]] == [200, 404, 200]
+
+
+def test_a_table_that_was_left_makes_room_unless_it_was_asked_for_again(site):
+    opened = [site.open_table() for _ in range(limits.MAX_TABLES)]
+    for table in opened[1:3]:
+        assert site.post(f"{table}/leave").json() == {}
+    site.get(opened[1])
+    assert [site.wish().status_code for _ in range(2)] == [200, 429]
+    assert [site.get(table).status_code for table in opened[:3]] == [200, 200, 404]

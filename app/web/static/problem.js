@@ -1,0 +1,36 @@
+// The banner that says what went wrong. It stays until something works again.
+
+import { byId, html, setChildren } from "./dom.js";
+
+const banner = byId("problem");
+
+// All that lies outside an open dialog is out of reach, so the banner goes along into it.
+function place() {
+  const dialog = document.querySelector("dialog[open]");
+  if (dialog) dialog.prepend(banner);
+  else document.querySelector("header").after(banner);
+}
+new MutationObserver(place).observe(document.body, { subtree: true, attributeFilter: ["open"] });
+
+// Above the table it takes its room from the felt, so that the hand stays in sight.
+new ResizeObserver(() => {
+  const height = banner.closest("dialog") ? 0 : banner.offsetHeight;
+  document.body.style.setProperty("--banner", `${height}px`);
+}).observe(banner);
+
+export const clearProblem = () => void (banner.hidden = true);
+
+export function showProblem(message, retry = null) {
+  const onclick = () => {
+    clearProblem();
+    retry?.();
+  };
+  const button = html("button", { type: "button", onclick }, retry ? "Try again" : "Close");
+  setChildren(banner, html("span", {}, message), button).hidden = false;
+}
+
+// A new screen starts without a banner, so this one waits for the form to be there.
+export function backToForm(message) {
+  addEventListener("hashchange", () => showProblem(message), { once: true });
+  location.replace("#");
+}

@@ -1,0 +1,130 @@
+"""An uploaded file of records. It is kept as text, and a game is checked when it is opened."""
+
+import json
+import re
+import tempfile
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import accumulate, islice
+from pathlib import Path
+
+from fantan.agents.loading import NEWEST
+from fantan.app.table.game import Moment
+from fantan.app.table.names import seat_names
+from fantan.app.web.limits import MAX_SKIPPED_GAMES, MAX_UPLOADED_GAMES
+from fantan.app.web.workers import own_warnings
+from fantan.engine.game import Game, round_states
+from fantan.engine.records import parse_record, record_texts, replay_record
+from fantan.render.scene import title
+from fantan.support.errors import InputError
+from fantan.support.parsing import whole_number
+from fantan.support.text import blaming
+
+_SHORT_NAMES = {versioned: name for name, versioned in NEWEST.items()}
+_MOST_NOTES = 3
+_KEY_OF_A_RECORD = re.compile(rb"""["'] *(hands|winners) *["']""", re.IGNORECASE)
+_LIST_ITEM = re.compile(r"[^\s,\]]")
+
+
+class Replay:
+    """One game. Each round has a position before each of its moves, and one after the last."""
+
+    def __init__(self, text: str) -> None:
+        with own_warnings() as heard:
+            record = parse_record(text)
+        self.notes = [*dict.fromkeys(heard)][:_MOST_NOTES]
+        self.names = seat_names([_SHORT_NAMES.get(name, name) for name in record["agents"]])
+        self._moves: list[list[str]] = [entry["moves"] for entry in record["rounds"]]
+        *self._starts, end = accumulate((len(moves) + 1 for moves in self._moves), initial=0)
+        self.last = end - 1
+        self.rounds = [
+            {"start": start, "title": f"{at + 1}. {title(entry['round'])}"}
+            for at, (start, entry) in enumerate(zip(self._starts, record["rounds"], strict=True))
+        ]
+        firsts = {start - at for at, start in enumerate(self._starts)}
+        self._deals: list[Game] = [game for made, game in enumerate(replay_record(record)) if made in firsts]
+
+    def at(self, number: int) -> tuple[Moment, str | None]:
+        """A position, and the move that was made in it."""
+        round = bisect_right(self._starts, whole_number(number, "the position", 0, self.last)) - 1
+        game, moves, made = self._deals[round].clone(), self._moves[round], number - self._starts[round]
+        for move in moves[:made]:
+            game.apply(move)
+        return Moment(game.rules, round_states(game)[: round + 1]), next(iter(moves[made:]), None)
+
+
+class Upload:
+    """A file in which no sound game is found is refused."""
+
+    def __init__(self, content: bytes) -> None:
+        self.games = _split(content)
+        self._open: tuple[int, Replay] | None = None
+        self.find(0, 1)
+
+    def game(self, number: int) -> Replay:
+        line, text = self.games[whole_number(number, "the game", 0, len(self.games) - 1)]
+        opened = self._open  # read once, since another thread may replace it
+        if not opened or opened[0] != number:
+            with blaming(f"line {line}"):
+                opened = self._open = number, Replay(text)
+        return opened[1]
+
+    def find(self, wanted: int, skip: int) -> tuple[int, str | None]:
+        """The first sound game from `wanted`, by steps of `skip`, and a message if any were passed over."""
+        try:
+            self.game(wanted)
+        except InputError as fault:
+            for number in _onward(wanted, skip, len(self.games)):
+                with suppress(InputError):
+                    self.game(number)
+                    return number, f"{_damaged(wanted, number - skip)}; {fault}"
+            raise
+        return wanted, None
+
+
+def _onward(first: int, skip: int, games: int) -> range:
+    if not (skip and 0 <= first < games):
+        return range(0)
+    return range(first + skip, games if skip > 0 else -1, skip)[:MAX_SKIPPED_GAMES]
+
+
+def _damaged(first: int, last: int) -> str:
+    if first == last:
+        return f"game {first + 1} is damaged, and was skipped"
+    return f"games {first + 1} to {last + 1} are damaged, and were skipped"
+
+
+def _split(content: bytes) -> list[tuple[int, str]]:
+    """Each record's line number and text. It goes through a file, to be read as the commands read one."""
+    if not _KEY_OF_A_RECORD.search(content.replace(b"\0", b"")):  # without its zeros, UTF-16 matches too
+        raise InputError(
+            "this is no game record; open a file that --records or the table saved, not packed in an archive"
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "upload")
+        path.write_bytes(content)
+        try:
+            texts = (item for line, text in record_texts(path) for item in _unlisted(line, text))
+            games = list(islice(texts, MAX_UPLOADED_GAMES + 1))
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), "the file")) from None
+    if not 1 <= len(games) <= MAX_UPLOADED_GAMES:
+        raise InputError(f"a file of records must hold 1 to {MAX_UPLOADED_GAMES:,} games")
+    return games
+
+
+def _unlisted(line: int, text: str) -> Iterator[tuple[int, str]]:
+    """The text, or each of its items if it is a JSON list. From where a list breaks, the rest is one item."""
+    if not text.lstrip().startswith("["):
+        yield line, text
+        return
+    start, end = 0, text.index("[") + 1
+    while item := _LIST_ITEM.search(text, end):
+        line += text.count("\n", start, item.start())
+        start = item.start()
+        try:
+            end = json.JSONDecoder().raw_decode(text, start)[1]
+        except (ValueError, RecursionError):
+            end = len(text)
+        yield line, text[start:end]
