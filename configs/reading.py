@@ -78,7 +78,7 @@ class GameConfig(BaseModel):
             player_count(game, players)
         with under("rules"):
             own = read_options(game, self.rules)
-            options = laid_over(preset, own)
+            options = _with_presets_spelt_out(laid_over(preset, own))
             rules = Rules.from_options(game, players, options)
         if (where := (info.context or {}).get("warn_as", "")) is not None:
             warn_of_idle_options(rules, options if is_users_file(self.game) else own, where)
@@ -141,8 +141,27 @@ def load_rules(name: FilePath, players: int | None = None, **options: Any) -> Ru
 
 def rules_of(keywords: Mapping[str, Any]) -> Rules:
     """`Rules(**keywords)` with no warning, for a caller that knows which of them the user chose."""
-    options = dict(keywords)
+    options = _with_presets_spelt_out(keywords)
     return Rules.from_options(options.pop("game"), options.pop("players", None), options)
+
+
+def _with_presets_spelt_out(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """A contract's `game` may be a preset, of which the engine knows nothing. Its players do not count."""
+    contracts = keywords.get("contracts")
+    if not isinstance(contracts, Mapping):
+        return dict(keywords)
+    presets, spelt_out = set(map(fold, preset_files("rules"))), dict(contracts)
+    for name, entry in contracts.items():
+        if (
+            isinstance(entry, Mapping)
+            and isinstance(game := entry.get("game"), str)
+            and fold(game) in presets
+        ):
+            preset = {key: value for key, value in game_keywords(game).items() if key != "players"}
+            with under("contracts", name, prefix=f"in the contract {quoted(name)}: "):
+                own = read_options(preset["game"], {key: entry[key] for key in entry if key != "game"})
+            spelt_out[name] = laid_over(preset, own)
+    return {**keywords, "contracts": spelt_out}
 
 
 def is_users_file(name: FilePath) -> bool:

@@ -15,6 +15,7 @@ CORE = {
     *("match", "tournament", "compare", "ladder", "MatchResult", "Results", "solve"),
     *("load_rules", "read_records", "replay_record", "export_records", "review"),
     *("InputError", "IllegalMove", "BotFault"),
+    *("HIDDEN", "OBSERVATION_V1", "FULL_STATE_V1"),
 }
 WITH_THE_TRAIN_EXTRA = {"train", "experiment", "make_vec_env", "agent_from_model", "save_policy"}
 WITH_THE_TRAIN_EXTRA |= {"Muon", "SuitActor", "SuitCritic", "masked_log_probs"}

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from fantan import Rules, load_rules
 from fantan.arena.config import TournamentConfig
 from fantan.configs.reading import GameConfig, RulesFile, check_config, load_config, preset_files
+from fantan.configs.rule_flags import chosen_options
 from fantan.engine.options import ALIASES, GAMES
 from fantan.support.errors import InputError
 from fantan.training.config import TrainConfig
@@ -260,7 +261,7 @@ def test_a_preset_is_described_and_differs_from_its_game(name):
     preset = load_config(name.upper().replace("_", "-"), RulesFile, "rules")
     assert name not in (*GAMES, *ALIASES)
     assert preset.description
-    assert preset.to_rules() != Rules(preset.game)
+    assert chosen_options(preset.to_rules())
 
 
 def test_a_misspelt_preset_gets_the_nearest():

@@ -10,8 +10,10 @@ import pytest
 import fantan
 from fantan import Rules
 from fantan.engine.cards import cards_in
+from fantan.engine.description import RowRound
 from fantan.engine.history import MOST_MOVES
-from fantan.engine.options import CHOICES, SPECS
+from fantan.engine.options import CHOICES, SPECS, choices_of
+from fantan.engine.rules import described_rounds
 from fantan.support.errors import InputError
 from tests.common import RULE_SETS, play_randomly, random_rules, rules_id
 from tests.damage import each_part_replaced
@@ -31,7 +33,8 @@ def test_under_any_rules_a_game_ends_and_no_card_is_lost_or_doubled():
             play_randomly(game, rng, 20)
             views = [game.view(seat) for seat in range(game.players)]
             stock = game.record()["rounds"][-1]["stock"][::-1][: views[0].stock_size]
-            played = [action for _, action in views[0].history if action != fantan.PASS]
+            moves = zip(views[0].history, views[0].move_kinds, strict=True)
+            played = [action for (_, action), kind in moves if kind == "play"]
             cards = [*played, *map(fantan.parse_card, stock), *(card for view in views for card in view.hand)]
             assert sorted(cards) == cards_in(rules.deck(views[0].round)), rules
             if game.is_over:
@@ -39,6 +42,9 @@ def test_under_any_rules_a_game_ends_and_no_card_is_lost_or_doubled():
         assert game.winners, rules
         last_sheet = [entry["points"] for entry in game.record()["rounds"][-len(rules.rounds) :]]
         assert np.sum(last_sheet, axis=0).tolist() == game.scores, rules
+        for points, round in zip(last_sheet, described_rounds(rules), strict=True):
+            assert round.extremes[0] <= min(points) <= max(points) <= round.extremes[1], rules
+            assert isinstance(round, RowRound) or sum(points) in round.sums, rules
 
 
 @pytest.mark.parametrize("rules", MANY_RULE_SETS, ids=rules_id)
@@ -114,6 +120,8 @@ def test_nothing_that_goes_in_or_comes_out_is_shared_with_the_game():
 
 
 OTHER_VALUES = {
+    "extra_turn": [True],
+    "contracts": [],  # they count once the order names them
     **CHOICES,
     "equal_hands": [True],
     "free_passes": [1, 10],
@@ -132,10 +140,10 @@ POINTS_THAT_COUNT = {
 }
 CHANGES = [
     (game, name, value)
-    for game, spec in SPECS.items()
-    for name, usual in spec.defaults.items()
+    for game in fantan.GAMES
+    for name, usual in SPECS[game].defaults.items()
     for value in ([{kind: 7} for kind in POINTS_THAT_COUNT[game]] if name == "points" else OTHER_VALUES[name])
-    if value != usual
+    if value != usual and (name != "scoring" or value in choices_of(game, name))
 ]
 
 

@@ -13,7 +13,7 @@ from fantan import Rules
 from fantan.engine.options import OPTIONS, SPECS
 from fantan.engine.rules import single_rounds
 from fantan.support.errors import InputError
-from tests.common import RULE_SETS
+from tests.common import RULE_SETS, V1_RULE_SETS
 from tests.damage import damaged_bytes
 
 
@@ -76,6 +76,12 @@ def test_option_values_may_be_text():
     assert Rules("sjuan", equal_hands="Yes", opening="Any-Seven") == Rules("sjuan", equal_hands=True)
 
 
+def test_a_contract_may_be_typed_in_many_ways_and_has_one_hash():
+    typed = Rules("Tricks", card_points={"♥": "1", "sq": 13, 10: 2}, trick_points_at={-1: 1}, trump="Spades")
+    clean = Rules("tricks", card_points={"T": 2, "QS": 13, "H": 1}, trick_points_at={"-1": 1}, trump="S")
+    assert {typed, clean} == {clean}
+
+
 @pytest.mark.parametrize(("suits", "ranks", "size"), [(4, 13, 13), (1, 3, 1), (2, 5, 3), (3, 7, 6)])
 def test_a_domino_hand_is_a_quarter_of_the_deck_rounded_up(suits, ranks, size):
     assert Rules("domino", suits=suits, ranks=ranks).hand_size == size
@@ -83,11 +89,11 @@ def test_a_domino_hand_is_a_quarter_of_the_deck_rounded_up(suits, ranks, size):
 
 TAKES = {
     **dict.fromkeys(["no_tricks", "no_clubs", "no_queens", "grand"], "points"),
-    "fan_tan": "opening scoring equal_hands free_passes suits ranks points",
-    "sjuan": "opening scoring equal_hands free_passes suits ranks",
+    "fan_tan": "opening scoring equal_hands free_passes suits ranks points stuck extra_turn row_order ace",
+    "sjuan": "opening scoring equal_hands free_passes suits ranks stuck extra_turn row_order ace",
     "free_fan_tan": "base scoring equal_hands free_passes",
     "domino_fan_tan": "scoring free_passes hand_size suits ranks",
-    "femkamp": "order opening points tie",
+    "femkamp": "order opening points tie contracts",
 }
 
 
@@ -95,7 +101,7 @@ TAKES = {
 def test_an_option_of_another_game_is_refused_even_at_its_default(game):
     assert set(Rules(game).options) == set(TAKES[game].split())
     for name in set(OPTIONS) - set(TAKES[game].split()):
-        usual = next(Rules(other)[name] for other in SPECS if name in Rules(other))
+        usual = next(spec.defaults[name] for spec in SPECS.values() if name in spec.defaults)
         with pytest.raises(ValueError, match=f"{game} has no option '{name}'"):
             fantan.new_game(game, **{name: usual})
 
@@ -110,7 +116,7 @@ def test_an_option_of_another_game_is_refused_even_at_its_default(game):
         ("fan_tan", {"players": 9}, "from 2 to 8, not 9"),
         ("domino", {"players": 3}, "must be 2, not 3"),
         ("fan_tan", {"openning": "7C"}, "did you mean 'opening'"),
-        ("fan_tan", {"opening": "8H"}, "must be a seven or any_seven, not 8H"),
+        ("fan_tan", {"opening": "8H"}, "must be a seven or any_seven, not '8H'"),
         ("fan_tan", {"opening": "7H", "Opening": "7C"}, "given twice"),
         ("fan_tan", {"scoring": "pots"}, "did you mean 'pot'"),
         ("fan_tan", {"free_passes": 11}, "from 0 to 10"),
@@ -129,6 +135,23 @@ def test_an_option_of_another_game_is_refused_even_at_its_default(game):
         ("femkamp", {"points": {"queen": 21}}, "from -20 to 20"),
         ("femkamp", {"points": {"queens": 2}}, "did you mean 'queen'"),
         ("femkamp", {"points": 4}, "must be a table"),
+        ("tricks", {}, "gives no points"),
+        (
+            "tricks",
+            {"trick_points": 1, "suits": 1, "ranks": 4, "trick_points_at": {-1: -1}},
+            "gives no points",
+        ),
+        ("tricks", {"card_points": {"C": 1}, "suits": 3, "ranks": 4}, "gives no points"),
+        ("tricks", {"card_points": {"K": 1, "k": 2}}, "card_points.K is given twice"),
+        ("tricks", {"trick_points": 1, "players": 3, "opening": "2D"}, "2D is not dealt"),
+        ("tricks", {"trick_points": 1, "opening": "any_seven"}, "a card, as in 2C, or dealer_left"),
+        ("tricks", {"trick_points": 1, "suits": 3}, "39 cards does not deal out evenly"),
+        ("tricks", {"trick_points": 1, "trump": "X"}, "unknown trump 'X'"),
+        ("sjuan", {"ace": "high", "equal_hands": True}, "cannot go with ace=high"),
+        ("free_fan_tan", {"scoring": "places"}, "unknown scoring 'places'"),
+        ("femkamp", {"contracts": {f"round {n}": {} for n in range(21)}}, "at most 20 contracts"),
+        ("femkamp", {"contracts": {"a,b": {}}}, "with no comma"),
+        ("femkamp", {"contracts": {"No Kings": {}, "no_kings": {}}}, "given twice"),
     ],
 )
 def test_bad_rules_are_refused_with_their_cause(game, options, message):
@@ -138,7 +161,7 @@ def test_bad_rules_are_refused_with_their_cause(game, options, message):
 
 def test_rules_are_values():
     assert len(set(RULE_SETS)) == len(RULE_SETS)
-    for rules in RULE_SETS:
+    for rules in RULE_SETS + V1_RULE_SETS:
         twins = [Rules(**rules), pickle.loads(pickle.dumps(rules)), copy.deepcopy(rules), eval(repr(rules))]
         assert {rules, *twins} == {rules}
     with pytest.raises(AttributeError):
@@ -162,6 +185,9 @@ IDLE = [
     ("femkamp", {"order": "grand", "opening": "7C"}, "opening has no effect"),
     ("sjuan", {"equal_hands": "ja"}, "go round evenly among 4 players"),
     ("free_fan_tan", {"players": 2, "equal_hands": True}, "go round evenly among 2 players"),
+    ("femkamp", {"contracts": {"mine": {"trick_points": 1}}}, "contracts.mine .* the order does not name it"),
+    ("tricks", {"players": 3, "card_points": {"2D": 5, "K": 1}}, "card_points.2D .* no such card is dealt"),
+    ("tricks", {"trick_points": 1, "sweep": "zero"}, "no card costs more than 0"),
 ]
 
 
