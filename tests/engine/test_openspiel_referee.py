@@ -91,7 +91,7 @@ def test_hearts_agrees_move_by_move_and_in_its_sweeps():
             assert [theirs(card, "CDHS") for card in legal] == state.legal_actions()
             assert game.current_player == state.current_player()
             # In every other game the best hand plays high and the rest low, which makes sweeps common.
-            card = legal[rng.integers(len(legal)) if seed % 2 else -(game.current_player == best)]
+            card = legal[rng.integers(len(legal)) if seed % 2 else -int(game.current_player == best)]
             game.apply(card)
             state.apply_action_with_legality_check(theirs(card, "CDHS"))
         assert state.returns() == [26 - points for points in game.scores]
