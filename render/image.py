@@ -1,5 +1,6 @@
 """The picture of a table as pixels."""
 
+import unicodedata
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,7 @@ from fantan.render.shapes import PIP_OUTLINES, Box, Label, Pip
 from fantan.render.svg import HEIGHT, WIDTH, table_shapes
 
 _ZOOM = 2  # Pillow does not smooth edges, so draw large and shrink
+_NORDIC = str.maketrans({"æ": "ae", "ø": "o", "Æ": "Ae", "Ø": "O"})
 
 
 def render_image(source: Game | View) -> NDArray[np.uint8]:
@@ -31,8 +33,15 @@ def render_image(source: Game | View) -> NDArray[np.uint8]:
                         [(x + size * across, y + size * down) for across, down in outline], shape.fill
                     )
             case Label():
-                pen.text((x, y), shape.text, shape.fill, _font(shape.size), anchor="mm", stroke_width=0.4)
+                text = _in_plain_letters(shape.text)
+                pen.text((x, y), text, shape.fill, _font(shape.size), anchor="mm", stroke_width=0.4)
     return np.array(image.reduce(_ZOOM))
+
+
+def _in_plain_letters(text: str) -> str:
+    """Pillow's own font has no accents, and a contract's name may."""
+    letters = unicodedata.normalize("NFKD", text).translate(_NORDIC)
+    return "".join(sign if sign.isascii() else "?" for sign in letters if not unicodedata.combining(sign))
 
 
 @cache

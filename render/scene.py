@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
-from fantan.engine.cards import PASS, Card, CardSet, Seat, cards_in
+from fantan.engine.cards import Card, CardSet, Seat, cards_in
+from fantan.engine.description import RowRound, TrickRound
 from fantan.engine.game import Game, View, position_of
-from fantan.engine.history import Move
-from fantan.engine.options import TRICK_ROUNDS
+from fantan.engine.history import LoggedMove, Move
 from fantan.engine.position import Position
+from fantan.engine.taken_tricks import sweeper
+from fantan.engine.wording import title
 
 
 class SeatScene(NamedTuple):
@@ -14,7 +16,7 @@ class SeatScene(NamedTuple):
     size: int
     score: int
     passes: int
-    notes: list[str]  # such as "dealer" and "to move"
+    notes: list[str]  # such as "dealer", "to move" and "out"
 
 
 class Scene(NamedTuple):
@@ -30,35 +32,39 @@ class Scene(NamedTuple):
     trick_winner: Seat | None
     is_trick_taken: bool
     stock_size: int | None  # None in a game with no stock
-    last_move: Move | None
+    last_move: LoggedMove | None  # a gift between two seats other than the viewer is HIDDEN
+    trumps: int | None  # the suit
+    sweeper: Seat | None
+    asking: Seat | None  # the seat to which the mover must give a card
+    is_extra_turn: bool
 
 
 def scene_of(source: Game | View) -> Scene:
     viewer = source.seat if isinstance(source, View) else None
     position = position_of(source)
     players, moves = position.players, list(position.history)
-    has_tricks = position.round in TRICK_ROUNDS
-    trick = moves[-(len(moves) % players or players) :] if has_tricks else []
+    round = position.description
+    trick = moves[-(len(moves) % players or players) :] if isinstance(round, TrickRound) else []
+    trumps = cards_in(round.trumps) if isinstance(round, TrickRound) else []
     return Scene(
         title=_heading(position),
         viewer=viewer,
         mover=position.current_player,
         winners=position.winners,
-        seats=[_seat(position, seat, viewer in (None, seat), has_tricks) for seat in range(players)],
-        rows=[] if has_tricks else _rows(position, moves),
+        seats=[_seat(position, seat, viewer in (None, seat)) for seat in range(players)],
+        rows=_rows(position, round) if isinstance(round, RowRound) else [],
         played=position.played,
         legal=position.legal,
         trick=trick,
         trick_winner=position.trick_winner if trick else None,
         is_trick_taken=len(trick) == players,
-        stock_size=position.stock_size if "hand_size" in position.rules else None,
-        last_move=moves[-1] if moves else None,
+        stock_size=position.stock_size if isinstance(round, RowRound) and round.hand_size else None,
+        last_move=position.log[-1] if moves else None,
+        trumps=trumps[0] // 13 if trumps else None,
+        sweeper=sweeper(position),
+        asking=position.asking,
+        is_extra_turn=position.is_extra_turn,
     )
-
-
-def title(name: str) -> str:
-    """A game's or a round's name in a heading."""
-    return name.replace("_", " ").title()
 
 
 def _heading(position: Position) -> str:
@@ -69,25 +75,37 @@ def _heading(position: Position) -> str:
     return f"Femkamp, {sheet}round {position.round_index + 1} of {len(position.rules.rounds)}: {round}"
 
 
-def _seat(position: Position, seat: Seat, is_shown: bool, is_ace_high: bool) -> SeatScene:
-    hand = sorted(cards_in(position.hands[seat]), key=lambda card: (card // 13, (card - is_ace_high) % 13))
-    notes = ["dealer"] * (seat == position.dealer) + ["to move"] * (seat == position.current_player)
+def _in_order(cards: CardSet, position: Position) -> list[Card]:
+    round = position.description
+    is_ace_high = isinstance(round, TrickRound) or round.ace_high
+    return sorted(cards_in(cards), key=lambda card: (card // 13, (card - is_ace_high) % 13))
+
+
+def _seat(position: Position, seat: Seat, is_shown: bool) -> SeatScene:
+    round = position.description
+    plays_on = isinstance(round, RowRound) and round.scoring == "places"
+    notes = {
+        "dealer": seat == position.dealer,
+        "to move" if position.asking is None else "to give": seat == position.current_player,
+        "asking": seat == position.asking,
+        "out": plays_on and not position.hand_sizes[seat],
+        "winner": seat in position.winners,
+    }
     return SeatScene(
-        hand=hand if is_shown else None,
+        hand=_in_order(position.hands[seat], position) if is_shown else None,
         size=position.hand_sizes[seat],
         score=position.scores[seat],
         passes=position.passes[seat],
-        notes=notes + ["winner"] * (seat in position.winners),
+        notes=[note for note, applies in notes.items() if applies],
     )
 
 
-def _rows(position: Position, moves: list[Move]) -> list[list[Card]]:
+def _rows(position: Position, round: RowRound) -> list[list[Card]]:
     """A row that is built upward only is laid out from its first card."""
-    rows = []
-    for suit in range(4):
-        row = [card for card in cards_in(position.deck) if card // 13 == suit]
-        if position.round == "free_fan_tan":
-            laid = [card for _, card in moves if card != PASS and card in row]
+    deck, rows = _in_order(position.deck, position), []
+    for suit, laid in enumerate(position.rows):
+        row = [card for card in deck if card // 13 == suit]
+        if round.base:
             first = row.index(next((card for card in laid or row if position.row_starts >> card & 1), row[0]))
             row = row[first:] + row[:first]
         rows += [row] if row else []

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from html import escape
 
-from fantan.engine.cards import PASS, Seat
+from fantan.engine.cards import Seat
 from fantan.engine.game import Game, View
+from fantan.engine.wording import SUITS, card_in_words, move_in_words
 from fantan.render.scene import Scene, scene_of
 from fantan.render.shapes import (
     CARD_HEIGHT,
@@ -51,9 +52,27 @@ def table_shapes(source: Game | View) -> Iterator[Shape]:
     yield from _rows(scene) if scene.rows else _trick(scene)
     if scene.stock_size is not None:
         yield from _stock(scene.stock_size)
+    if caption := _caption(scene):
+        yield Label(_MIDDLE_X, 512, 16, caption, _CHALK)
     for seat in range(len(scene.seats)):
         yield from _plate(scene, seat)
         yield from _hand(scene, seat)
+
+
+def _caption(scene: Scene) -> str:
+    """What the cards alone do not show."""
+    names, last = [f"Seat {seat}" for seat in range(len(scene.seats))], scene.last_move
+    if scene.sweeper is not None:
+        return f"{names[scene.sweeper]} took every card that costs"
+    if scene.trumps is not None:
+        return f"{SUITS[scene.trumps].capitalize()} are trumps"
+    if scene.asking is not None:
+        return f"{names[scene.asking]} asks Seat {scene.mover} for a card"
+    if scene.is_extra_turn:
+        return f"Seat {scene.mover} has an extra turn"
+    if last and last.kind in ("give", "decline"):
+        return move_in_words(last, names, lambda card: f"the {card_in_words(card)}")
+    return ""
 
 
 def _place(scene: Scene, seat: Seat) -> tuple[int, int, int]:
@@ -64,7 +83,9 @@ def _plate(scene: Scene, seat: Seat) -> Iterator[Shape]:
     x, y, _ = _place(scene, seat)
     shown = scene.seats[seat]
     is_lit = seat == scene.mover or seat in scene.winners
-    notes = [*shown.notes, *["passed"] * (scene.last_move == (seat, PASS))]
+    last = scene.last_move
+    has_passed = last is not None and (last.seat, last.kind) == (seat, "pass")
+    notes = [*shown.notes, *["passed"] * has_passed]
     counts = f"points {shown.score}    cards {shown.size}" + f"    passes {shown.passes}" * bool(scene.rows)
     ink = _DARK if is_lit else _CHALK
     yield Box(x - 115, y - 18, 230, 42, 10, _GOLD if is_lit else _SHADE)
@@ -92,7 +113,7 @@ def _rows(scene: Scene) -> Iterator[Shape]:
     across, down = CARD_WIDTH + 4, CARD_HEIGHT + 6
     left = _MIDDLE_X - (across * max(map(len, scene.rows)) - 4) / 2
     top = _MIDDLE_Y - (down * len(scene.rows) - 6) / 2
-    last_card = scene.last_move[1] if scene.last_move else None
+    last_card = scene.last_move.action if scene.last_move else None
     for line, row in enumerate(scene.rows):
         for column, card in enumerate(row):
             x, y = left + across * column, top + down * line

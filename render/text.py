@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fantan.engine.cards import PASS, SUIT_SYMBOLS, Action, card_name, cards_in
 from fantan.engine.game import Game, View
+from fantan.engine.wording import move_in_words
 from fantan.render.scene import Scene, scene_of
 from fantan.support.errors import InputError, short_name
 from fantan.support.parsing import switch
@@ -88,6 +89,8 @@ class _Writer:
         middle = self._rows() if scene.rows else self._trick()
         if scene.stock_size is not None:
             middle.append(f"Stock: {scene.stock_size}")
+        if scene.trumps is not None:
+            middle.append(f"Trumps: {self._sign(SUIT_SYMBOLS[scene.trumps])}")
         return [scene.title, *self._framed(middle), *self._seats(), *self._outcome()]
 
     def _sign(self, text: str) -> str:
@@ -127,7 +130,7 @@ class _Writer:
     def _seats(self) -> list[str]:
         scene = self._scene
         labels = [
-            name + " (dealer)" * ("dealer" in shown.notes)
+            name + "".join(f" ({note})" for note in shown.notes if note in ("dealer", "out"))
             for name, shown in zip(self._names, scene.seats, strict=True)
         ]
         width = max(map(len, labels))
@@ -147,12 +150,14 @@ class _Writer:
         scene = self._scene
         lines = []
         if scene.last_move and scene.rows:
-            seat, action = scene.last_move
-            lines.append(
-                f"{self._names[seat]} {'passed' if action == PASS else 'played ' + self._card(action)}."
-            )
+            lines.append(move_in_words(scene.last_move, self._names, self._card) + ".")
+        if scene.sweeper is not None:
+            lines.append(f"{self._names[scene.sweeper]} took every card that costs.")
         if scene.mover is None:
             winners = " and ".join(self._names[seat] for seat in scene.winners)
             return [*lines, f"{winners} {'wins' if len(scene.winners) == 1 else 'share the win'}."]
         choices = " ".join(map(self._card, cards_in(scene.legal)))
-        return [*lines, f"{self._names[scene.mover]} to move{': ' + choices if choices else '.'}"]
+        duty = "move again" if scene.is_extra_turn else "move"
+        if scene.asking is not None:
+            duty = f"give {self._names[scene.asking]} a card"
+        return [*lines, f"{self._names[scene.mover]} to {duty}{': ' + choices if choices else '.'}"]

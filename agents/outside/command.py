@@ -12,6 +12,7 @@ from fantan.agents.outside.process import BotFault, LineProcess
 from fantan.agents.protocol import require_turn
 from fantan.engine.actions import legal_action
 from fantan.engine.cards import Action, card_name
+from fantan.engine.encoding.layout import layout_for
 from fantan.engine.game import View
 from fantan.engine.rng import stream_key
 from fantan.engine.view import known_state
@@ -152,6 +153,13 @@ def view_message(view: View, with_observation: bool = False) -> dict[str, Any]:
         "stock_size": view.stock_size,
         "hand_sizes": view.hand_sizes,
         "scores": view.scores,
+        "move_kinds": view.move_kinds,
+        "gifts": [[giver, receiver, card_name(card)] for giver, receiver, card in view.gifts],
+        "asking": view.asking,
+        "is_extra_turn": view.is_extra_turn,
+        "rows": [[card_name(card) for card in row] for row in view.rows],
+        "lacks": [[card_name(card) for card in cards] for cards in view.lacks],
+        "layout": layout_for(view.rules).name,
     }
     return message | {"observation": view.observation().tolist()} if with_observation else message
 

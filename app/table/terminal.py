@@ -5,11 +5,11 @@ import time
 
 from fantan.agents.search.advice import advise
 from fantan.app.table.game import PERSON, TableGame
-from fantan.app.table.tasks import aim, taken_out, task
 from fantan.engine.card_text.one_by_one import KD_NOTICE
 from fantan.engine.cards import PASS, Action, card_name, parse_card
 from fantan.engine.game import View
-from fantan.render.scene import scene_of, title
+from fantan.engine.wording import aim, taken_out, task, title
+from fantan.render.scene import scene_of
 from fantan.render.text import render_text
 from fantan.support.errors import InputError
 from fantan.support.parsing import fold

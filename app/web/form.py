@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fantan.app.table.tasks import aim, seven, task
 from fantan.app.web.limits import MAX_UPLOAD
 from fantan.engine.options import CHOICES, FEMKAMP_ROUNDS, GAMES, MAX_POINTS, MAX_ROUNDS, RANGES, SPECS
 from fantan.engine.rules import Rules
-from fantan.render.scene import title
+from fantan.engine.wording import aim, card_in_words, task, title
 from fantan.support.errors import LONGEST_NAME
 
 # Wording only: an option or a value that is missing here is offered under its own name.
@@ -76,4 +75,6 @@ def _control(option: str, default: object) -> dict[str, Any]:
 
 
 def _label(name: str) -> str:
-    return _LABELS.get(name) or (seven(name) if name[0] == "7" else name.replace("_", " ")).capitalize()
+    return (
+        _LABELS.get(name) or (card_in_words(name) if name[0] == "7" else name.replace("_", " ")).capitalize()
+    )

@@ -5,13 +5,12 @@ from typing import Any
 
 from fantan.agents.search.advice import advise
 from fantan.app.table.game import Moment
-from fantan.app.table.tasks import aim, taken_out, task
 from fantan.app.web.limits import ADVICE_WORLDS
-from fantan.app.web.rulebook import how_to_play
 from fantan.engine.cards import PASS, SEVEN, SUIT_LETTERS, Card, Seat, card_name, cards_in
 from fantan.engine.game import View
 from fantan.engine.history import Move
-from fantan.render.scene import Scene, scene_of, title
+from fantan.engine.wording import aim, rules_in_full, taken_out, task, title
+from fantan.render.scene import Scene, scene_of
 
 _SUIT_PLACES = (0, 1, 3, 2)  # clubs, diamonds, spades, hearts: black and red by turns
 _ROUNDING = 1e-12
@@ -104,7 +103,7 @@ def _round(view: View, scene: Scene) -> dict[str, Any]:
         "place": f"{place}, sheet {view.sheet + 1}" if view.sheet else place,
         "aim": aim(rules, view.round),
         "task": task(rules, view.round),
-        "how_to_play": how_to_play(rules, bool(scene.rows)),
+        "how_to_play": rules_in_full(rules, view.round),
         "taken_out": taken_out(rules, view.round),
     }
 

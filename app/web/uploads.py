@@ -16,7 +16,7 @@ from fantan.app.web.limits import MAX_SKIPPED_GAMES, MAX_UPLOADED_GAMES
 from fantan.app.web.workers import own_warnings
 from fantan.engine.game import Game, round_states
 from fantan.engine.records import parse_record, record_texts, replay_record
-from fantan.render.scene import title
+from fantan.engine.wording import title
 from fantan.support.errors import InputError
 from fantan.support.parsing import whole_number
 from fantan.support.text import blaming

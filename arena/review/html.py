@@ -8,7 +8,7 @@ from fantan.arena.review import wording
 from fantan.arena.review.findings import AgentLoss, Findings, Mistake, Part
 from fantan.arena.stats.intervals import Interval
 from fantan.engine.cards import card_name
-from fantan.render.scene import title
+from fantan.engine.wording import title
 from fantan.render.svg import table_svg
 
 _FIGURES = ["Loss", "95% interval", "", "Choices", "Mistakes"]

@@ -91,11 +91,20 @@ def test_damaged_flags_give_a_short_error():
 def test_games_lists_every_game_option_and_preset(tmp_path):
     result = run_cli("games", "--json", tmp_path / "games.json")
     listed = re.findall(r"^  (\w+)", result.out, re.MULTILINE)
-    assert sorted(listed) == sorted([*GAMES, *OPTIONS, *preset_files("rules")])
+    assert sorted(listed) == sorted([*GAMES, "tricks", *OPTIONS, *preset_files("rules")])
     assert "points.queen=4" in result.out
     listing = json.loads((tmp_path / "games.json").read_text())
     assert [entry["rules"] for entry in listing["games"]] == [Rules(game).options for game in GAMES]
     assert listing["presets"]["swedish_sjuan"]["rules"]["scoring"] == "pot"
+    assert listing["tricks"]["rules"]["trump"] == "none"
+    assert listing["presets"]["hearts"]["rules"]["card_points"] == {"H": 1, "QS": 13}
+
+
+def test_games_explains_tricks_and_tells_a_presets_rules():
+    bare, hearts = (" ".join(run_cli("games", name).out.split()) for name in ("Tricks", "hearts"))
+    assert "dealer_left, or a card" in bare and "any_seven" not in bare
+    assert "opening=2C" in hearts and "two of clubs must lead it" in hearts
+    assert "pips" in run_cli("games", "sjuan").out and "pips" not in run_cli("games", "domino").out
 
 
 def test_games_spells_out_one_preset():

@@ -9,9 +9,11 @@ import numpy as np
 import pytest
 
 import fantan
-from fantan.render.svg import table_shapes
-from tests.common import play_randomly
-from tests.envs.common import deals_and_moves, every_rule_set, play
+from fantan.render.scene import scene_of
+from fantan.render.shapes import Label
+from fantan.render.svg import table_shapes, table_svg
+from tests.common import HEARTS, RISTISEISKA, RULE_SETS, V1_RULE_SETS, play_randomly, rules_id
+from tests.envs.common import deals_and_moves, play
 
 CARD = re.compile(r"\b[A2-9TJQK][CDHS]\b")
 
@@ -21,8 +23,8 @@ def names(cards):
 
 
 def cards_on_the_table(view):
-    cards = [action for _, action in view.history if action != fantan.PASS]
-    if view.round in ("no_tricks", "no_clubs", "no_queens", "grand"):
+    cards = [card for (_, card), kind in zip(view.history, view.move_kinds, strict=True) if kind == "play"]
+    if not any(view.rows):
         return cards[-(len(view.trick) or view.players) :]  # the last trick lies until the next is led
     return cards
 
@@ -33,14 +35,14 @@ def read_text(text):
     table = CARD.findall(" ".join(line for line in lines if line.startswith("|")))
     seats = []
     for line in lines:
-        if seat := re.match(r"[> ] Seat \d(?: \(dealer\))? +(-?\d+)", line):
+        if seat := re.match(r"[> ] Seat \d(?: \(\w+\))* +(-?\d+)", line):
             seats.append((int(seat[1]), CARD.findall(line)))
         elif seats and line.startswith("   "):
             seats[-1][1].extend(CARD.findall(line))
     return sorted(table), [(points, sorted(cards)) for points, cards in seats]
 
 
-@every_rule_set
+@pytest.mark.parametrize("rules", RULE_SETS + V1_RULE_SETS, ids=rules_id)
 def test_the_text_shows_the_cards_and_points_and_a_view_hides_the_other_hands(rules):
     game, rng = fantan.new_game(**rules, seed=1), np.random.default_rng(1)
     while True:
@@ -51,7 +53,7 @@ def test_the_text_shows_the_cards_and_points_and_a_view_hides_the_other_hands(ru
         hidden = [(points, hand if seat == 1 else []) for seat, (points, hand) in enumerate(seats)]
         text = fantan.render_text(views[1], unicode=False)
         assert read_text(text) == (table, hidden)
-        assert set(CARD.findall(text)) <= {*table, *seats[1][1]}
+        assert set(CARD.findall(text)) <= {*table, *seats[1][1], *names(card for *_, card in views[1].gifts)}
         if game.is_over:
             break
         play_randomly(game, rng, 9)
@@ -65,6 +67,83 @@ def test_hidden_cards_change_a_games_picture_but_not_a_views(game):
     twin = game.view(0).sample(rng)
     assert list(table_shapes(game.view(0))) == list(table_shapes(twin.view(0)))
     assert list(table_shapes(game)) != list(table_shapes(twin))
+
+
+def labels(source):
+    return [shape.text for shape in table_shapes(source) if isinstance(shape, Label)]
+
+
+def played_until(rules, has_arrived, seed=1):
+    game, rng = fantan.new_game(**rules, seed=seed), np.random.default_rng(seed)
+    while not has_arrived(game.view(0)):
+        assert not game.is_over
+        play_randomly(game, rng, 1)
+    return game
+
+
+def test_a_gift_is_drawn_for_its_two_seats_alone():
+    game = played_until(RISTISEISKA, lambda view: view.asking is not None)
+    giver, receiver = game.current_player, game.view(0).asking
+    assert f"Seat {giver} to give Seat {receiver} a card" in fantan.render_text(game)
+    assert f"Seat {receiver} asks Seat {giver} for a card" in labels(game)
+    twin, (card, other, *_) = game.clone(), game.legal_actions()
+    game.apply(card)
+    twin.apply(other)
+    for seat in range(4):
+        views, knows = (game.view(seat), twin.view(seat)), seat in (giver, receiver)
+        gift = fantan.card_name(card) if knows else "a card"
+        assert f"Seat {giver} gave {gift} to Seat {receiver}." in fantan.render_text(views[0], unicode=False)
+        for draw in (fantan.render_text, table_svg, labels):
+            assert (draw(views[0]) != draw(views[1])) == knows
+
+
+def test_an_extra_turn_and_a_seat_that_is_out_are_shown():
+    game = played_until(RISTISEISKA, lambda view: view.is_extra_turn)
+    seat = game.current_player
+    assert f"Seat {seat} to move again" in fantan.render_text(game)
+    assert f"Seat {seat} has an extra turn" in labels(game)
+    game.apply("pass")
+    assert f"Seat {seat} declined the extra turn" in labels(game) and "passed" not in " ".join(labels(game))
+    game = played_until(fantan.Rules("sjuan", scoring="places"), lambda view: 0 in view.hand_sizes)
+    marked = re.findall(r"Seat (\d)[^\n]*\(out\)", fantan.render_text(game))
+    assert marked == [str(game.view(0).hand_sizes.index(0))] and not game.is_over
+
+
+def test_a_high_ace_ends_the_row_and_the_hand():
+    scene = scene_of(fantan.new_game("sjuan", 2, ace="high", suits=1, seed=1))
+    assert [fantan.card_name(card)[0] for card in scene.rows[0]] == list("23456789TJQKA")
+    assert fantan.parse_card("AH") in [seat.hand[-1] for seat in scene.seats]
+
+
+def test_a_trump_takes_the_trick_and_a_sweep_is_told():
+    deal = {"dealer": 2, "hands": ["AH KH", "QS KS", "QH AS"]}
+    small = {"players": 3, "opening": "AH", "trump": "S", "suits": 2, "ranks": 3}
+    game = fantan.new_game(**{**HEARTS, **small}, deals=[deal])
+    for card in ("AH", "KS", "QH"):
+        game.apply(card)
+    assert re.search(r"Seat 1 +KS +took the trick.*Trumps: S", fantan.render_text(game, unicode=False), re.S)
+    assert {"Seat 1 took it", "Spades are trumps"} <= set(labels(game))
+    for card in ("QS", "AS", "KH"):
+        game.apply(card)
+    assert "every card" not in fantan.render_text(game)
+    game = fantan.new_game(**game.rules, deals=[{"dealer": 2, "hands": ["AH QS", "AS KS", "QH KH"]}])
+    play_randomly(game, np.random.default_rng(1))
+    assert game.scores == [16, 0, 16] and "Seat 1 took every card that costs" in labels(game)
+
+
+def test_a_contracts_name_stays_as_typed():
+    name = "<b>mor's_round</b>"
+    game = fantan.new_game("femkamp", order=[name], contracts={name: {"trick_points": 1}})
+    assert fantan.render_text(game).splitlines()[0].endswith(f": {name}")
+    assert "<b>" not in table_svg(game) and "&lt;b&gt;mor" in table_svg(game.view(0))
+
+
+def test_pixels_spell_a_name_in_letters_that_the_font_has():
+    named = (
+        fantan.new_game("femkamp", seed=1, order=[name], contracts={name: {"trick_points": 1}})
+        for name in ("Blåbær", "Blabaer")
+    )
+    assert np.array_equal(*map(fantan.render_image, named))
 
 
 def test_rgb_array_is_the_picture_of_the_game_as_it_stands():

@@ -4,12 +4,14 @@ import json
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fantan
-from fantan.agents.outside.command import command_words, split_words
+from fantan.agents.outside.command import command_words, split_words, view_message
 from fantan.arena.entrants.entrant import enter
 from tests.arena.common import ROOT, python_command
+from tests.common import RISTISEISKA, play_randomly
 from tests.platforms import IS_WINDOWS
 
 
@@ -58,3 +60,22 @@ def test_a_batch_file_plays_and_is_fingerprinted_by_any_of_its_names(typed, tmp_
     before = enter(f"cmd:{typed}").fingerprint
     Path("bot.cmd").write_text("@echo another bot\n")
     assert enter(f"cmd:{typed}").fingerprint != before
+
+
+def test_a_message_shows_a_gift_to_its_two_seats_alone():
+    game, rng = fantan.new_game(**RISTISEISKA, seed=1), np.random.default_rng(1)
+    while game.view(0).asking is None:
+        play_randomly(game, rng, 1)
+    giver, asked = game.current_player, json.loads(json.dumps(view_message(game.view(0))))
+    assert (asked["asking"], asked["layout"]) == ((giver + 1) % 4, "fantan-observation-v1")
+    assert asked["rows"][0][-3:] == ["6C", "7C", "8C"]
+    assert "9C" in asked["lacks"][asked["asking"]]
+    twin, (card, other, *_) = game.clone(), game.legal_actions()
+    game.apply(card)
+    twin.apply(other)
+    for seat in range(4):
+        message, knows = view_message(game.view(seat), True), seat in (giver, asked["asking"])
+        name = fantan.card_name(card) if knows else "hidden"
+        assert (message["history"][-1], message["move_kinds"][-1]) == ([giver, name], "give")
+        assert message["gifts"] == [[giver, asked["asking"], name]]
+        assert (message != view_message(twin.view(seat), True)) == knows

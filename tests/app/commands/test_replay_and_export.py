@@ -13,7 +13,7 @@ from fantan.engine.records import read_records, replay_record
 from fantan.envs.minari_dataset import episodes
 from fantan.envs.rewards import MARGIN
 from fantan.envs.transitions import Transitions
-from tests.common import FIXTURES, RULE_SETS, play_randomly, run_cli
+from tests.common import FIXTURES, RISTISEISKA, RULE_SETS, V1_RULE_SETS, play_randomly, run_cli
 
 STORED = FIXTURES / "records_format_1.jsonl"
 LINES = STORED.read_text(encoding="utf-8").splitlines()
@@ -65,6 +65,27 @@ def test_every_move_of_every_kind_of_game_is_shown(every_kind, tmp_path):
         moves = [move for entry in record["rounds"] for move in entry["moves"]]
         assert re.findall(r"^ *\d+\. player_\d #\d  (\w+)", shown, re.MULTILINE) == moves
         assert re.findall(r"has (-?\d+)", shown.splitlines()[-1]) == list(map(str, record["scores"]))
+
+
+@pytest.mark.parametrize("rules", V1_RULE_SETS[::3], ids=lambda rules: rules.game)
+def test_contracts_and_table_rules_are_told_too(rules, tmp_path):
+    record = play_randomly(fantan.new_game(**rules, seed=1), np.random.default_rng(1)).record()
+    shown = run_cli("replay", write(tmp_path, json.dumps(record))).out
+    moves = [move for entry in record["rounds"] for move in entry["moves"]]
+    assert re.findall(r"^ *\d+\. player_\d #\d  (\w+)", shown, re.MULTILINE) == moves
+    assert ("takes the trick" in shown) == (rules.game != "sjuan")
+
+
+def test_a_seats_replay_shows_only_the_gifts_that_it_gave_or_got(tmp_path):
+    game = play_randomly(fantan.new_game(**RISTISEISKA, seed=1), np.random.default_rng(1))
+    path, gifts = write(tmp_path, json.dumps(game.record())), set()
+    for seat in range(4):
+        shown = run_cli("replay", path, "--seat", seat).out
+        told = re.findall(r"#(\d)  (\w+) +given to player_(\d)", shown)
+        assert told == [(str(a), fantan.card_name(card), str(b)) for a, b, card in game.view(seat).gifts]
+        assert all((card != "hidden") == (str(seat) in (a, b)) for a, card, b in told)
+        gifts |= {card for _, card, _ in told}
+    assert gifts > {"hidden"}
 
 
 def test_the_first_of_many_games_comes_with_a_hint(tmp_path):

@@ -5,7 +5,6 @@ import pytest
 
 from fantan.app.table.game import Moment, TableGame
 from fantan.app.table.opponents import Opponent
-from fantan.app.table.tasks import aim, task
 from fantan.app.web.form import describe_form
 from fantan.app.web.scenes import describe
 from fantan.engine.cards import card_name
@@ -77,25 +76,6 @@ def test_a_drawn_card_is_pointed_out_once():
     scenes = [describe(position, 0, table.names) for position in positions(table)]
     draws = [card_name(card) for card in table.moment.view(0).draws]
     assert [scene["drawn"] for scene in scenes if scene["drawn"]] == draws != []
-
-
-def test_the_task_states_the_house_rules():
-    assert task(Rules("femkamp", points={"queen": 5}), "no_queens").endswith(
-        "Each queen that you take counts +5."
-    )
-    assert task(Rules("sjuan", opening="7C", scoring="pot", free_passes=3), "sjuan") == (
-        "Build out from the sevens; the seven of clubs opens. "
-        "A pass puts a chip in the pot, which the first seat out takes. "
-        "You may pass at will until you have passed 3 times."
-    )
-
-
-def test_the_aim_follows_the_points_and_the_deck():
-    assert aim(Rules("femkamp"), "no_queens") == "Avoid queens. Lowest wins."
-    assert aim(Rules("femkamp", points={"queen": -4}), "no_queens") == "Take queens. Lowest wins."
-    assert aim(Rules("femkamp"), "fan_tan") == "Empty your hand; the ace is low. Lowest wins."
-    assert aim(Rules("sjuan", ranks=5), "sjuan").startswith("Empty your hand. First out wins")
-    assert "the ace follows the king" in aim(Rules("free_fan_tan"), "free_fan_tan")
 
 
 def test_the_forms_defaults_are_the_engines():
