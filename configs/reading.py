@@ -18,6 +18,7 @@ from pydantic import (
     model_validator,
 )
 
+from fantan.configs.presets import PRESETS, preset_files
 from fantan.configs.toml_text import TomlFile
 from fantan.configs.values import highest, read_scalar
 from fantan.engine.options import ALIASES, OPTIONS, SPECS, player_count, read_options
@@ -27,7 +28,6 @@ from fantan.support.parsing import check_format, choose, fold, truth, with_known
 from fantan.support.text import FilePath, place
 
 CONFIG_FORMAT = 1
-_PRESETS = Path(__file__).parent
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -166,7 +166,7 @@ def _with_presets_spelt_out(keywords: Mapping[str, Any]) -> dict[str, Any]:
 
 def is_users_file(name: FilePath) -> bool:
     """Whether this is the path of a file other than the presets."""
-    return _names_a_file(name) and Path(name).resolve().parent.parent != _PRESETS.resolve()
+    return _names_a_file(name) and Path(name).resolve().parent.parent != PRESETS.resolve()
 
 
 def check_config(values: Mapping[str, Any], model: type[M], warn_as: str | None = None) -> M:
@@ -175,11 +175,6 @@ def check_config(values: Mapping[str, Any], model: type[M], warn_as: str | None 
     They may be stored ones, so a rule option with no effect gets a warning only if `warn_as` says where.
     """
     return _validate(_tidy_table(values, model), model, warn_as)
-
-
-def preset_files(presets: str) -> dict[str, Path]:
-    """The presets that ship in configs/<presets>/, by name."""
-    return {path.stem: path for path in sorted((_PRESETS / presets).glob("*.toml"))}
 
 
 def game_keywords(name: FilePath) -> dict[str, Any]:

@@ -6,7 +6,7 @@ _GAME_MODULES = install_game_modules()
 
 
 def __getattr__(name: str) -> GameModule:
-    """`fan_tan_v0`, `femkamp_v0` and so on."""
+    """`fan_tan_v0`, `hearts_v1` and so on."""
     if name not in _GAME_MODULES:
         raise AttributeError(f"module 'fantan.envs' has no attribute {name!r}")
     return _GAME_MODULES[name]

@@ -9,8 +9,7 @@ from pettingzoo import AECEnv
 
 from fantan.engine.actions import NotAnAction
 from fantan.engine.cards import ACTIONS, Action
-from fantan.engine.encoding.full_state import FULL_STATE, full_states
-from fantan.engine.encoding.layout import OBSERVATION
+from fantan.engine.encoding.full_state import full_layout, full_states
 from fantan.engine.encoding.observation import observe
 from fantan.engine.encoding.ordered_history import ordered_histories
 from fantan.engine.game import Game, live_state, make_move, play_forced
@@ -22,13 +21,13 @@ from fantan.envs.tables.dealing import Dealer, given_deals
 from fantan.render.text import render
 from fantan.support.arrays import Bytes
 from fantan.support.errors import IllegalMove, InputError, quoted
+from fantan.support.text import FilePath
 
 # Looked up once: a step takes a few microseconds, and finding a name in numpy is slow.
 _empty, _INTEGER, _INT8 = np.empty, np.integer, np.dtype(np.int8)
-_SIZE = OBSERVATION.size
 
 
-def make(game: str = "fan_tan", players: int | None = None, **keywords: Any) -> "TableEnv":
+def make(game: FilePath = "fan_tan", players: int | None = None, **keywords: Any) -> "TableEnv":
     """A PettingZoo AEC environment. The keywords are those of `TableEnv`, and rule options."""
     return TableEnv(game, players, **keywords)
 
@@ -37,12 +36,14 @@ class TableEnv(AECEnv):  # type: ignore[misc]
     """One table with an agent in each seat. It does its own checks, so it needs no wrappers.
 
     Args:
+        game: a game, a preset or a rules file.
         reward: `points`, `margin` or `win`.
         on_illegal: `raise` an IllegalMove and change nothing, or `forfeit` the game.
         skip_forced: play the turns that have one legal action, instead of asking.
         history: add this round's moves to each observation, as `history`.
         render_mode: `ansi`, `human` or `rgb_array`. All show every hand.
         dtype: `int8` or `float32`, for everything observed but the mask.
+        layout: the observation `v0` or `v1`; by default the oldest that can show the rules.
     """
 
     metadata: dict[str, Any] = {  # noqa: RUF012
@@ -53,7 +54,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
 
     def __init__(
         self,
-        game: str = "fan_tan",
+        game: FilePath = "fan_tan",
         players: int | None = None,
         *,
         reward: str = "points",
@@ -62,25 +63,35 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         history: bool = False,
         render_mode: str | None = None,
         dtype: object = "int8",
+        layout: str | None = None,
         **options: Any,
     ) -> None:
         super().__init__()
         settings = Settings(
-            game, players, options, reward, skip_forced, history, on_illegal, render_mode, dtype
+            game,
+            players,
+            options,
+            reward,
+            skip_forced,
+            history,
+            on_illegal,
+            render_mode,
+            dtype,
+            layout=layout,
         )
         self._settings = settings
         self.rules = settings.rules
         self.render_mode = settings.render_mode
-        self.metadata = self.metadata | {"name": f"{self.rules.game}_v0"}
+        self.metadata = self.metadata | {"name": f"{self.rules.game}_{settings.version}"}
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self.observation_spaces = {agent: aec_space(settings) for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
-        self.state_space = layout_space(FULL_STATE, settings)
+        self.state_space = layout_space(full_layout(settings.layout), settings)
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._dealer = Dealer(self.rules)
         self._forfeit_watch = ForfeitWatch()
-        self._is_plain = settings.is_plain
+        self._is_plain, self._size = settings.is_plain, settings.layout.size
         self._game: Game | None = None
         self._is_over = True
 
@@ -130,7 +141,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
             raise InputError(f"there is no agent {quoted(agent)} among {self.possible_agents}") from None
         except AttributeError:
             raise not_reset_error() from None
-        observation, mask = _empty(_SIZE, _INT8), _empty(ACTIONS, _INT8)
+        observation, mask = _empty(self._size, _INT8), _empty(ACTIONS, _INT8)
         observe(state, seat, observation, mask)
         seen = {"observation": observation, "action_mask": mask}
         if self._is_over:

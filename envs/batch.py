@@ -26,6 +26,7 @@ from fantan.envs.threads import exclusive, require_still
 from fantan.support.arrays import Bytes, Integers
 from fantan.support.errors import IllegalMove
 from fantan.support.parsing import whole_number
+from fantan.support.text import FilePath
 
 MAX_THREADS = 256
 _BOOL, _INT8, _INT32, _INT64, _FLOAT32 = map(np.dtype, ("bool", "int8", "int32", "int64", "float32"))
@@ -34,7 +35,7 @@ _BOOL, _INT8, _INT32, _INT64, _FLOAT32 = map(np.dtype, ("bool", "int8", "int32",
 class BatchStep(NamedTuple):
     """What a batch returns. The arrays are the caller's own: no later step changes them."""
 
-    observation: Bytes  # (tables, OBSERVATION.size), for the seat now to move
+    observation: Bytes  # (tables, the layout's size), for the seat now to move
     action_mask: Bytes  # (tables, 53)
     current_player: Integers  # (tables,)
     rewards: NDArray[np.float32]  # (tables, players), for the step just taken
@@ -44,7 +45,7 @@ class BatchStep(NamedTuple):
 
 
 def make_batch(
-    game: str = "fan_tan",
+    game: FilePath = "fan_tan",
     num_envs: int = 1024,
     players: int | None = None,
     seed: int | None = None,
@@ -55,6 +56,7 @@ def make_batch(
     threads: int = 1,
     dtype: object = "int8",
     deals_from: object = None,
+    layout: str | None = None,
     **options: Any,
 ) -> "Batch":
     """`num_envs` tables that step together. Rule options are keywords.
@@ -62,7 +64,7 @@ def make_batch(
     A table's deals depend on the seed and its index alone, never on `num_envs` or `threads`. With
     `deals_from`, a file of records or PBN or a list of games' deals, table t begins at its game t.
     """
-    settings = Settings(game, players, options, reward, skip_forced, history, dtype=dtype)
+    settings = Settings(game, players, options, reward, skip_forced, history, dtype=dtype, layout=layout)
     num_envs = whole_number(num_envs, "num_envs", 1, MAX_TABLES)
     threads = whole_number(threads, "threads", 1, MAX_THREADS)
     chosen = None if deals_from is None else read_chosen_deals(deals_from, settings.rules).packed

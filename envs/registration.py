@@ -2,6 +2,9 @@
 
 `import fantan` must be quick, so it imports neither library: each is told of the games as soon as
 something else has imported it.
+
+Both take a higher version for a replacement, which `-v1` is not. So `-v0` must not be called out of date, and
+an id without a version must go on meaning `-v0`, whose observations stored models read.
 """
 
 import sys
@@ -10,25 +13,33 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 from fantan.engine.options import GAMES
+from fantan.envs.versions import VERSIONS
 
 
 def _tell_gymnasium(gymnasium: ModuleType) -> None:
-    for game in GAMES:
-        if f"fantan/{game}-v0" not in gymnasium.registry:
-            gymnasium.register(
-                f"fantan/{game}-v0",
-                entry_point="fantan.envs.one_seat:SeatEnv",
-                vector_entry_point="fantan.envs.one_seat.vector:SeatVectorEnv",
-                kwargs={"game": game},
-                order_enforce=False,  # a wrapper would hide action_masks(), and the checks are built in
-                disable_env_checker=True,
-            )
+    for game, version in VERSIONS:
+        if (name := f"fantan/{game}-{version}") in gymnasium.registry:
+            continue
+        gymnasium.register(
+            name,
+            entry_point="fantan.envs.one_seat:SeatEnv",
+            vector_entry_point="fantan.envs.one_seat.vector:SeatVectorEnv",
+            kwargs={"game": game, "layout": version},
+            order_enforce=False,  # a wrapper would hide action_masks(), and the checks are built in
+            disable_env_checker=True,
+        )
+        if version != "v0" and game in GAMES:
+            gymnasium.registry[name].name += f"-{version}"  # it compares the versions that share a name
 
 
 def _tell_pettingzoo(pettingzoo: ModuleType) -> None:
-    for game in GAMES if hasattr(pettingzoo, "aec_registry") else ():  # older releases have no registry
-        if f"fantan/{game}-v0" not in pettingzoo.aec_registry:
-            pettingzoo.register("aec", f"fantan/{game}-v0", f"fantan.envs.{game}_v0:env")
+    if not hasattr(pettingzoo, "aec_registry"):  # older releases have no registry
+        return
+    modules = {f"fantan/{game}-{version}": f"{game}_{version}" for game, version in VERSIONS}
+    modules |= {f"fantan/{game}": f"{game}_v0" for game in GAMES}
+    for name, module in modules.items():
+        if name not in pettingzoo.aec_registry:
+            pettingzoo.register("aec", name, f"fantan.envs.{module}:env")
 
 
 _LIBRARIES: dict[str, Callable[[ModuleType], None]] = {

@@ -4,20 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from fantan.engine.cards import Seat
-from fantan.engine.encoding.layout import layout_for
-from fantan.engine.options import OPTIONS
+from fantan.engine.encoding.layout import OBSERVATION, layout_for
+from fantan.engine.options import OPTIONS, game_name
 from fantan.engine.rules import Rules, most_moves
 from fantan.envs.rewards import REWARDS
 from fantan.envs.tables.dealing import MAX_REDEALS
-from fantan.envs.tables.one_seat import ANY_SEAT
 from fantan.support.errors import InputError, quoted
-from fantan.support.parsing import choose, truth, whole_number
+from fantan.support.parsing import choose, truth
+from fantan.support.text import FilePath
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 MAX_TABLES = 1 << 20
 _SETTINGS = (
-    *("players", "reward", "skip_forced", "history", "on_illegal", "render_mode"),
+    *("players", "reward", "skip_forced", "history", "on_illegal", "render_mode", "layout"),
     *(
         "opponents",
         "seat",
@@ -37,7 +36,7 @@ class Settings:
 
     def __init__(
         self,
-        game: str,
+        game: FilePath,
         players: int | None,
         options: dict[str, Any],
         reward: str,
@@ -47,12 +46,14 @@ class Settings:
         render_mode: str | None = None,
         dtype: object = "int8",
         observation: str = "flat",
+        layout: str | None = None,
     ) -> None:
         _refuse_stray_keywords(options)
-        self.rules = Rules(game, players, **options)
+        self.rules = named_rules(game, players, options)
         self.reward = REWARDS.index(choose(reward, REWARDS, "reward"))
         self.skip_forced = truth(skip_forced, "skip_forced")
-        self.layout = layout_for(self.rules)
+        self.layout = layout_for(self.rules, layout)
+        self.version = "v0" if self.layout is OBSERVATION else "v1"
         self.history_rows = most_moves(self.rules) if truth(history, "history") else 0
         self.forfeits = choose(on_illegal, ("raise", "forfeit"), "on_illegal") == "forfeit"
         self.render_mode = None if render_mode is None else choose(render_mode, RENDER_MODES, "render_mode")
@@ -70,6 +71,19 @@ class Settings:
                 "use a larger deck, or skip_forced=False"
             )
         return InputError(f"{who} had no turn in {MAX_REDEALS:,} games in a row; use a larger deck")
+
+
+def named_rules(game: FilePath, players: int | None, options: dict[str, Any]) -> Rules:
+    """The rules of a game, a preset or a rules file."""
+    try:
+        name = game_name(game)
+    except InputError:
+        pass
+    else:
+        return Rules(name, players, **options)
+    from fantan.configs.reading import load_rules  # only now, since pydantic takes a while to load
+
+    return load_rules(game, players, **options)
 
 
 def _checked_dtype(dtype: object) -> np.dtype[Any]:
@@ -94,11 +108,6 @@ def _refuse_stray_keywords(options: dict[str, Any]) -> None:
         if name in _SETTINGS:
             hint = "" if name == keyword else f"; did you mean '{name}'?"
             raise InputError(f"this environment does not take {keyword}{hint}")
-
-
-def checked_seat(seat: object, rules: Rules) -> Seat:
-    """The learner's seat, or ANY_SEAT if it is to be drawn for each game."""
-    return ANY_SEAT if seat is None else whole_number(seat, "seat", 0, rules.players - 1)
 
 
 def not_reset_error() -> InputError:

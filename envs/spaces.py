@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from fantan.engine.cards import ACTIONS, PASS
-from fantan.engine.encoding.layout import OBSERVATION, Layout
+from fantan.engine.cards import ACTIONS, HIDDEN, PASS
+from fantan.engine.encoding.layout import Layout
 from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS
 from fantan.envs.settings import Settings
 
@@ -26,9 +26,12 @@ def one_seat_space(settings: Settings) -> spaces.Space[Any]:
 
 
 def _parts(settings: Settings, with_mask: bool) -> dict[str, spaces.Space[Any]]:
-    parts: dict[str, spaces.Space[Any]] = {"observation": layout_space(OBSERVATION, settings)}
+    parts: dict[str, spaces.Space[Any]] = {"observation": layout_space(settings.layout, settings)}
     if settings.history_rows:
-        parts["history"] = spaces.Box(-1, PASS, (settings.history_rows, HISTORY_COLUMNS), settings.dtype.type)
+        highest = PASS if settings.version == "v0" else HIDDEN
+        parts["history"] = spaces.Box(
+            -1, highest, (settings.history_rows, HISTORY_COLUMNS), settings.dtype.type
+        )
     if with_mask:  # always int8, which `Discrete.sample` demands
         parts["action_mask"] = spaces.Box(0, 1, (ACTIONS,), np.int8)
     return parts

@@ -94,7 +94,8 @@ def games(
     json_file: JsonOption = None,
 ) -> None:
     """List the games, their options and defaults, and the rules presets."""
-    from fantan.configs.reading import RulesFile, load_config, preset_files
+    from fantan.configs.presets import preset_files
+    from fantan.configs.reading import RulesFile, load_config
 
     lists_tricks = game is None or (fold(game) == "tricks" and not rules_file(game))
     chosen = (

@@ -8,16 +8,16 @@ import numpy as np
 from fantan.engine.actions import NotAnAction
 from fantan.engine.cards import ACTIONS, Seat
 from fantan.engine.encoding.full_state import full_states
-from fantan.engine.encoding.layout import OBSERVATION
 from fantan.engine.game import Game, live_state, play_forced
 from fantan.engine.moves import NO_SEAT
 from fantan.engine.rng import Key, checked_seed
 from fantan.envs.forfeits import ForfeitWatch, forfeit_total
 from fantan.envs.one_seat.cut_inputs import CutWatch
-from fantan.envs.one_seat.opponents import Field, Opponents
+from fantan.envs.one_seat.opponents import Opponents
 from fantan.envs.one_seat.seen import Seen, allow_pass_alone, as_parts, assemble, row_of
+from fantan.envs.one_seat.settings import SeatSettings
 from fantan.envs.one_seat.witness import Parts, add_witness
-from fantan.envs.settings import RENDER_MODES, Settings, checked_seat, not_reset_error
+from fantan.envs.settings import RENDER_MODES, not_reset_error
 from fantan.envs.spaces import one_seat_space
 from fantan.envs.tables.dealing import Dealer, given_deals
 from fantan.envs.tables.one_seat import ANY_SEAT, draw_seat, observe_seats
@@ -25,6 +25,7 @@ from fantan.envs.threads import exclusive
 from fantan.render.text import render
 from fantan.support.arrays import Bytes
 from fantan.support.errors import IllegalMove, InputError
+from fantan.support.text import FilePath
 
 _INT8 = np.dtype(np.int8)
 
@@ -33,45 +34,29 @@ class SeatEnv(gymnasium.Env[Seen, Any]):
     """One game is one episode. Rule options are keywords.
 
     Args:
+        game: a game, a preset or a rules file.
         opponents: an agent, its class or its name, or a list with one for each other seat, from the left.
         seat: the caller's seat; None draws one for each game.
         reward: `points`, `margin` or `win`.
         on_illegal: `forfeit` the game, or `raise` an IllegalMove and change nothing.
         skip_forced: play the turns that have one legal action, instead of asking.
         history: observe a dict of `observation` and this round's `history`.
-        render_mode: `ansi`, `human` or `rgb_array`. All show every hand.
+        render_mode: `ansi`, `human` or `rgb_array`. In `v0` they show every hand, in `v1` the seat's view.
         dtype: `int8` or `float32`, for everything observed but the mask.
         observation: `flat`, or `dict` to observe a dict of `observation` and `action_mask`.
+        layout: the observation `v0` or `v1`; by default the oldest that can show the rules.
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
 
-    def __init__(
-        self,
-        game: str = "fan_tan",
-        players: int | None = None,
-        *,
-        opponents: Field = "heuristic",
-        seat: int | None = None,
-        reward: str = "points",
-        on_illegal: str = "forfeit",
-        skip_forced: bool = False,
-        history: bool = False,
-        render_mode: str | None = None,
-        dtype: object = "int8",
-        observation: str = "flat",
-        **options: Any,
-    ) -> None:
-        self._settings = Settings(
-            game, players, options, reward, skip_forced, history, on_illegal, render_mode, dtype, observation
-        )
+    def __init__(self, game: FilePath = "fan_tan", players: int | None = None, **keywords: Any) -> None:
+        self._settings = SeatSettings(game, players, **keywords)
         self.rules = self._settings.rules
         self.render_mode = self._settings.render_mode
         self.observation_space = one_seat_space(self._settings)
         add_witness(self.observation_space, self._shown)
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
-        self._fixed_seat = checked_seat(seat, self.rules)
-        self._opponents = Opponents(self.rules, opponents)
+        self._opponents = Opponents(self.rules, self._settings.opponents)
         self._dealer = Dealer(self.rules)
         self._forfeit_watch, self._cut_watch = ForfeitWatch(), CutWatch()
         self._game: Game | None = None
@@ -108,7 +93,8 @@ class SeatEnv(gymnasium.Env[Seen, Any]):
         raise self._settings.no_turn_error("the seat")
 
     def _seat_for(self, key: Key) -> Seat:
-        return draw_seat(key, self.rules.players) if self._fixed_seat == ANY_SEAT else self._fixed_seat
+        seat = self._settings.seat
+        return draw_seat(key, self.rules.players) if seat == ANY_SEAT else seat
 
     @exclusive
     def step(self, action: Any) -> tuple[Seen, float, bool, bool, dict[str, Any]]:
@@ -147,7 +133,7 @@ class SeatEnv(gymnasium.Env[Seen, Any]):
     def _observe(self) -> tuple[Seen, float]:
         """The observation, as a batch of one, and what the seat's rewards add up to."""
         settings, states, masks = self._settings, live_state(self.game)[None], self._masks
-        observations, totals = np.empty((1, OBSERVATION.size), _INT8), self._totals
+        observations, totals = np.empty((1, settings.layout.size), _INT8), self._totals
         observe_seats(states, self._seats, self._tables, settings.reward, observations, masks, totals)
         if self._is_over:
             masks[:] = 0  # a forfeit leaves a mover behind
@@ -179,7 +165,7 @@ class SeatEnv(gymnasium.Env[Seen, Any]):
         return state.astype(self._settings.dtype, copy=False)
 
     def render(self) -> Any:
-        return render(self.game, self.render_mode)
+        return render(self._settings.drawn(self.game, self._seats.item(0)), self.render_mode)
 
     def close(self) -> None:
         self._opponents.close()

@@ -13,10 +13,11 @@ from fantan.engine.game import Game
 from fantan.engine.state import are_over, legal_sets, scores_of
 from fantan.envs.forfeits import ForfeitWatch, forfeit_total
 from fantan.envs.one_seat.cut_inputs import CutWatch
-from fantan.envs.one_seat.opponents import Field, Opponents
+from fantan.envs.one_seat.opponents import Opponents
 from fantan.envs.one_seat.seen import Seen, allow_pass_alone, as_parts, assemble, row_of
+from fantan.envs.one_seat.settings import SeatSettings
 from fantan.envs.one_seat.witness import WITNESSED_TABLES, Parts
-from fantan.envs.settings import MAX_TABLES, Settings, checked_seat, not_reset_error
+from fantan.envs.settings import MAX_TABLES, not_reset_error
 from fantan.envs.tables.dealing import MAX_REDEALS, seed_keys
 from fantan.envs.tables.one_seat import deal_tables, move_tables, observe_seats
 from fantan.envs.threads import exclusive, require_still
@@ -24,6 +25,7 @@ from fantan.render.text import render
 from fantan.support.arrays import Bytes, Flags, Floats, Integers
 from fantan.support.errors import IllegalMove
 from fantan.support.parsing import whole_number
+from fantan.support.text import FilePath
 
 
 class Ending(NamedTuple):
@@ -41,29 +43,17 @@ class SeatTables:
 
     def __init__(
         self,
-        game: str,
+        game: FilePath,
         num_envs: int,
         players: int | None = None,
         *,
-        opponents: Field = "heuristic",
-        seat: int | None = None,
-        reward: str = "points",
-        on_illegal: str = "forfeit",
-        skip_forced: bool = False,
-        history: bool = False,
-        render_mode: str | None = None,
-        dtype: object = "int8",
-        observation: str = "flat",
         max_episode_steps: int | None = None,
-        **options: Any,
+        **keywords: Any,
     ) -> None:
-        self.settings = Settings(
-            game, players, options, reward, skip_forced, history, on_illegal, render_mode, dtype, observation
-        )
+        self.settings = SeatSettings(game, players, **keywords)
         self.num_envs = whole_number(num_envs, "num_envs", 1, MAX_TABLES)
         rules = self.settings.rules
-        self._fixed_seat = checked_seat(seat, rules)
-        self._opponents = Opponents(rules, opponents)
+        self._opponents = Opponents(rules, self.settings.opponents)
         self._states = blank_states(rules, self.num_envs)
         self._seats, self._keys, self._games, self._steps = np.zeros((4, self.num_envs), np.int64)
         self._paid = np.zeros(self.num_envs)
@@ -165,7 +155,13 @@ class SeatTables:
         undealt = tables
         for _ in range(MAX_REDEALS):
             deal_tables(
-                self._states, self._seats, self._keys, undealt, self._games, *self._streams, self._fixed_seat
+                self._states,
+                self._seats,
+                self._keys,
+                undealt,
+                self._games,
+                *self._streams,
+                self.settings.seat,
             )
             self._play(undealt, np.full(len(undealt), NO_ACTION))
             undealt = undealt[are_over(self._states)[undealt]]
@@ -227,8 +223,10 @@ class SeatTables:
 
     def render(self) -> tuple[Any, ...]:
         self._require_deal()
+        settings = self.settings
         return tuple(
-            render(Game(self.settings.rules, row), self.settings.render_mode) for row in self._states
+            render(settings.drawn(Game(settings.rules, row), seat), settings.render_mode)
+            for row, seat in zip(self._states, self._seats.tolist(), strict=True)
         )
 
     def close(self) -> None:

@@ -16,6 +16,7 @@ from fantan.envs.spaces import one_seat_space
 from fantan.support.arrays import Bytes, Flags, Floats, Integers
 from fantan.support.errors import InputError
 from fantan.support.parsing import choose
+from fantan.support.text import FilePath
 
 
 class SeatVectorEnv(VectorEnv[Seen, Any, Any]):
@@ -29,7 +30,7 @@ class SeatVectorEnv(VectorEnv[Seen, Any, Any]):
 
     def __init__(
         self,
-        game: str = "fan_tan",
+        game: FilePath = "fan_tan",
         num_envs: int = 1,
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,

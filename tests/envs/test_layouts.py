@@ -1,0 +1,165 @@
+"""The observation v1 and the rules that need it, in every form; presets, ids and modules."""
+
+import pickle
+import warnings
+from functools import partial
+from importlib import import_module
+
+import gymnasium
+import numpy as np
+import pettingzoo
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import fantan
+from fantan import FULL_STATE_V1, HIDDEN, OBSERVATION, OBSERVATION_V1, InputError, Rules
+from fantan.configs.presets import preset_files
+from fantan.envs.one_seat import SeatEnv
+from fantan.envs.one_seat.vector import SeatVectorEnv
+from tests.common import HEARTS, RISTISEISKA, V1_RULE_SETS, rules_id
+from tests.envs.common import pick, pick_each, plain
+
+FORMS = {
+    "table": fantan.make,
+    "batch": partial(fantan.make_batch, num_envs=1),
+    "seat": partial(SeatEnv, opponents="random"),
+    "seats": partial(SeatVectorEnv, opponents="random"),
+}
+every_form = pytest.mark.parametrize("make", FORMS.values(), ids=FORMS)
+every_v1_rule_set = pytest.mark.parametrize("rules", V1_RULE_SETS, ids=rules_id)
+
+
+def first_observation(env):
+    first = env.reset(seed=1)
+    return (env.last()[0]["observation"] if first is None else first[0]).ravel()
+
+
+@every_form
+def test_v1_can_be_asked_for_in_an_old_game_and_begins_with_v0(make):
+    old, new = make("femkamp"), make("femkamp", layout="v1")
+    short, long = first_observation(old), first_observation(new)
+    assert (len(short), len(long)) == (OBSERVATION.size, OBSERVATION_V1.size)
+    assert plain(long[: len(short)]) == plain(short)
+    assert long[OBSERVATION_V1["kind"]].tolist() == [1, 0, 0]
+    assert (old.state().size, new.state().size) == (fantan.FULL_STATE.size, FULL_STATE_V1.size)
+
+
+@every_form
+def test_new_rules_get_v1_by_themselves_and_v0_is_refused_by_cause(make):
+    assert len(first_observation(make("sjuan", stuck="ask"))) == OBSERVATION_V1.size
+    with pytest.raises(InputError, match="v0 cannot show stuck=ask"):
+        make("sjuan", stuck="ask", layout="v0")
+    with pytest.raises(InputError, match="layout"):
+        make("sjuan", layout="v2")
+
+
+@every_form
+def test_a_preset_or_a_rules_file_stands_for_a_game(make, tmp_path):
+    path = tmp_path / "ours.toml"
+    path.write_text('game = "tricks"\nplayers = 3\n[rules]\ncard_points = { K = 4 }\n')
+    assert make("hearts").rules == HEARTS
+    assert make("Ristiseiska", players=5).rules == Rules(**{**RISTISEISKA, "players": 5})
+    for name in (path, str(path)):
+        assert make(name, card_points={"Q": 2}).rules == Rules("tricks", 3, card_points={"K": 4, "Q": 2})
+    with pytest.raises(InputError, match="did you mean 'hearts'"):
+        make("haerts")
+
+
+def makers_of(game, version):
+    name = f"fantan/{game}-{version}"
+    module = import_module(f"fantan.envs.{game}_{version}")
+    assert module is getattr(fantan.envs, f"{game}_{version}")
+    return [
+        partial(gymnasium.make, name, opponents="random"),
+        partial(gymnasium.make_vec, name, opponents="random"),
+        partial(pettingzoo.make, "aec", name),
+        module.env,
+        lambda **keywords: pickle.loads(pickle.dumps(module.raw_env(**keywords))),
+    ]
+
+
+@pytest.mark.parametrize("game", [*fantan.GAMES, "tricks", *preset_files("rules")])
+def test_every_game_and_preset_has_a_v1_id_and_module(game):
+    options = {"trick_points": 1} if game == "tricks" else {}
+    for make in makers_of(game, "v1"):
+        env = make(**options)
+        assert env.unwrapped.rules == fantan.load_rules(game, **options)
+        assert len(first_observation(env)) == OBSERVATION_V1.size
+    assert str(env) == f"{env.rules.game}_v1"
+
+
+def test_a_v0_id_or_module_refuses_new_rules_by_cause():
+    contracts = {"order": ["no_kings"], "contracts": {"no_kings": {"card_points": {"K": 4}}}}
+    for game, options, cause in (("sjuan", {"ace": "high"}, "ace=high"), ("femkamp", contracts, "no_kings")):
+        for make in makers_of(game, "v0"):
+            with pytest.raises(InputError, match=f"v0 cannot show .*{cause}.*use v1"):
+                make(**options)
+
+
+def test_v0_is_not_out_of_date_and_is_what_an_id_without_a_version_means():
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        made = [gymnasium.make("fantan/fan_tan-v0"), pettingzoo.make("aec", "fantan/fan_tan")]
+        spec = gymnasium.make("fantan/fan_tan-v1").spec
+    with pytest.warns(UserWarning, match="fantan/fan_tan-v0"):
+        made.append(gymnasium.make("fantan/fan_tan"))
+    assert [len(first_observation(env)) for env in made] == [OBSERVATION.size] * 3
+    assert (spec.name, spec.version) == ("fan_tan", 1)
+    assert len(first_observation(type(spec).from_json(spec.to_json()).make())) == OBSERVATION_V1.size
+
+
+@every_v1_rule_set
+def test_one_seat_sees_its_view_and_stays_in_the_spaces(rules):
+    keywords = {**rules, "opponents": "random", "history": True}
+    env, envs, rng = SeatEnv(**keywords), SeatVectorEnv(num_envs=2, **keywords), np.random.default_rng(0)
+    (seen, info), (many, infos) = env.reset(seed=2), envs.reset(seed=2)
+    total, is_over = 0, False
+    while not is_over:
+        view = env.game.view(info["seat"])
+        assert plain(seen) == plain({"observation": view.observation(), "history": view.ordered_history()})
+        assert plain(seen) == plain({name: part[0] for name, part in many.items()})
+        assert seen in env.observation_space
+        assert many in envs.observation_space
+        assert set(info) == {"action_mask", "seat"}
+        assert tuple(np.flatnonzero(info["action_mask"])) == view.legal_actions
+        actions = pick_each(infos["action_mask"], rng)
+        seen, reward, is_over, _, info = env.step(actions[0])
+        many, rewards, ended, _, infos = envs.step(actions)
+        assert (reward, is_over) == (rewards[0], ended[0])
+        total += reward
+    assert total == -env.game.scores[info["seat"]]
+
+
+def test_a_gift_between_two_others_is_hidden_from_one_seat():
+    env = SeatEnv("ristiseiska", opponents="random", history=True, seat=0)
+    rng, gifts = np.random.default_rng(0), set()
+    for seed in range(3):
+        (seen, info), is_over = env.reset(seed=seed), False
+        while not is_over:
+            seen, _, is_over, _, info = env.step(pick(info["action_mask"], rng))
+        for row, kind in enumerate(env.game.view(0).move_kinds):
+            if kind == "give":
+                (passer, _, _), (giver, action, again) = seen["history"][row - 1 : row + 1].tolist()
+                gifts.add((0 in (giver, passer), action == HIDDEN, again == HIDDEN))
+    assert gifts == {(True, False, False), (False, True, True)}
+
+
+@pytest.mark.parametrize("game", ["hearts"])
+def test_one_seat_renders_its_own_view_in_v1(game):
+    keywords = {"opponents": "random", "render_mode": "ansi"}
+    env, envs, rng = SeatEnv(game, **keywords), SeatVectorEnv(game, **keywords), np.random.default_rng(0)
+    _, info = env.reset(seed=0)
+    envs.reset(seed=0)
+    for _ in range(10):
+        own = fantan.render_text(env.game.view(info["seat"]))
+        assert env.render() == envs.render()[0] == own != fantan.render_text(env.game)
+        action = pick(info["action_mask"], rng)
+        info = env.step(action)[4]
+        envs.step([action])
+
+
+@pytest.mark.filterwarnings("error", "ignore:most games here end in a forfeit")
+@pytest.mark.parametrize("game", ["hearts", "ristiseiska", "femkamp"])
+@pytest.mark.parametrize("keywords", [{}, {"history": True, "observation": "dict"}], ids=str)
+def test_gymnasiums_check(game, keywords):
+    check_env(gymnasium.make(f"fantan/{game}-v1", opponents="random", **keywords), skip_render_check=True)
