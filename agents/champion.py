@@ -4,30 +4,28 @@ import warnings
 from functools import cache
 from pathlib import Path
 
+from fantan.agents.coverage import limit_of_reading, require_within
 from fantan.agents.neural.network import Network
 from fantan.agents.neural.policy import PolicyAgent, load_network
-from fantan.agents.protocol import Actions, Keys
+from fantan.engine.encoding.layout import OBSERVATION
 from fantan.engine.rules import Rules, single_rounds
 from fantan.engine.state import States
-from fantan.support.arrays import Floats
+from fantan.support.arrays import Floats32
 
 WEIGHTS = Path(__file__).parent / "weights" / "champion-v1.safetensors"
 STAND_IN = WEIGHTS.with_name("stand-in-v1.safetensors")  # a small imitation, which search can afford to ask
+LIMIT = limit_of_reading(OBSERVATION)
 
 
 class Champion(PolicyAgent):
-    """`champion-v1`. Under rules that it was not trained for it still plays legally, and says so once."""
+    """`champion-v1`. It says once when it was not trained for the rules, and refuses those beyond v0."""
 
     def __init__(self, seed: int | None = None, temperature: float | str = 0.0) -> None:
         super().__init__(champion_network(), seed, temperature)
 
-    def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
+    def _logits(self, rules: Rules, states: States) -> Floats32:
         warn_if_untrained(rules)
-        return super().act_states(rules, states, keys)
-
-    def policy_states(self, rules: Rules, states: States) -> Floats:
-        warn_if_untrained(rules)
-        return super().policy_states(rules, states)
+        return super()._logits(rules, states)
 
 
 def champion_network() -> Network:
@@ -42,7 +40,7 @@ def _shipped() -> tuple[Network, frozenset[Rules]]:
 
 
 def is_trained_for(rules: Rules) -> bool:
-    return single_rounds(rules) <= _shipped()[1]
+    return not LIMIT(rules) and single_rounds(rules) <= _shipped()[1]
 
 
 def untrained_notice(rules: Rules) -> str | None:
@@ -56,5 +54,7 @@ def untrained_notice(rules: Rules) -> str | None:
 
 @cache
 def warn_if_untrained(rules: Rules) -> None:
+    """It raises if the champion cannot even see these rules."""
+    require_within(LIMIT, rules, "champion")
     if notice := untrained_notice(rules):
         warnings.warn(notice, stacklevel=3)

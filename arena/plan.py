@@ -7,6 +7,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from fantan.agents.coverage import require_within
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
 from fantan.arena.entrants.entrant import Entrant, Kind
 from fantan.arena.stats.sprt import Sprt
@@ -121,6 +122,8 @@ class Plan:
     lineups: tuple[Lineup, ...]
 
     def __post_init__(self) -> None:
+        for entrant in self.entrants:
+            require_within(entrant.limit, self.terms.rules, entrant.name)
         margins = self.terms.deals * (len(self.entrants) if self.terms.mixed else len(self.lineups))
         if self.terms.per_deal and margins > MOST_KEPT_MARGINS:
             raise InputError(

@@ -11,18 +11,21 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from torch import nn
 
+from fantan.agents.coverage import Limit, Limited, limit_of_reading, require_cover
+from fantan.agents.neural.layouts import rows_in
 from fantan.agents.neural.network import FlatNetwork
 from fantan.agents.neural.policy import PolicyAgent, save_network
-from fantan.agents.protocol import Agent
-from fantan.engine.cards import ACTIONS, Action
-from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS
-from fantan.engine.game import View
+from fantan.agents.protocol import Actions, Agent, Keys, Sight, StatedAgent, stock
+from fantan.engine.encoding.observation import observe_movers
+from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS, ordered_histories
+from fantan.engine.rules import Rules, most_moves
+from fantan.engine.state import States, movers
 from fantan.envs.transitions import with_length
-from fantan.support.arrays import Bytes, Integers
+from fantan.support.arrays import Bytes
 from fantan.support.errors import InputError
 from fantan.support.outputs import check_outputs
 from fantan.support.version import VERSION
-from fantan.training.model_inputs import check_inputs
+from fantan.training.model_inputs import check_inputs, layout_of
 
 _ACTIVATIONS = {nn.Tanh: "tanh", nn.ReLU: "relu"}
 
@@ -33,11 +36,7 @@ def agent_from_model(model: MaskablePPO) -> Agent:
     A model that learned on changed observations is refused.
     """
     network = _flat_network(model)
-    if network:
-        return PolicyAgent(network)
-    space = model.observation_space
-    has_history = isinstance(space, spaces.Dict) and "history" in space.spaces
-    return _HistoryAgent(model) if has_history else _ModelAgent(model)
+    return PolicyAgent(network) if network else _ModelAgent(model)
 
 
 def save_policy(model: MaskablePPO, path: str | PathLike[str]) -> Path:
@@ -75,41 +74,49 @@ def _flat_network(model: MaskablePPO) -> FlatNetwork | None:
     return FlatNetwork(weights, {"activation": _ACTIVATIONS[policy.activation_fn]})
 
 
-class _ModelAgent:
+class _ModelAgent(StatedAgent, Limited):
     """Any other policy, through the model's own `predict`."""
 
     def __init__(self, model: MaskablePPO) -> None:
-        self._model = model
+        super().__init__(0)
+        self._model, self._layout = model, layout_of(model)
+        space = model.observation_space
+        self._parts = space.spaces if isinstance(space, spaces.Dict) else {}
 
-    def act(self, view: View) -> Action:
-        mask = np.isin(np.arange(ACTIONS), view.legal_actions)
-        return int(self._predict(view.observation()[None], mask[None], view.ordered_history()[None])[0])
+    @property
+    def limit(self) -> Limit:
+        return limit_of_reading(self._layout)
 
-    def act_batch(self, observations: Bytes, action_masks: NDArray[np.generic]) -> Integers:
-        return self._predict(observations, action_masks, None)
+    @property
+    def sight(self) -> Sight:
+        return Sight.DRAWS if "history" in self._parts else Sight.OBSERVATION
 
-    def _predict(self, observations: Bytes, masks: NDArray[np.generic], history: Bytes | None) -> Integers:
-        space = self._model.observation_space
-        seen: Any = observations
-        if isinstance(space, spaces.Dict):
-            seen = {"observation": observations}
-            if "action_mask" in space.spaces:
-                seen["action_mask"] = masks.astype(np.int8)
-            if "history" in space.spaces and history is not None:
-                seen["history"] = _fitted(history, spaces.flatdim(space["history"]) // HISTORY_COLUMNS)
-        return self._model.predict(seen, deterministic=True, action_masks=masks)[0]
+    def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
+        require_cover(self, rules, "this model")
+        history = None
+        if "history" in self._parts:
+            history = ordered_histories(states, movers(states).copy(), most_moves(rules))
+        return self._predict(*observe_movers(states, self._layout), history)
+
+    @stock
+    def act_batch(
+        self, observations: Bytes, action_masks: NDArray[np.generic], history: Bytes | None = None
+    ) -> Actions:
+        return self._predict(rows_in(self._layout, np.asarray(observations)), action_masks, history)
+
+    def _predict(self, observations: Bytes, masks: NDArray[np.generic], history: Bytes | None) -> Actions:
+        seen: dict[str, Any] = {"observation": observations}
+        if "action_mask" in self._parts:
+            seen["action_mask"] = masks.astype(np.int8)
+        if "history" in self._parts:
+            if history is None:
+                raise InputError("this model reads the round's moves; pass history too")
+            seen["history"] = _fitted(history, spaces.flatdim(self._parts["history"]) // HISTORY_COLUMNS)
+        given = seen if self._parts else observations
+        return self._model.predict(given, deterministic=True, action_masks=masks)[0]
 
     def __deepcopy__(self, memo: object) -> "_ModelAgent":
         return self  # it remembers nothing, so all seats can share it
-
-
-class _HistoryAgent(_ModelAgent):
-    """Having the parameter `history` is what makes a caller compute it."""
-
-    def act_batch(  # type: ignore[override]
-        self, observations: Bytes, action_masks: NDArray[np.generic], history: Bytes
-    ) -> Integers:
-        return self._predict(observations, action_masks, history)
 
 
 def _fitted(history: Bytes, rows: int) -> Bytes:

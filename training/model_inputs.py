@@ -14,7 +14,7 @@ from stable_baselines3.common.torch_layers import CombinedExtractor, FlattenExtr
 from torch import nn
 
 from fantan.engine.cards import ACTIONS, CARDS
-from fantan.engine.encoding.layout import OBSERVATION
+from fantan.engine.encoding.layout import OBSERVATION, Layout
 from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS
 from fantan.envs.one_seat.seen import as_parts
 from fantan.envs.one_seat.witness import last_shown
@@ -40,6 +40,11 @@ def check_inputs(model: MaskablePPO) -> None:
             "been trained under can be noticed; load it without env= for the whole check",
             stacklevel=4,
         )
+
+
+def layout_of(model: MaskablePPO) -> Layout:
+    """Of a model that has passed `check_inputs`."""
+    return OBSERVATION
 
 
 def _check_spaces(model: MaskablePPO) -> None:

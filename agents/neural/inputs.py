@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fantan.agents.neural.features import Inputs, network_inputs
+from fantan.agents.neural.layouts import BY_SIZE
 from fantan.engine.cards import ACTIONS
 from fantan.engine.encoding.layout import OBSERVATION
 from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS, ordered_histories
@@ -22,9 +23,9 @@ def suit_features(observations: ArrayLike, action_masks: ArrayLike, sees_scores:
 
 def checked_observations(observations: ArrayLike, action_masks: ArrayLike) -> tuple[Bytes, Bytes]:
     seen, masks = (np.ascontiguousarray(array, np.int8) for array in (observations, action_masks))
-    if seen.shape[1:] != (OBSERVATION.size,) or masks.shape != (len(seen), ACTIONS):
+    if seen.ndim != 2 or seen.shape[1] not in BY_SIZE or masks.shape != (len(seen), ACTIONS):
         raise InputError(
-            f"give arrays of shape (N, {OBSERVATION.size}) and (N, {ACTIONS}), "
+            f"give arrays of shape (N, {OBSERVATION.size}) and (N, {ACTIONS}), or (N, {max(BY_SIZE)}) in v1, "
             f"not {seen.shape} and {masks.shape}"
         )
     if not masks.any(axis=1).all():

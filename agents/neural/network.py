@@ -10,7 +10,7 @@ import numpy as np
 from fantan.agents.neural.features import SUIT_FEATURES, TABLE_FEATURES, network_inputs
 from fantan.agents.neural.inputs import by_action, latest_moves
 from fantan.engine.cards import ACTIONS, CARDS
-from fantan.engine.encoding.layout import OBSERVATION
+from fantan.engine.encoding.layout import OBSERVATION, Layout
 from fantan.engine.encoding.observation import observe_movers
 from fantan.engine.state import States
 from fantan.support.arrays import Bytes, Floats32
@@ -25,6 +25,7 @@ class Network(ABC):
     """Weights and the settings that say how to apply them. Making one checks that they fit together."""
 
     kind: ClassVar[str]
+    layout: Layout = OBSERVATION  # of the observations that it reads
     history_rows = 0  # how many of the round's latest moves it reads
 
     def __init__(self, weights: Weights, settings: Mapping[str, Any]) -> None:
@@ -53,7 +54,7 @@ class Network(ABC):
     def state_logits(self, states: States) -> Floats32:
         """The logits for the mover of each state, from what that seat knows."""
         history = latest_moves(states, self.history_rows) if self.history_rows else None
-        return self.logits(*observe_movers(states, OBSERVATION), history)
+        return self.logits(*observe_movers(states, self.layout), history)
 
     def with_weights(self, weights: Weights) -> Self:
         return type(self)(weights, self.settings)

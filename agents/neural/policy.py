@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fantan.agents.coverage import Limit, Limited, limit_of_reading, require_cover
 from fantan.agents.neural.inputs import checked_history, checked_observations
+from fantan.agents.neural.layouts import rows_in
 from fantan.agents.neural.mixture import MEMBER_KINDS, Mixture
 from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork
 from fantan.agents.neural.tensor_file import read_tensor_file, write_tensor_file
@@ -83,7 +85,7 @@ def softmax(logits: Floats32, temperature: float = 1.0) -> NDArray[np.float64]:
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
-class PolicyAgent(StatedAgent):
+class PolicyAgent(StatedAgent, Limited):
     """Plays a network's likeliest move. With a temperature above 0 it draws moves; 1 is as in training."""
 
     def __init__(self, network: Network, seed: int | None = None, temperature: float | str = 0.0) -> None:
@@ -112,8 +114,12 @@ class PolicyAgent(StatedAgent):
         save_network(self.network, Path(path), {"fantan": VERSION}, temperature=self.temperature)
         return Path(path)
 
+    @property
+    def limit(self) -> Limit:
+        return limit_of_reading(self.network.layout)
+
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
-        return self._choose(mover_logits(self.network, states), keys)
+        return self._choose(self._logits(rules, states), keys)
 
     @stock
     def act_batch(
@@ -121,6 +127,7 @@ class PolicyAgent(StatedAgent):
     ) -> Actions:
         """An action for each row of observations and masks, as the environments give them."""
         seen, masks = checked_observations(observations, action_masks)
+        seen = rows_in(self.network.layout, seen)
         moves = None if history is None else checked_history(history, len(seen), self.network.history_rows)
         return self._choose(self.network.logits(seen, masks, moves), self._next_keys(len(seen)))
 
@@ -136,10 +143,14 @@ class PolicyAgent(StatedAgent):
         return list(zip(self.network.shares.tolist(), agents, strict=True))
 
     def policy_states(self, rules: Rules, states: States) -> Floats:
-        logits = mover_logits(self.network, states)
+        logits = self._logits(rules, states)
         if not self.temperature:
             return certain_policies(logits.argmax(axis=1))
         return softmax(logits, self.temperature)
+
+    def _logits(self, rules: Rules, states: States) -> Floats32:
+        require_cover(self, rules, "this policy")
+        return mover_logits(self.network, states)
 
     def _choose(self, logits: Floats32, keys: Keys) -> Actions:
         if not self.temperature:

@@ -4,7 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from fantan.agents.champion import STAND_IN, champion_network, warn_if_untrained
+from fantan.agents.champion import LIMIT, STAND_IN, champion_network, warn_if_untrained
+from fantan.agents.coverage import Limit, Limited
 from fantan.agents.neural.policy import load_network, mover_logits
 from fantan.agents.protocol import Actions, BatchedAgent, Keys
 from fantan.agents.search.model_rollouts import try_actions
@@ -29,7 +30,7 @@ _ERRORS_APART = 1.5  # a candidate this far behind the leader is dropped
 _DOUBT, _DOUBT_PER_LOGIT = 0.01, 0.025  # the lead a rival needs, in standard deviations of the rollouts
 
 
-class ChampionSearch(BatchedAgent):
+class ChampionSearch(BatchedAgent, Limited):
     """Overrules the champion where rollouts on likely deals show that another of its moves does better.
 
     `effort` is about the most positions that a network is asked about for one move. The first batch of
@@ -40,6 +41,10 @@ class ChampionSearch(BatchedAgent):
         super().__init__(seed)
         self.effort = whole_number(effort, "effort", 1, MAX_BUDGET)
         self.model = _stand_in()
+
+    @property
+    def limit(self) -> Limit:
+        return LIMIT
 
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
         warn_if_untrained(rules)

@@ -4,6 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
+from fantan.agents.coverage import require_cover
 from fantan.agents.driver import Driver, Way
 from fantan.agents.neural.network import Network
 from fantan.agents.neural.policy import PolicyAgent, mover_logits, softmax
@@ -70,6 +71,7 @@ class OneApart:
 def model_of(driver: Driver, rules: Rules, key: Key) -> Model:
     """A network's logits tell a near miss from a blunder, which its moves alone do not."""
     agent = driver.ready()
+    require_cover(agent, rules)
     if driver.way is Way.STATES and isinstance(agent, PolicyAgent) and not agent.temperature:
         return NetworkModel(agent.network)
     return AgentModel(driver, rules, key)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fantan.agents.coverage import Limit, Limited, require_within
 from fantan.agents.protocol import Actions, Keys, StatedAgent, require_turn
 from fantan.agents.solved.minimax import Minimax
 from fantan.engine.cards import Action
@@ -10,18 +11,21 @@ from fantan.engine.game import Game, View, game_from_deals, position_of
 from fantan.engine.rules import Rules
 from fantan.engine.state import State, States
 from fantan.engine.view import known_state
-from fantan.support.errors import InputError
 
 _GAMES = ("fan_tan", "sjuan")
 _MEMORY_BITS = 21
 
 
-class Perfect(StatedAgent):
+class Perfect(StatedAgent, Limited):
     """Plays Fan Tan and Sjuan for two. Among equally good moves it takes the one that `heuristic` prefers."""
 
     def __init__(self, seed: int | None = None) -> None:
         super().__init__(seed)
         self._minimax = Minimax(_MEMORY_BITS)
+
+    @property
+    def limit(self) -> Limit:
+        return _limit
 
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
         _require_open_cards(rules)
@@ -60,10 +64,14 @@ def has_open_cards(rules: Rules) -> bool:
 
 
 def _require_open_cards(rules: Rules) -> None:
+    require_within(_limit, rules, "perfect")
+
+
+def _limit(rules: Rules) -> str | None:
     if not has_open_cards(rules):
-        raise InputError(
-            f"perfect plays only {' and '.join(_GAMES)} for two, where no card is hidden, and not "
+        return (
+            f"plays only {' and '.join(_GAMES)} for two, where no card is hidden, and not "
             f"{rules.game} for {rules.players}"
         )
-    if unknown := beyond_v0(rules):
-        raise InputError(f"perfect cannot solve a game with {unknown}")
+    unknown = beyond_v0(rules)
+    return unknown and f"cannot solve a game with {unknown}"

@@ -6,13 +6,14 @@ import json
 import pickle
 import shlex
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from fantan.agents.baselines import HeuristicAgent, RandomAgent
+from fantan.agents.coverage import Limit, limit_of, no_limit
 from fantan.agents.driver import Way, way_to_ask
 from fantan.agents.loading import (
     AgentLike,
@@ -63,6 +64,7 @@ class Entrant:
     recipe: str = ""  # a digest of all that makes it, but for the files that its arguments name
     first_fingerprint: str | None = None  # as the first release took it, which stored no recipe
     home: Path | None = field(default_factory=working_folder)
+    limit: Limit = no_limit
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -199,16 +201,17 @@ def enter(agent: AgentLike, name: str | None = None) -> Entrant:
         with staying():
             instance = agent_from(agent, 0)
         shown = getattr(agent, "__name__", None) or type(agent).__name__
-        return _Given(name or shown, _kind(instance), None, id(agent), agent)
+        return _Given(name or shown, _kind(instance), None, id(agent), agent, limit=limit_of(instance))
     typed = fspath(agent).strip()
     name = name or typed
     if (command := command_in(typed)) is not None:
         return _enter_program(name, command_words(command))
     with staying():
-        kind = _kind(load_agent(typed, 0))
+        instance = load_agent(typed, 0)
+    kind, limit = _kind(instance), limit_of(instance)
     if built_in_name(typed):
-        return _BuiltIn(name, kind, full_name(typed), full_name(typed), typed)
-    return enter_code(typed, name, kind)
+        return _BuiltIn(name, kind, full_name(typed), full_name(typed), typed, limit=limit)
+    return replace(enter_code(typed, name, kind), limit=limit)
 
 
 def enter_code(typed: str, name: str | None = None, kind: Kind = Kind.USER_MOVES) -> Entrant:

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from fantan.agents.coverage import require_cover
 from fantan.agents.driver import Driver, Way, dismiss, driver_for
 from fantan.agents.loading import AgentLike, agent_from, is_instance
 from fantan.agents.protocol import Agent
@@ -26,7 +27,10 @@ class Opponents:
         if isinstance(field, list | tuple) and len(field) != rules.players - 1:
             raise InputError(f"give one opponent, or a list of {rules.players - 1}, not of {len(field)}")
         self._given = list(field) if isinstance(field, list | tuple) else [field]
-        self._shared = [driver_for(agent_from(one, 0)) for one in self._given]
+        agents = [agent_from(one, 0) for one in self._given]
+        for given, agent in zip(self._given, agents, strict=True):
+            require_cover(agent, rules, given if isinstance(given, str) else "an opponent")
+        self._shared = list(map(driver_for, agents))
         # An agent that gets views may remember them, so each table and place has its own, and a game's key.
         self._seated: dict[tuple[int, int], Driver] = {}
         self._games: dict[tuple[int, int], Key] = {}

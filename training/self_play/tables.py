@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fantan.agents.coverage import require_cover
 from fantan.agents.driver import Driver, dismiss, driver_for, seed_from
 from fantan.agents.loading import AgentLike, agent_from, is_instance
 from fantan.agents.neural.features import network_inputs
@@ -29,7 +30,7 @@ from fantan.support.arrays import Bytes, Flags, Floats, Integers
 from fantan.support.errors import IllegalMove, InputError
 from fantan.support.parsing import truth
 from fantan.support.paths import staying
-from fantan.training.config import TrainConfig
+from fantan.training.config import TrainConfig, shown
 from fantan.training.self_play.advantages import Payout
 from fantan.training.self_play.kernels import DEAL, HIDDEN_FEATURES, hidden_features, play_to_next_choice
 from fantan.training.self_play.seating import SELF, plan_seating, reward_units
@@ -110,6 +111,8 @@ class SelfPlayTables:
                 with staying():
                     agent = agent_from(given, seed_from(stream_key(config.seed, "opponents")))
                 self._loaded += [] if is_instance(given) else [agent]
+                for rules in self._rules:
+                    require_cover(agent, rules, shown(given))
                 self.rivals.append(driver_for(agent, forgetful=True, blamed=True))
         except BaseException:
             self.close()
