@@ -35,7 +35,6 @@ NOTES = 23  # by holder, for the caller's own use
 TOTALS = 24
 HOLDERS, _TURNS, _TRACKED, _CODES, _SHARED = range(5)  # the columns of TOTALS
 
-PLAN_SHAPE = (TOTALS + 1, CARDS + 1)
 WAYS_SIZE = 5 * 14**3  # four hidden hands and the end, with three whole suits tracked
 
 _EXACT_BINOMIALS = np.array([[comb(n, k) for k in range(CARDS + 1)] for n in range(CARDS + 1)], object)

@@ -1,6 +1,7 @@
 """The deals that agree with what one seat knows: how many, who may hold what, and a uniform draw.
 
-A *world* is a whole state row made from a concealed one by filling in the hidden cards.
+A *world* is a whole state row made from a concealed one by filling in the hidden cards. Once a gift between
+two other seats is among them, `gifts` draws the worlds: all legal, but not exactly uniform, and not counted.
 """
 
 from math import factorial
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from fantan.engine import state as s
 from fantan.engine.beliefs import counting
 from fantan.engine.beliefs.counting import ALLOWED, DEALT, HOLDERS, NEED, NOTES, TOTALS, Plan, Ways
+from fantan.engine.beliefs.gifts import histories, journeys
 from fantan.engine.cards import CARDS, PASS, CardSet, Seat, cards_in
 from fantan.engine.compile.bits import count, lowest, nth
 from fantan.engine.compile.jit import bulk_kernel, inner, kernel
@@ -19,19 +21,29 @@ from fantan.engine.moves import give_turn
 from fantan.engine.rng import Key, below, derive
 from fantan.engine.rows import first_stock_size, open_from_sevens
 from fantan.engine.seats import left_of
-from fantan.engine.state import State, States, copy_state
+from fantan.engine.state import State, States, copy_state, has
 from fantan.support.errors import InputError
 
 NO_DEAL = "no deal agrees with this view: the other seats cannot hold the unseen cards after these moves"
+_SUMS_SHOWN = (
+    "under scoring=pips the final scores show what each hidden hand adds up to, and deals cannot be "
+    "counted or drawn to fit that; use a view from before the last card"
+)
+_GIFT_HIDDEN = (
+    "the deals cannot be counted once a card has been given between two other seats (stuck=ask); "
+    "sample and card_chances still work"
+)
+_WORLDS_FOR_CHANCES = 2048
 
 
 def workspace() -> tuple[Plan, Ways]:
     """The arrays that `believe` and `imagine` work in. Each thread needs its own."""
-    return np.empty(counting.PLAN_SHAPE, np.int64), np.empty(counting.WAYS_SIZE)
+    return np.empty(histories.PLAN_SHAPE, np.int64), np.empty(counting.WAYS_SIZE)
 
 
 def sample_worlds(known: State, seat: Seat, key: Key, number: int) -> States:
-    """Uniform worlds, a row each. Row n depends on `known`, `key` and n alone."""
+    """Worlds, a row each. Row n depends on `known`, `key` and n alone."""
+    _refuse_shown_sums(known, seat)
     worlds = s.empty_states(number, known)
     if not _sample_worlds(known, seat, key, worlds, *workspace()):
         raise InputError(NO_DEAL)
@@ -43,19 +55,34 @@ def is_possible(known: State, seat: Seat) -> bool:
     return _believe(known, seat, *workspace()) > 0
 
 
-def count_deals(known: State, seat: Seat) -> int:
+def _refuse_shown_sums(known: State, seat: Seat) -> None:
+    if known[s.SCORING] == s.PIPS and known[s.MOVER] == s.NOBODY:
+        hands = sum(known[s.SIZE + other] > 0 for other in range(known[s.PLAYERS]) if other != seat)
+        if hands > 1:
+            raise InputError(_SUMS_SHOWN)
+
+
+def _beliefs(known: State, seat: Seat) -> tuple[float, Plan, Ways]:
+    _refuse_shown_sums(known, seat)
     plan, ways = workspace()
-    if not _believe(known, seat, plan, ways):
+    deals = _believe(known, seat, plan, ways)
+    if not deals:
         raise InputError(NO_DEAL)
+    return deals, plan, ways
+
+
+def count_deals(known: State, seat: Seat) -> int:
+    _, plan, _ = _beliefs(known, seat)
+    if _has_hidden_gift(known, plan):
+        raise InputError(_GIFT_HIDDEN)
     return counting.exact_ways(plan) * factorial(known[s.STOCK_SIZE])
 
 
 def card_chances(known: State, seat: Seat) -> NDArray[np.float64]:
     """Each chance is the share of the deals that remain once that holder is given that card."""
-    plan, ways = workspace()
-    deals = _believe(known, seat, plan, ways)
-    if not deals:
-        raise InputError(NO_DEAL)
+    deals, plan, ways = _beliefs(known, seat)
+    if _has_hidden_gift(known, plan):
+        return _estimated_chances(known, seat, cards_in(int(plan[journeys.COUNTS, journeys.UNBOUND])))
     holders = int(plan[TOTALS, HOLDERS])
     allowed = plan[ALLOWED, :holders].tolist()
     cards = int(_others_cards(known, seat))
@@ -78,9 +105,28 @@ def card_chances(known: State, seat: Seat) -> NDArray[np.float64]:
     return np.minimum(chances, 1.0)
 
 
+def _estimated_chances(known: State, seat: Seat, alike: list[int]) -> NDArray[np.float64]:
+    """From a fixed set of worlds. The cards that are `alike` share their chances, which steadies them."""
+    hands = sample_worlds(known, seat, 0, _WORLDS_FOR_CHANCES)[:, s.HAND : s.HAND + known[s.PLAYERS]]
+    bits = np.unpackbits(hands.astype("<i8")[..., None].view(np.uint8), axis=-1, bitorder="little")
+    chances: NDArray[np.float64] = bits[..., :CARDS].mean(axis=0)
+    if alike:
+        chances[:, alike] = chances[:, alike].mean(axis=1, keepdims=True)
+    return chances
+
+
+@inner
+def _has_hidden_gift(known: State, plan: Plan) -> bool:
+    """For after `believe`."""
+    return has(known, s.ASK) and bool(plan[journeys.COUNTS, journeys.HIDDEN_GIFTS])
+
+
 @inner
 def believe(known: State, seat: Seat, plan: Plan, ways: Ways) -> float:
-    """Prepare for `imagine`. Returns the number of deals, the stock's order aside; 0 if there is none."""
+    """Prepare for `imagine`. Returns the number of deals, the stock's order aside; 0 if there is none.
+
+    With a hidden gift it returns 1 if there is any.
+    """
     if known[s.HAND_SIZE] > 0:
         _list_domino_holders(known, seat, plan)
     else:
@@ -88,6 +134,11 @@ def believe(known: State, seat: Seat, plan: Plan, ways: Ways) -> float:
         for other in range(known[s.PLAYERS]):
             plan[NEED, other] = known[s.SIZE + other] - count(known[s.HAND + other])
             plan[ALLOWED, other] = ~known[s.LACKS + other]
+    if has(known, s.ASK):
+        if not (journeys.read_log(known, seat, plan) and histories.rule_out(known, plan, ways)):
+            return 0.0
+        if _has_hidden_gift(known, plan):
+            return 1.0 if histories.prepare(known, seat, plan, ways) else 0.0
     return counting.solve(plan, ways, _others_cards(known, seat))
 
 
@@ -127,14 +178,19 @@ def _list_domino_holders(known: State, seat: Seat, plan: Plan) -> None:
 @inner
 def imagine(known: State, seat: Seat, plan: Plan, ways: Ways, key: Key, world: State) -> None:
     """Make `world` the one that `key` stands for. `believe` must have found a deal."""
-    counting.draw(plan, ways, derive(key, 0))
     copy_state(known, world)
     world[s.KEY] = derive(key, 1)
+    if not _has_hidden_gift(known, plan):
+        counting.draw(plan, ways, derive(key, 0))
     if known[s.HAND_SIZE] > 0:
         _lay_domino(world, left_of(known, seat), plan, derive(key, 2))
+    elif _has_hidden_gift(known, plan):
+        histories.draw_history(known, seat, plan, ways, derive(key, 0), world)
     else:
         for other in range(known[s.PLAYERS]):
             world[s.HAND + other] |= plan[DEALT, other]
+    if has(known, s.ASK):
+        histories.note_exchanges(world)
     if world[s.MOVER] != s.NOBODY:
         give_turn(world, world[s.MOVER])
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from numbers import Integral
 from typing import NamedTuple
 
 from fantan.engine.card_words import PASS_WORDS, plain_word
-from fantan.engine.cards import PASS, Action, Card, card_name, in_english_letters, parse_card
+from fantan.engine.cards import HIDDEN, PASS, Action, Card, card_name, in_english_letters, parse_card
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import tidy, warn
 
@@ -15,12 +16,13 @@ KD_NOTICE = "KD is read as the king of diamonds; write the queen of clubs as QC 
 
 _DRAW = re.compile(r"(?:pass|p)\s*[:(=+]\s*([^\s,;|/()]+)\s*\)?", re.IGNORECASE)
 _BEFORE_A_DRAW = re.compile(rf"\b(?:{'|'.join(sorted(PASS_WORDS))})\s*[:(=+]\s*", re.IGNORECASE)
+_HIDDEN_WORDS = frozenset({"hidden", "?", "skjult", "dolt", "dold"})
 _LONGEST_MOVE = 4  # words, as in `pass: 7 of hearts`
 
 
 class TypedMove(NamedTuple):
     action: Action
-    drawn: Card | None = None  # Domino: the card that came with one's own pass
+    drawn: Card | None = None  # the card that came with a pass: in Domino a draw, otherwise a gift
 
     def __str__(self) -> str:
         return card_name(self.action) + ("" if self.drawn is None else f":{card_name(self.drawn)}")
@@ -35,17 +37,23 @@ class NoCard(InputError):
 
 
 def move_named(word: object) -> TypedMove | None:
-    """One card or pass. A pass that drew the eight of hearts is `pass:8H`."""
+    """One card, pass or hidden gift. A pass that brought the eight of hearts is `pass:8H`."""
     try:
         if isinstance(word, str):
             if (text := tidy(word)) == "-":
                 return TypedMove(PASS)
             if start := _BEFORE_A_DRAW.match(text):
-                drawn = parse_card(text[start.end() :].removesuffix(")"))
+                drawn = _card_or_hidden(text[start.end() :].removesuffix(")"))
                 return None if drawn == PASS else TypedMove(PASS, drawn)
-        return TypedMove(parse_card(word))
+        return TypedMove(_card_or_hidden(word))
     except InputError:
         return None
+
+
+def _card_or_hidden(word: object) -> Action:
+    if isinstance(word, str):
+        return HIDDEN if plain_word(word) in _HIDDEN_WORDS else parse_card(word)
+    return HIDDEN if isinstance(word, Integral) and int(word) == HIDDEN else parse_card(word)
 
 
 def in_letters(text: str) -> list[TypedMove] | None:
@@ -90,7 +98,7 @@ def in_words(text: str) -> list[TypedMove]:
         one, other = next(pair for pair in zip(moves, others[0], strict=False) if pair[0] != pair[1])
         raise InputError(f"this can be read with {one} or with {other}; write those cards in that way")
     plain = {plain_word(word) for word in words}
-    if plain & {"kd", "dk"} and any(in_letters(word) is None for word in plain - {"pass:"}):
+    if plain & {"kd", "dk"} and any(in_letters(word) is None for word in plain - {"pass:"} - _HIDDEN_WORDS):
         warn(KD_NOTICE)
     return list(moves)
 

@@ -4,7 +4,7 @@ import re
 
 from fantan.engine.card_text.one_by_one import KD_NOTICE, SEPARATORS, NoCard, TypedMove, in_letters, in_words
 from fantan.engine.card_text.suit_groups import read_groups
-from fantan.engine.cards import PASS, Action, card_name
+from fantan.engine.cards import HIDDEN, PASS, Action, card_name
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import tidy, warn
 
@@ -53,6 +53,8 @@ def _hand_in_words(text: str) -> list[Action]:
     if not (is_grouped and groups.has_named_suits):
         try:
             cards = [move.action for move in in_words(text)]
+            if HIDDEN in cards:
+                raise NoCard(card_name(HIDDEN), cards.index(HIDDEN))
         except NoCard as error:
             if not is_grouped:
                 raise NoCard(groups.stopped_at, 0) if len(groups.cards) > error.read else error from None

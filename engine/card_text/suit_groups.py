@@ -42,7 +42,7 @@ def _is_named_suit(word: str) -> bool:
 
 def _card(word: str) -> Card | None:
     move = move_named(word)
-    return None if move is None or move.action == PASS else move.action
+    return None if move is None or move.action >= PASS else move.action
 
 
 def _ranks(word: str) -> list[int]:

@@ -1,0 +1,1 @@
+"""Sampling when cards have changed hands unseen (`stuck=ask`). docs/beliefs.md has the method."""
