@@ -77,23 +77,24 @@ def test_single_tricks_agree_with_oh_hell(players):
 def test_hearts_agrees_move_by_move_and_in_its_sweeps():
     hearts = pyspiel.load_game("hearts(pass_cards=false,no_pts_on_first_trick=false,qs_breaks_hearts=false)")
     rng, sweeps = np.random.default_rng(0), 0
-    for seed in range(200):
-        game, state = fantan.new_game(**fantan.load_rules("hearts"), seed=seed), hearts.new_initial_state()
-        hands = [game.view(seat).hand for seat in range(4)]
+    for number in range(100):
+        # In every other game seat 0 gets most of the high cards, which makes sweeps common.
+        pile = np.argsort(rng.random(52) - number % 2 * ((np.arange(52) - 1) % 13) / 10).reshape(4, 13)
+        hands = [pile[0], *rng.permutation(pile[1:].ravel()).reshape(3, 13)]
+        game = fantan.new_game(**fantan.load_rules("hearts"), deals=[{"dealer": 0, "hands": hands}])
+        state = hearts.new_initial_state()
         for action in [
             NO_PASSING,
             *(theirs(card, "CDHS") for cards in zip(*hands, strict=True) for card in cards),
         ]:
             state.apply_action_with_legality_check(action)
-        best = np.argmax([sum((card - 1) % 13 for card in hand) for hand in hands])
         while not game.is_over:
             legal = sorted(game.legal_actions(), key=lambda card: theirs(card, "CDHS"))
             assert [theirs(card, "CDHS") for card in legal] == state.legal_actions()
             assert game.current_player == state.current_player()
-            # In every other game the best hand plays high and the rest low, which makes sweeps common.
-            card = legal[rng.integers(len(legal)) if seed % 2 else -int(game.current_player == best)]
+            card = legal[rng.integers(len(legal))]
             game.apply(card)
             state.apply_action_with_legality_check(theirs(card, "CDHS"))
         assert state.returns() == [26 - points for points in game.scores]
         sweeps += sum(game.scores) == 78
-    assert sweeps >= 3
+    assert 5 < sweeps < 50
