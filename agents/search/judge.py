@@ -27,9 +27,11 @@ from fantan.agents.solved.perfect import Perfect, has_open_cards
 from fantan.engine.actions import legal_action
 from fantan.engine.beliefs.sampling import sample_worlds
 from fantan.engine.cards import Action
+from fantan.engine.description import RowRound
+from fantan.engine.encoding.layout import beyond_v0
 from fantan.engine.game import View, position_of
 from fantan.engine.rng import Key, checked_seed, stream_key, subkey
-from fantan.engine.rules import Rules, round_rules
+from fantan.engine.rules import Rules
 from fantan.engine.state import States, scores_of
 from fantan.engine.view import known_state
 from fantan.support.arrays import Floats
@@ -63,9 +65,12 @@ class Verdict(NamedTuple):
 
 def strongest_judge(rules: Rules) -> str:
     """The agent that judges when none is named."""
-    if has_open_cards(rules):
-        return "perfect"
-    return "champion_search:effort=20000" if is_trained_for(rules) else "pimc:worlds=2048"
+    if not beyond_v0(rules):
+        if has_open_cards(rules):
+            return "perfect"
+        if is_trained_for(rules):
+            return "champion_search:effort=20000"
+    return "pimc:worlds=2048"
 
 
 class _Method(NamedTuple):
@@ -188,5 +193,6 @@ def _outcomes(model: Model, view: View, actions: Actions, worlds: States) -> Flo
 
 def trifle(view: View) -> float:
     """The most that a move in this round can cost, and be no mistake."""
-    scoring = round_rules(view.rules, view.round).get("scoring")
-    return _TRIFLE_FOR_PLACES if scoring in ("first_out", "places") else _TRIFLE
+    round = position_of(view).description
+    scores_places = isinstance(round, RowRound) and round.scoring in ("first_out", "places")
+    return _TRIFLE_FOR_PLACES if scores_places else _TRIFLE

@@ -4,9 +4,9 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from fantan.agents.search.judge import Judge, Verdict
-from fantan.engine.cards import CLUBS, PASS, Action, Seat, parse_card
+from fantan.engine.cards import PASS, Action, Seat, parse_card
+from fantan.engine.description import TrickRound
 from fantan.engine.game import View, position_of, round_states
-from fantan.engine.options import TRICK_ROUNDS
 from fantan.engine.records import CheckedRecord
 
 STAGES = ("early", "middle", "late")
@@ -30,11 +30,13 @@ class Choice(NamedTuple):
     @property
     def kind(self) -> str:
         view, suit = self.view, self.played // 13
-        if view.round in TRICK_ROUNDS:
+        if isinstance(position_of(view).description, TrickRound):
             return "lead" if not view.trick else "follow" if view.trick[0][1] // 13 == suit else "discard"
+        if view.asking is not None:
+            return "giving"
         if self.played == PASS:
             return "passing"
-        return "extending" if position_of(view).played >> 13 * suit & CLUBS else "opening"
+        return "extending" if view.rows[suit] else "opening"
 
 
 def choices_in(record: CheckedRecord, seats: Container[Seat] | None = None) -> Iterator[Choice]:

@@ -11,7 +11,7 @@ from fantan.engine.cards import card_name
 from fantan.engine.wording import title
 from fantan.render.svg import table_svg
 
-_FIGURES = ["Loss", "95% interval", "", "Choices", "Mistakes"]
+_FIGURES = ["Loss", "95% interval", "", "Mistakes"]
 
 
 def review_page(review: Findings, worst: int) -> str:
@@ -42,10 +42,8 @@ def _splits(agent: AgentLoss, places: int) -> Markup:
 
 
 def _row(name: str, figures: AgentLoss | Part, places: int, among: Sequence[Interval]) -> Markup:
-    counts = tag("td", f"{figures.choices:,}"), tag("td", f"{figures.mistakes:,}")
-    return tag(
-        "tr", name_cell(name, 0), *estimate_cells(figures.loss, figures.loss_ci95, places, among), *counts
-    )
+    loss = estimate_cells(figures.loss, figures.loss_ci95, places, among)
+    return tag("tr", name_cell(name, 0), *loss, tag("td", f"{figures.mistakes:,} of {figures.choices:,}"))
 
 
 def _mistake(it: Mistake) -> Markup:

@@ -6,7 +6,7 @@ from fantan.agents.search.judge import Judge, strongest_judge
 from fantan.agents.search.paired_means import PairedMeans
 from tests.agents.hidden_cards import twin_of
 from tests.arena.common import FirstLegal
-from tests.common import RULE_SETS, play_randomly, rules_id
+from tests.common import RULE_SETS, V1_RULE_SETS, play_randomly, rules_id
 
 QUICK = "pimc:worlds=16"
 HAND = "AC 4C 9C 2D 7D KD 6H 9H QH 3S 7S 8S JS"
@@ -32,6 +32,7 @@ def test_the_default_is_the_strongest_for_the_rules():
     assert strongest_judge(fantan.Rules("sjuan", 2)) == "perfect"
     assert strongest_judge(fantan.Rules("femkamp", 3)).startswith("champion_search")
     assert strongest_judge(fantan.Rules("fan_tan", 4, free_passes=2)).startswith("pimc")
+    assert all(strongest_judge(rules).startswith("pimc") for rules in V1_RULE_SETS)
     with pytest.warns(UserWarning, match="champion was not trained"):
         Judge(fantan.Rules("fan_tan", 7, free_passes=7), "champion")
 
@@ -119,7 +120,7 @@ def test_perfect_gives_the_exact_values(options):
 @pytest.mark.parametrize(
     ("rules", "by"),
     [
-        *((rules, QUICK) for rules in RULE_SETS[::3]),
+        *((rules, QUICK) for rules in RULE_SETS[::3] + V1_RULE_SETS),
         *((fantan.Rules("no_clubs"), by) for by in ("champion_search:effort=1", "ismcts:iterations=9")),
     ],
     ids=lambda part: part if isinstance(part, str) else rules_id(part),

@@ -12,7 +12,7 @@ from fantan.arena.review import tally
 from fantan.arena.review.choices import choices_in, judged_choices
 from fantan.engine.records import CheckedRecord
 from tests.arena.common import ROOT, json_of, python_command, refusal
-from tests.common import FIXTURES, play_randomly, run_cli
+from tests.common import FAMILY_FEMKAMP, FIXTURES, play_randomly, run_cli
 
 QUICK = {"by": "pimc:worlds=16", "worlds": 32}
 TWO = {"game": "fan_tan", "players": 2, "suits": 3}
@@ -102,6 +102,23 @@ def test_the_kinds_of_move():
     for it, _ in (rows := kinds(game="sjuan", free_passes=2)):
         assert it.kind == {"7": "opening", "p": "passing"}.get(fantan.card_name(it.played)[0], "extending")
     assert len({it.kind for it, _ in tricks + rows}) == 6
+
+
+def test_contracts_and_gifts_are_reviewed(tmp_path):
+    record = random_record(**FAMILY_FEMKAMP, names=["me"] * 4)
+    review = fantan.review(record, **QUICK)
+    (me,) = review.agents
+    assert [part.name for part in me.by_round] == list(FAMILY_FEMKAMP.rounds)
+    for it in choices_in(CheckedRecord(record), [0, 1]):
+        moves = record["rounds"][it.round - 1]["moves"]
+        assert moves[it.move - 1] == fantan.card_name(it.played)
+        assert (it.kind in ("lead", "follow", "discard")) == (it.round <= 3)
+        if it.kind == "giving":
+            assert (it.round, moves[it.move - 2]) == (4, "pass")
+    assert {part.name: part.loss for part in me.by_kind}["giving"] > 0
+    review.save_json(tmp_path / "review.json")
+    review.save_html(tmp_path / "review.html", worst=1000)
+    assert " gave " in (tmp_path / "review.html").read_text("utf-8")
 
 
 def test_an_agent_in_several_seats_is_counted_by_the_seat():
