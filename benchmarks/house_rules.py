@@ -1,14 +1,18 @@
-"""`heuristic` against `random` in each game of the Sjuan family and under each house rule.
+"""The agents that need no training, under rules other than the usual ones.
 
-The figures are seeded, so they are the same on any machine.
+`variants`: `heuristic` against `random` in each game of the Sjuan family and under each house rule.
+`contracts`: that, and `pimc` against `heuristic`, in four presets and in ten contracts drawn at random.
+Name a part to run it alone. The figures are seeded, so they are the same on any machine.
 """
 
 from collections.abc import Iterator
 
-from common import print_table
+import numpy as np
+from common import print_parts
 
 import fantan
 from fantan import Rules
+from fantan.configs.random_contracts import random_contract
 from fantan.configs.rule_flags import rule_flags
 
 DEALS, SEED = 2000, 20
@@ -27,17 +31,50 @@ VARIANTS = [
     Rules("femkamp", points={"queen": 10}),
     Rules("femkamp", tie="replay"),
 ]
+PRESETS = ("hearts", "sjuan_with_asking", "ristiseiska", "badam_satti")
+CONTRACTS, CONTRACT_SEED = 10, 2026  # `heuristic`'s weights were fitted on contracts from another seed
+SEARCH_DEALS_IN_PRESETS, SEARCH_DEALS_IN_CONTRACTS = 300, 60
 
 
-def rows() -> Iterator[tuple[object, ...]]:
+def name_of(rules: Rules) -> str:
+    return f"`{' '.join([rules.game, *rule_flags(rules)])}`"
+
+
+def margin(result: fantan.MatchResult) -> str:
+    low, high = result.margin_ci95
+    return f"{result.margin:+.3f} ({low:+.3f} to {high:+.3f})"
+
+
+def variants() -> Iterator[tuple[object, ...]]:
     for rules in VARIANTS:
         result = fantan.match("heuristic", "random", rules, deals=DEALS, seed=SEED)
-        low, high = result.margin_ci95
-        name = " ".join([rules.game, *rule_flags(rules)])
-        margin = f"{result.margin:+.3f} ({low:+.3f} to {high:+.3f})"
-        yield f"`{name}`", rules.players, margin, f"{result.win_rate:.1%}"
+        yield name_of(rules), rules.players, margin(result), f"{result.win_rate:.1%}"
+
+
+def contracts() -> Iterator[tuple[object, ...]]:
+    rng = np.random.default_rng(CONTRACT_SEED)
+    games = [(f"`{name}`", fantan.load_rules(name), SEARCH_DEALS_IN_PRESETS) for name in PRESETS]
+    for _ in range(CONTRACTS):
+        games.append((name_of(rules := random_contract(rng)), rules, SEARCH_DEALS_IN_CONTRACTS))
+    for name, rules, search_deals in games:
+        by_thumb = fantan.match("heuristic", "random", rules, deals=DEALS, seed=SEED)
+        by_search = fantan.match("pimc", "heuristic", rules, deals=search_deals, seed=SEED)
+        yield name, rules.players, margin(by_thumb), margin(by_search), search_deals
 
 
 if __name__ == "__main__":
-    header = ("Rules", "Players", "Margin (95% interval)", "Wins")
-    print_table(f"heuristic against random, {DEALS:,} deals from every seat", header, rows())
+    print_parts(
+        {
+            "variants": (("Rules", "Players", "Margin (95% interval)", "Wins"), variants),
+            "contracts": (
+                (
+                    "Rules",
+                    "Players",
+                    "`heuristic` against `random`",
+                    "`pimc` against `heuristic`",
+                    "Its deals",
+                ),
+                contracts,
+            ),
+        }
+    )

@@ -11,7 +11,7 @@ from fantan.agents.protocol import Actions, BatchedAgent, Keys
 from fantan.agents.search.model_rollouts import try_actions
 from fantan.agents.search.models import Model, NetworkModel
 from fantan.agents.search.opponent_model import likely_worlds
-from fantan.agents.search.rollouts import MAX_BUDGET, distinct_actions, is_settled
+from fantan.agents.search.rollouts import MAX_BUDGET, rivals_of
 from fantan.engine.cards import Action, CardSet, cards_in
 from fantan.engine.compile.jit import kernel
 from fantan.engine.rng import Key
@@ -103,7 +103,7 @@ def do_the_same(known: State, first: Action, second: Action) -> bool:
 
 @kernel
 def _rivals(known: State, favourite: Action) -> CardSet:
-    return 0 if is_settled(known) else distinct_actions(known, favourite) & ~(1 << favourite)
+    return rivals_of(known, favourite)
 
 
 @cache

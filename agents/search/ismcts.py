@@ -12,23 +12,18 @@ from numpy.typing import NDArray
 
 from fantan.agents.heuristic import heuristic_action
 from fantan.agents.protocol import Actions, BatchedAgent, Keys
-from fantan.agents.search.elimination import LATEST, LOOKS, RACE_SHAPE, add_world, leader, start_race, thin
-from fantan.agents.search.rollouts import (
-    MAX_BUDGET,
-    checked_actions,
-    distinct_actions,
-    is_settled,
-    roll_out,
-    round_margin,
-)
+from fantan.agents.search.elimination import LATEST, LOOKS, add_world, leader, thin
+from fantan.agents.search.rollouts import MAX_BUDGET, is_settled, roll_out, round_margin
+from fantan.agents.search.root import begin_search, search_each
 from fantan.engine import state as s
 from fantan.engine.beliefs.counting import Plan, Ways
-from fantan.engine.beliefs.sampling import believe, imagine, workspace
-from fantan.engine.cards import ACTIONS, NO_ACTION, Action, Seat
+from fantan.engine.beliefs.sampling import imagine
+from fantan.engine.cards import ACTIONS, PASS, Action, Seat
 from fantan.engine.compile.bits import count, lowest
 from fantan.engine.compile.jit import bulk_kernel, inner
 from fantan.engine.moves import play
 from fantan.engine.rng import Key, derive
+from fantan.engine.rows import asker
 from fantan.engine.rules import Rules
 from fantan.engine.state import State, States, copy_state
 from fantan.support.arrays import Floats
@@ -60,14 +55,7 @@ class IsmctsAgent(BatchedAgent):
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
         nodes = 2 * (self.iterations + ACTIONS)  # a descent adds a node, and another for a card drawn
         tree = np.empty((nodes, _NEXT_SIBLING + 1), np.int32), np.empty(nodes)
-        world, trial = s.empty_states(2, states)
-        room = (*workspace(), np.empty(RACE_SHAPE), world, trial, *tree)
-        # One call for each table, so that Ctrl-C is heard between them.
-        actions = [
-            _search(known, key, self.iterations, *room)
-            for known, key in zip(states, keys.tolist(), strict=True)
-        ]
-        return checked_actions(np.array(actions, np.int64))
+        return search_each(_search, states, keys, self.iterations, *tree)
 
 
 @bulk_kernel
@@ -83,13 +71,10 @@ def _search(
     tree: Tree,
     payoffs: Floats,
 ) -> Action:
-    seat, favourite = known[s.MOVER], heuristic_action(known)
-    candidates = distinct_actions(known, favourite)
-    if count(candidates) == 1 or is_settled(known):
+    seat = known[s.MOVER]
+    favourite, candidates = begin_search(known, plan, ways, race)
+    if candidates == 0:
         return favourite
-    if believe(known, seat, plan, ways) == 0:
-        return NO_ACTION
-    start_race(race, candidates)
     tree[_ROOT, _NODES], tree[_ROOT, _FIRST_CHILD] = 1, _NO_NODE
     worlds = done = looks = 0
     total = squares = 0.0
@@ -115,16 +100,20 @@ def _search(
 def _descend(tree: Tree, payoffs: Floats, world: State, action: Action, spread: float) -> None:
     """Follow the tree from a root action until it grows, roll out, and pay each node its actor's margin."""
     searcher, node, size = world[s.MOVER], np.int64(_ROOT), tree[_ROOT, _NODES]
+    is_secret = False
     while True:
         actor, hand = world[s.MOVER], world[s.HAND + searcher]
-        node = _child(tree, payoffs, node, action, actor)
+        if not is_secret:
+            node = _child(tree, payoffs, node, action, actor)
         play(world, action)
-        drawn = world[s.HAND + searcher] & ~hand
+        drawn = world[s.HAND + searcher] & ~hand if action == PASS else 0
         if drawn:  # the searcher sees its own draw, so each card leads to another information set
             node = _child(tree, payoffs, node, lowest(drawn), actor)
         if tree[_ROOT, _NODES] > size or is_settled(world):
             break
-        action = _select(tree, payoffs, node, world, spread)
+        # A gift between two others makes no node, or the searcher's later moves could depend on the card.
+        is_secret = world[s.PHASE] == s.GIVING and searcher != world[s.MOVER] and searcher != asker(world)
+        action = heuristic_action(world) if is_secret else _select(tree, payoffs, node, world, spread)
     roll_out(world)
     while node != _ROOT:
         tree[node, _VISITS] += 1

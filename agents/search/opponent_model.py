@@ -14,6 +14,8 @@ from fantan.engine.beliefs.sampling import sample_worlds
 from fantan.engine.cards import CLUBS, Seat, cards_in
 from fantan.engine.compile.bits import count
 from fantan.engine.compile.jit import bulk_kernel
+from fantan.engine.history import moves_of
+from fantan.engine.log import move_at
 from fantan.engine.moves import play
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.position import Position
@@ -40,14 +42,14 @@ def likely_worlds(
     position, rng = Position(rules, known), np.random.default_rng(key % 2**64)
     seat = position.current_player or 0
     pool = sample_worlds(known, seat, subkey(key, 0), _POOL)
-    moves = np.array(position.history, np.int64).reshape(-1, 2)
+    others = [mover for mover, _ in position.history if mover != seat]
     weights = np.ones(_POOL)
-    if others_moves := int((moves[:, 0] != seat).sum()):
-        judged = min(_MOST_JUDGED, max(8, effort // others_moves))
-        explained = log_likelihoods(model, pool[:judged], seat, moves[:, 1].copy())
+    if others:
+        judged = min(_MOST_JUDGED, max(8, effort // len(others)))
+        explained = log_likelihoods(model, pool[:judged], seat)
         unseen = np.array(cards_in(position.deck & ~position.played & ~position.hands[seat]), np.int64)
         fitted = np.zeros(_POOL)
-        for other in set(moves[:, 0].tolist()) - {seat}:
+        for other in sorted(set(others)):
             fitted += _fit(_hand_features(s.hands_of(pool, other), unseen), explained[:, other])
         weights = np.exp(_TRUST * (fitted - fitted.max()))
     # Evenly spaced draws repeat a world no more often than its weight demands.
@@ -56,11 +58,11 @@ def likely_worlds(
     return pool, rng.permutation(drawn.clip(max=_POOL - 1))
 
 
-def log_likelihoods(model: Model, worlds: States, seat: Seat, actions: Integers) -> Floats:
+def log_likelihoods(model: Model, worlds: States, seat: Seat) -> Floats:
     """By world and seat, the log of the chance that each other seat would have moved as it did."""
-    room = len(worlds) * len(actions)
+    room = len(worlds) * len(moves_of(worlds[0]))
     seen, choices = s.empty_states(room, worlds), np.empty((room, 3), np.int64)
-    found = _list_choices(worlds, seat, actions, np.empty_like(worlds[0]), seen, choices)
+    found = _list_choices(worlds, seat, np.empty_like(worlds[0]), seen, choices)
     world, mover, action = choices[:found].T
     sums = np.zeros((len(worlds), MAX_PLAYERS))
     if found:
@@ -86,20 +88,16 @@ def _fit(features: Floats, measured: Floats) -> Floats:
 
 
 @bulk_kernel
-def _list_choices(
-    worlds: States,
-    seat: Seat,
-    actions: Integers,
-    past: State,
-    seen: States,
-    choices: Integers,
-) -> int:
-    """Replay each world, and note what the other seats saw wherever they had a choice."""
+def _list_choices(worlds: States, seat: Seat, past: State, seen: States, choices: Integers) -> int:
+    """Replay each world, and note what the other seats saw wherever they had a choice.
+
+    The moves come from the world's own log, since worlds differ in the gifts that the seat did not see.
+    """
     found = 0
     for number in range(len(worlds)):
         rewind(worlds[number], past)
-        for action in actions:
-            mover = past[s.MOVER]
+        for place in range(worlds[number, s.MOVES]):
+            mover, action, _, _ = move_at(worlds[number], place)
             if mover != seat and count(past[s.LEGAL]) > 1:
                 conceal(past, mover, seen[found])
                 choices[found, 0], choices[found, 1], choices[found, 2] = number, mover, action

@@ -1,22 +1,13 @@
 """`pimc`: sample deals that agree with the view, and roll each action out on them."""
 
-import numpy as np
-
-from fantan.agents.heuristic import heuristic_action
 from fantan.agents.protocol import Actions, BatchedAgent, Keys
-from fantan.agents.search.elimination import LATEST, LOOKS, RACE_SHAPE, add_world, leader, start_race, thin
-from fantan.agents.search.rollouts import (
-    MAX_BUDGET,
-    checked_actions,
-    distinct_actions,
-    is_settled,
-    roll_out,
-    round_margin,
-)
+from fantan.agents.search.elimination import LATEST, LOOKS, add_world, leader, thin
+from fantan.agents.search.rollouts import MAX_BUDGET, roll_out, round_margin
+from fantan.agents.search.root import begin_search, search_each
 from fantan.engine import state as s
 from fantan.engine.beliefs.counting import Plan, Ways
-from fantan.engine.beliefs.sampling import believe, imagine, workspace
-from fantan.engine.cards import NO_ACTION, Action
+from fantan.engine.beliefs.sampling import imagine
+from fantan.engine.cards import Action
 from fantan.engine.compile.bits import count, lowest
 from fantan.engine.compile.jit import bulk_kernel
 from fantan.engine.moves import play
@@ -38,25 +29,17 @@ class PimcAgent(BatchedAgent):
         self.worlds = whole_number(worlds, "worlds", 1, MAX_BUDGET)
 
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
-        room = (*workspace(), np.empty(RACE_SHAPE), *s.empty_states(2, states))
-        # One call for each table, so that Ctrl-C is heard between them.
-        actions = [
-            _search(known, key, self.worlds, *room) for known, key in zip(states, keys.tolist(), strict=True)
-        ]
-        return checked_actions(np.array(actions, np.int64))
+        return search_each(_search, states, keys, self.worlds)
 
 
 @bulk_kernel
 def _search(
     known: State, key: Key, worlds: int, plan: Plan, ways: Ways, race: Floats, world: State, trial: State
 ) -> Action:
-    seat, favourite = known[s.MOVER], heuristic_action(known)
-    candidates = distinct_actions(known, favourite)
-    if count(candidates) == 1 or is_settled(known):
+    seat = known[s.MOVER]
+    favourite, candidates = begin_search(known, plan, ways, race)
+    if candidates == 0:
         return favourite
-    if believe(known, seat, plan, ways) == 0:
-        return NO_ACTION
-    start_race(race, candidates)
     for number in range(1, worlds + 1):
         imagine(known, seat, plan, ways, derive(key, number), world)
         untried = candidates

@@ -1,24 +1,15 @@
 """What the searches share: playing a world to the round's end, and which moves are worth trying."""
 
 from fantan.agents.heuristic import heuristic_action
-from fantan.agents.protocol import Actions
 from fantan.engine import state as s
-from fantan.engine.beliefs.sampling import NO_DEAL
-from fantan.engine.cards import ACES, NO_ACTION, Action, CardSet, Seat
-from fantan.engine.compile.bits import beating, lowest
+from fantan.engine.cards import ACES, Action, Card, CardSet, Seat
+from fantan.engine.compile.bits import beating, count, lowest
 from fantan.engine.compile.jit import inner
 from fantan.engine.moves import is_trick_round, play
-from fantan.engine.state import State
-from fantan.support.errors import InputError
+from fantan.engine.state import State, has
+from fantan.engine.tricks import cards_cost, trick_number, trick_points
 
 MAX_BUDGET = 1_000_000  # worlds or iterations for one move
-
-
-def checked_actions(actions: Actions) -> Actions:
-    """A search gives NO_ACTION when no deal agrees with its state."""
-    if (actions == NO_ACTION).any():
-        raise InputError(NO_DEAL)
-    return actions
 
 
 @inner
@@ -26,8 +17,16 @@ def is_settled(state: State) -> bool:
     """Whether no point of this round is still to be won or lost."""
     if state[s.MOVER] == s.NOBODY:
         return True
-    at_stake = state[s.PENALTY_CARDS] & (~state[s.TABLE] | state[s.TRICK])
-    return bool(is_trick_round(state) and state[s.TRICK_POINTS] == 0 and at_stake == 0)
+    if not is_trick_round(state) or state[s.PENALTY_CARDS] & (~state[s.TABLE] | state[s.TRICK]):
+        return False
+    if count(state[s.SWEEPERS]) == 1:  # the sweep is paid after the last trick
+        return False
+    if not has(state, s.UNEVEN_POINTS):
+        return bool(state[s.TRICK_POINTS] == 0)
+    number, tricks = trick_number(state), count(state[s.DECK]) // state[s.PLAYERS]
+    while number < tricks and trick_points(state, number) == 0:
+        number += 1
+    return bool(number == tricks)
 
 
 @inner
@@ -57,8 +56,8 @@ def distinct_actions(state: State, favourite: Action) -> CardSet:
     distinct = 0
     while legal:
         run, card = 0, lowest(legal & ~ACES if legal & ~ACES else legal)
-        is_penalty = state[s.PENALTY_CARDS] >> card & 1
-        while legal >> card & 1 and state[s.PENALTY_CARDS] >> card & 1 == is_penalty:
+        price = _price(state, card)
+        while legal >> card & 1 and _price(state, card) == price:
             run |= 1 << card
             legal &= ~run
             higher = beating(card) & in_play
@@ -66,3 +65,15 @@ def distinct_actions(state: State, favourite: Action) -> CardSet:
                 card = lowest(higher & ~ACES if higher & ~ACES else higher)
         distinct |= 1 << favourite if run >> favourite & 1 else run & -run
     return distinct
+
+
+@inner
+def _price(state: State, card: Card) -> tuple[int, int]:
+    """Whether it has points, and how many. Those also decide whether a sweep needs it."""
+    return state[s.PENALTY_CARDS] >> card & 1, cards_cost(state, 1 << card)
+
+
+@inner
+def rivals_of(state: State, favourite: Action) -> CardSet:
+    """The actions worth trying beside this one."""
+    return 0 if is_settled(state) else distinct_actions(state, favourite) & ~(1 << favourite)

@@ -120,11 +120,10 @@ def test_the_likelihood_replays_what_each_seat_saw(name):
             chance = PolicyAgent(network, temperature=0.5).policy(replay.view(seat))[action]
             wanted[seat] += np.log(0.96 * chance + 0.04 / len(replay.legal_actions()))
         replay.apply(action)
-    actions = np.array([action for _, action in view.history])
     assert wanted.min() < -1
-    assert log_likelihoods(NetworkModel(network), worlds, view.seat, actions)[
-        0, : view.players
-    ] == pytest.approx(wanted, abs=1e-3)
+    assert log_likelihoods(NetworkModel(network), worlds, view.seat)[0, : view.players] == pytest.approx(
+        wanted, abs=1e-3
+    )
 
 
 def test_likely_worlds_put_more_cards_in_the_right_hands_than_uniform_ones():

@@ -7,31 +7,88 @@ import pytest
 
 import fantan
 from fantan import Rules
-from tests.common import RULE_SETS, random_v0_rules, rules_id
+from fantan.engine.notation.view import view_from_moves
+from tests.agents.hidden_cards import check_through_views
+from tests.common import RULE_SETS, V1_RULE_SETS, play_randomly, random_rules, rules_id
 from tests.engine.refereed import MANY_RULE_SETS
 from tests.referee import ALL_CARDS, Referee
 
 
-def test_it_plays_legally_and_passes_only_when_it_must():
+def test_it_plays_legally_and_takes_no_free_pass():
     rng, agent = np.random.default_rng(0), fantan.load_agent("heuristic")
-    for seed in range(300):
-        rules = random_v0_rules(rng)
+    for seed in range(200):
+        rules = random_rules(rng)
         game, referee = fantan.new_game(**rules, seed=seed), Referee(**rules)
         while not game.is_over:
             if referee.needs_deal:
                 referee.begin(game.record()["rounds"][-1])
             legal = referee.legal()
-            move = [*ALL_CARDS, "pass"][agent.act(game.view(referee.turn))]
+            view = game.view(referee.turn)
+            move = [*ALL_CARDS, "pass"][agent.act(view)]
             assert move in legal, rules
-            assert move != "pass" or legal == ["pass"], rules
+            assert move != "pass" or legal == ["pass"] or view.is_extra_turn, rules
             if rng.random() < 0.5:  # also the positions that its own play never leads to
                 move = legal[rng.integers(len(legal))]
             referee.move(move)
             game.apply(move)
 
 
+@pytest.mark.parametrize("rules", V1_RULE_SETS, ids=rules_id)
+def test_it_plays_the_same_whatever_is_hidden(rules):
+    rng, game = np.random.default_rng(1), fantan.new_game(**rules, seed=1)
+    while not game.is_over:
+        game.apply(check_through_views("heuristic", game, rng))
+        play_randomly(game, rng, int(rng.integers(12 * len(rules.rounds))))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("no_tricks", {"trick_points": 1}),
+        ("no_clubs", {"card_points": {"C": 1}}),
+        ("no_queens", {"card_points": {"QC": 4, "QD": 4, "QH": 4, "QS": 4}}),
+        ("grand", {"trick_points": -1}),
+    ],
+)
+def test_a_contract_that_equals_a_built_in_round_is_played_like_it(name, options):
+    agent = fantan.load_agent("heuristic")
+    for players in (3, 4, 5):
+        game, contract = (
+            fantan.new_game(name, players, seed=1),
+            fantan.new_game("tricks", players, seed=1, **options),
+        )
+        while not game.is_over:
+            move = agent.act(game.view(game.current_player))
+            assert agent.act(contract.view(contract.current_player)) == move
+            game.apply(move)
+            contract.apply(move)
+
+
+HAND = "3C 9C AC 4D JD KD 2H 8H AH 3S 5S QS KS"
+NO_DIAMONDS = "3C 4C 9C JC AC 2H 5H 8H AH 3S 5S QS KS"
+
+
+@pytest.mark.parametrize(
+    ("options", "hand", "trick", "wanted"),
+    [
+        ({"card_points": {"S": 1, "QS": 12}}, HAND, "7S 8S AS", "QS"),  # the dearest, not the highest
+        ({"card_points": {"H": 1, "QS": 13}}, NO_DIAMONDS, "7D 8D 2D", "QS"),
+        ({"card_points": {"H": 1, "JD": -10}}, HAND, "7D 8D 2D", "JD"),  # a prize is taken home
+        ({"card_points": {"H": 1, "JD": -10}}, HAND, "7D AD 2D", "4D KD"),  # and not given away
+        ({"trick_points_at": {"1": 5}}, HAND, "7H 9H 3H", "2H 8H"),
+        ({"trick_points_at": {"-1": 5}}, HAND, "7H 9H 3H", "AH"),
+        ({"trick_points": -1, "trump": "S"}, NO_DIAMONDS, "7D 4S 2D", "5S"),  # the cheapest overtrump
+        ({"trick_points": 1, "trump": "S"}, HAND, "7H 4S 3H", "AH"),  # safe under the trump
+        ({"card_points": {"AH": 9}, "sweep": "others"}, HAND, "7H 9H 3H", "AH"),  # a sweep of one card
+    ],
+)
+def test_it_reads_the_contract(options, hand, trick, wanted):
+    view = view_from_moves("tricks", hand, trick, dealer=0, **options)
+    assert fantan.card_name(fantan.load_agent("heuristic").act(view)) in wanted.split()
+
+
 # Eight seats that share nine cards have next to no choice.
-WITH_CHOICES = [rules for rules in RULE_SETS if rules != Rules("sjuan", 8, suits=3, ranks=3)]
+WITH_CHOICES = [rules for rules in RULE_SETS + V1_RULE_SETS if rules != Rules("sjuan", 8, suits=3, ranks=3)]
 
 
 @pytest.mark.parametrize("rules", WITH_CHOICES, ids=rules_id)

@@ -11,13 +11,14 @@ from fantan.engine.compile.jit import kernel
 from fantan.engine.notation.view import view_from_moves
 from fantan.engine.view import known_state
 from tests.agents.hidden_cards import check_as_an_opponent, check_through_views
-from tests.common import RULE_SETS, play_randomly, rules_id
+from tests.common import RULE_SETS, V1_RULE_SETS, play_randomly, random_rules, rules_id
 
 QUICK = ["pimc:worlds=20", "ismcts:iterations=120"]
+DRAWN = [random_rules(np.random.default_rng([15, n]), ("tricks", "sjuan", "fan_tan")) for n in range(12)]
 
 
 @pytest.mark.parametrize("name", QUICK)
-@pytest.mark.parametrize("rules", RULE_SETS, ids=rules_id)
+@pytest.mark.parametrize("rules", RULE_SETS + V1_RULE_SETS + DRAWN, ids=rules_id)
 def test_search_plays_every_game_whatever_is_hidden(name, rules):
     rng = np.random.default_rng(1)
     game = fantan.new_game(**rules, seed=1)
