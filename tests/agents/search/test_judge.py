@@ -6,7 +6,7 @@ from fantan.agents.search.judge import Judge, strongest_judge
 from fantan.agents.search.paired_means import PairedMeans
 from tests.agents.hidden_cards import twin_of
 from tests.arena.common import FirstLegal
-from tests.common import RULE_SETS, V1_RULE_SETS, play_randomly, rules_id
+from tests.common import RISTISEISKA, RULE_SETS, V1_RULE_SETS, play_randomly, rules_id
 
 QUICK = "pimc:worlds=16"
 HAND = "AC 4C 9C 2D 7D KD 6H 9H QH 3S 7S 8S JS"
@@ -140,6 +140,15 @@ def test_a_users_agent_plays_the_rollouts():
     values = Judge(view.rules, FirstLegal, 8).values(view)
     meant = {it.action: scores_after(game, it.action, FirstLegal())[view.seat] for it in values}
     assert len(values) > 1 and {it.action: it.points for it in values} == meant
+
+
+def test_moves_are_read_past_a_gift_that_the_seat_did_not_see():
+    game = play_randomly(fantan.new_game(**RISTISEISKA, seed=1), np.random.default_rng(1))
+    views = (it.view(it.current_player) for it in fantan.replay_record(game.record()))
+    view = next(
+        it for it in views if len(it.legal_actions) > 1 and fantan.HIDDEN in dict(it.history).values()
+    )
+    assert sorted(it.action for it in Judge(view.rules, "random", 8).values(view)) == list(view.legal_actions)
 
 
 def test_earlier_rounds_are_left_out():
