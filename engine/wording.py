@@ -21,6 +21,7 @@ from fantan.engine.description import Round, RowRound, TrickRound, cards_keyed
 from fantan.engine.history import LoggedMove
 from fantan.engine.options import SPECS
 from fantan.engine.rules import Rules, described
+from fantan.engine.stakes import entries, swept_points
 
 SUITS = ("clubs", "diamonds", "hearts", "spades")
 _RANKS = (
@@ -144,25 +145,20 @@ class _Cost(NamedTuple):
     each: str  # "each heart", or "the last trick"
     all: str  # "hearts"
     points: int
-    totals: list[int]  # what the cards or tricks that it covers cost in all
+    totals: list[int]
 
 
 def _costs(it: TrickRound) -> list[_Cost]:
-    """Tricks first, then cards from the widest entry to the narrowest."""
-    costs = [_Cost("each trick", "tricks", it.each_trick, it.trick_points)] if it.each_trick else []
-    for number, points in sorted(it.trick_entries, key=lambda entry: (entry[0] < 0, entry[0])):
-        name = _TRICKS_BY_NAME.get(number, f"trick {number % (it.tricks + 1)}")
-        costs.append(_Cost(name, name, points, [it.trick_points[number - (number > 0)]]))
-    card_points = it.card_points
-    for key, points in sorted(it.card_entries, key=lambda entry: -cards_keyed(entry[0]).bit_count()):
-        if len(key) == 2:
-            each = every = f"the {card_in_words(key)}"
-        else:
-            one = _KINDS[key]
-            each, every = f"each {one}", one + ("es" if one == "six" else "s")
-        totals = [card_points[card] for card in cards_in(cards_keyed(key) & it.deck)]
-        costs.append(_Cost(each, every, points, totals))
-    return [cost for cost in costs if cost.points and cost.totals]
+    return [_Cost(*_names(key, it), points, totals) for key, points, totals in entries(it) if points]
+
+
+def _names(key: str | int | None, it: TrickRound) -> tuple[str, str]:
+    if isinstance(key, int):
+        return (_TRICKS_BY_NAME.get(key, f"trick {key % (it.tricks + 1)}"),) * 2
+    if key and len(key) == 2:
+        return (f"the {card_in_words(key)}",) * 2
+    one = _KINDS[key] if key else "trick"
+    return f"each {one}", one + ("es" if one == "six" else "s")
 
 
 def _trick_goal(it: TrickRound) -> str:
@@ -175,7 +171,7 @@ def _trick_goal(it: TrickRound) -> str:
         ]
         if things := list(dict.fromkeys(things)):
             goals.append(f"{verb} {listed(things) if len(things) <= _MOST_IN_AN_AIM else general}")
-    if it.sweep != "none" and it.costly_cards:
+    if swept_points(it):
         goals.append("or take every card that costs")
     return "; ".join(goals).capitalize() or "Nothing is at stake"
 
@@ -200,8 +196,7 @@ def _trick_scoring(it: TrickRound) -> list[str]:
     sentences = [", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]])) + "."]
     if any(total != cost.points for cost in costs for total in cost.totals):
         sentences.append("Where several of these apply, they add up.")
-    if it.sweep != "none" and it.costly_cards:
-        swept = sum(it.card_points[card] for card in cards_in(it.costly_cards))
+    if swept := swept_points(it):
         others_pay = f", and each other seat gets {swept:+}" * (it.sweep == "others")
         sentences.append(f"A seat that takes every card that costs points pays for none of them{others_pay}.")
     return sentences

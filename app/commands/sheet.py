@@ -58,9 +58,14 @@ def score(
     game: FemkampOption = "femkamp",
     rule: RuleOption = None,
     json_file: JsonOption = None,
+    players: Annotated[
+        int | None, typer.Option("--players", help="Needed only if four cannot play one of the contracts.")
+    ] = None,
 ) -> None:
     """Check and add up a filled-in Femkamp sheet, and name the winners."""
-    filled = FilledSheet(file, _femkamp(game, None, rule))
+    filled = FilledSheet(file, _femkamp(game, players, rule))
+    if players not in (None, filled.rules.players):
+        raise InputError(f"{file} has points for {filled.rules.players} players, not {players}")
     if json_file:
         save_output(json_file, json.dumps(filled.as_dict(), indent=2) + "\n", [file, rules_file(game)])
     for note in filled.notes:

@@ -2,28 +2,18 @@
 
 import csv
 import re
-from collections import defaultdict
-from functools import lru_cache
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from fantan.engine.options import ALIASES, FEMKAMP_ROUNDS
+from fantan.app.sheet.headings import Headings
+from fantan.engine.options import FEMKAMP_ROUNDS
 from fantan.support.errors import InputError
-from fantan.support.parsing import fold, tidy
+from fantan.support.parsing import tidy
 from fantan.support.text import FilePath, place, read_small_file
 
 LONGEST_LINE = 20_000
 LARGEST_SHEET = 200_000  # characters
 
-SUM, NAME = "sum", "name"
-HEADINGS = {
-    **{fold(alias): round for alias, round in ALIASES.items() if round in FEMKAMP_ROUNDS},
-    **{round: round for round in FEMKAMP_ROUNDS},
-    **dict.fromkeys(["sjuan", "sjuer", "sjueren", "syver", "syveren", "sevens"], "fan_tan"),
-    **dict.fromkeys(["sum", "summa", "total", "totals", "totalt", "totalsum", "sammenlagt", "i_alt"], SUM),
-    **dict.fromkeys(["check_sum", "checksum", "kontrollsum", "kontrollsumma"], SUM),
-    **dict.fromkeys(["name", "navn", "namn", "player", "spiller", "spelare"], NAME),
-}
-_DATE_HEADINGS = ("date", "dato", "datum")
 _MONTH = r"(?:jan|feb|mar|apr|ma[iyj]|jun|jul|aug|sep|o[ck]t|nov|de[cs])[a-z]*\.?"
 _DAY = rf"\d{{1,4}}[./-] ?\d{{1,2}}(?!\d)|\d{{1,2}}[. -]+{_MONTH}|{_MONTH} \d{{1,2}},"
 _WEEKDAY = r"(?:\w+da[gy]|m[aoå]n|tue|ti[rs]|wed|ons|thu|tors?|fr[ei]|sat|sun|[ls][øö][rn])\.?,? "
@@ -43,7 +33,7 @@ class Grid(NamedTuple):
     rows: list[Row]  # those below the header
 
 
-def read_grid(path: FilePath) -> Grid:
+def read_grid(path: FilePath, headings: Headings) -> Grid:
     """The reading, by separator and by direction, that puts the most rounds' names in one row."""
     lines = read_small_file(path, LONGEST_LINE, LARGEST_SHEET)
     most, grid = 0, None
@@ -51,35 +41,29 @@ def read_grid(path: FilePath) -> Grid:
         rows = _rows(path, lines, separator)
         for table in (rows, _turned(rows)):
             for index, row in enumerate(table):
-                rounds = sum(heading(cell.text) in FEMKAMP_ROUNDS for cell in row.values())
+                rounds = _rounds_named(row, headings)
                 if rounds > most and len(row) + min(row) > 1:  # alone in the corner, it is a title
                     most, grid = rounds, (table, index)
     if grid is None:
-        raise InputError(
-            f"{place(path)}: no row names the rounds; "
-            "write a header such as Name;Pass;Kløver;Damer;Fan Tan;Grand"
-        )
+        is_usual = set(headings.rounds) <= set(FEMKAMP_ROUNDS)
+        rounds = "Pass;Kløver;Damer;Fan Tan;Grand" if is_usual else ";".join(headings.rounds)[:200]
+        raise InputError(f"{place(path)}: no row names the rounds; write a header such as Name;{rounds}")
     table, index = grid
     return Grid(table[index], table[index + 1 :])
 
 
-@lru_cache(maxsize=1024)
-def heading(text: str) -> str | None:
-    """A round, SUM or NAME. Numbering and remarks, as in `3. Damer (+4)`, are passed over."""
-    return HEADINGS.get(_without_remarks(text))
-
-
-def is_date_heading(text: str) -> bool:
-    return _without_remarks(text) in _DATE_HEADINGS
+def _rounds_named(row: Row, headings: Headings) -> int:
+    """A contract counts no more often than it is played, since its name may be a number."""
+    kinds = Counter(kind for cell in row.values() if isinstance(kind := headings.of(cell.text), str))
+    return sum(
+        times if kind in FEMKAMP_ROUNDS else min(times, headings.rounds.count(kind))
+        for kind, times in kinds.items()
+    )
 
 
 def is_date(text: str) -> bool:
     """Whether the text looks like `2026-04-03`, `3.4.26` or `3. april`. Which day it is does not matter."""
     return bool(_DATE.fullmatch(tidy(text[:100]).casefold()))
-
-
-def _without_remarks(text: str) -> str:
-    return fold(re.sub(r"\(.*|[\d.:*#]", " ", text[:100]))
 
 
 def number(text: str) -> int | None:

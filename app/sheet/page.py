@@ -1,16 +1,21 @@
 """The blank sheet: one HTML page that fits A4 and Letter, or a CSV to fill in."""
 
+import csv
+import io
 from html import escape
 
-from fantan.app.sheet.sums import stakes
+from fantan.app.sheet.round_words import points_text, row_rules, symbols, trick_limits, with_minus
 from fantan.app.sheet.wording import Wording
-from fantan.engine.cards import FULL_DECK, RANK_LETTERS, SUIT_SYMBOLS, Card, cards_in, parse_card
-from fantan.engine.options import DEFAULT_POINTS, TRICK_ROUNDS
-from fantan.engine.rules import Rules
+from fantan.engine.description import RowRound, TrickRound
+from fantan.engine.rules import Rules, contracts_of, described, described_rounds
+from fantan.engine.stakes import scores_by_sum
+from fantan.support.spreadsheets import as_text
 
-_ROUNDS_HEIGHT = 160  # millimetres, shared by the rounds' rows
+_ROUNDS_HEIGHT = 160  # millimetres, shared by the rounds' rows and the contracts' notes
 _TALLEST_ROW = 30
 _ROOMY_ROW = 15  # from this height, the name, task and points get a line each
+_NOTE_LINE, _NOTE_LETTERS = 4, 105  # a line's height, and about what it holds
+_LONGEST_POINTS = 60  # letters; longer ones go among the notes
 
 _STYLE = """
 @page { margin: 14mm }
@@ -29,7 +34,8 @@ thead th { height: 15mm; padding-top: 1mm; vertical-align: top; font-size: 8pt; 
 thead { border-bottom: .6mm solid #111 }
 tfoot { border-top: .6mm solid #111 }
 tfoot th { height: 15mm }
-tbody tr { height: var(--row) }
+tbody tr { height: var(--row); break-inside: avoid }
+tbody th, li { overflow-wrap: anywhere }
 b { font-size: 13pt }
 .task, .points { display: block; font-size: 9pt }
 .task { color: #444 }
@@ -48,7 +54,9 @@ ul { margin: 0; padding-left: 4mm; font-size: 8.5pt; color: #333 }
 
 def sheet_html(rules: Rules, words: Wording) -> str:
     """A page with nothing to fetch, in ASCII so that no encoding can spoil it."""
-    height = min(_TALLEST_ROW, _ROUNDS_HEIGHT / len(rules.rounds))
+    own_notes = [_own_note(rules, round, words) for round in contracts_of(rules) if round in rules.rounds]
+    lines = sum(-(-len(note) // _NOTE_LETTERS) for note in own_notes) + any(own_notes)
+    height = min(_TALLEST_ROW, max(_ROUNDS_HEIGHT - _NOTE_LINE * lines, 0) / len(rules.rounds))
     blanks = "<td></td>" * rules.players
     names = f'<th scope="col">{words.name}</th>' * rules.players
     rounds = "\n".join(_round_row(rules, round, words, blanks) for round in rules.rounds)
@@ -78,44 +86,55 @@ def sheet_html(rules: Rules, words: Wording) -> str:
 
 def sheet_csv(rules: Rules, words: Wording) -> str:
     """A header and an empty row for each player. The byte-order mark makes Excel read it as UTF-8."""
-    separator = "," if words.code == "en" else ";"  # as that language's spreadsheets expect
-    header = [words.name, *(words.rounds[round].name for round in rules.rounds)]
-    rows = [header, *[[""] * len(header)] * rules.players]
-    return "\ufeff" + "".join(separator.join(row) + "\r\n" for row in rows)
+    header = [words.name, *(_as_heading(words.name_of(round)) for round in rules.rounds)]
+    text = io.StringIO()
+    writer = csv.writer(
+        text, delimiter="," if words.code == "en" else ";"
+    )  # as that language's sheets expect
+    writer.writerows([header, *[[""] * len(header)] * rules.players])
+    return "\ufeff" + text.getvalue()
+
+
+def _as_heading(name: str) -> str:
+    """A spreadsheet would make a date or a number of a name such as 1-2."""
+    return as_text(name) if any(map(str.isalpha, name)) else "'" + as_text(name).removeprefix("'")
 
 
 def _round_row(rules: Rules, round: str, words: Wording, blanks: str) -> str:
-    name, task, points = words.rounds[round]
-    signed = {kind: _with_minus(f"{amount:+}" if amount else "0") for kind, amount in rules["points"].items()}
-    at_stake = stakes(rules, round)
-    if at_stake and at_stake.each * DEFAULT_POINTS[at_stake.kind] <= 0:
-        task = ""  # a house rule has turned this round about, so the usual advice would mislead
-    check = _with_minus(str(at_stake.check_sum)) if at_stake else f"<small>{words.no_check_sum}</small>"
+    it, task = described(rules, round), ""
+    if round in words.rounds and not _is_turned_about(rules, round):
+        task = words.rounds[round].task
+    points = points_text(it, words)
+    sums = f"<small>{words.either}</small>".join(map(with_minus, scores_by_sum(it)))
     return (
-        f'<tr><th scope="row"><b>{name}</b> <span class="task">{task}</span> '
-        f'<span class="points">{points.format_map(signed)}</span></th>'
-        f'{blanks}<td class="check">{check}</td></tr>'
+        f'<tr><th scope="row"><b>{escape(words.name_of(round))}</b> <span class="task">{task}</span> '
+        f'<span class="points">{words.see_below if len(points) > _LONGEST_POINTS else points}</span></th>'
+        f'{blanks}<td class="check">{sums or f"<small>{words.no_check_sum}</small>"}</td></tr>'
+    )
+
+
+def _is_turned_about(rules: Rules, round: str) -> bool:
+    """By a house rule, so that the usual advice would mislead."""
+    here, usual = (described(it, round) for it in (rules, Rules(rules.game, rules.players)))
+    return (
+        isinstance(here, TrickRound) and isinstance(usual, TrickRound) and here.sums[0] * usual.sums[0] <= 0
     )
 
 
 def _notes(rules: Rules, words: Wording) -> list[str]:
     notes = [words.dealing]
-    if set(rules.rounds) & set(TRICK_ROUNDS):
-        if out := cards_in(FULL_DECK & ~rules.deck(TRICK_ROUNDS[0])):
-            notes.append(words.taken_out.format(", ".join(map(_symbol, out))))
-        notes.append(words.tricks)
-    if "fan_tan" in rules.rounds:
-        opening = words.any_opening
-        if rules["opening"] != "any_seven":
-            opening = words.named_opening.format(_symbol(parse_card(rules["opening"])))
-        notes.append(words.rows.format(opening))
+    if tricks := [it for it in described_rounds(rules) if isinstance(it, TrickRound)]:
+        if out := max(it.whole_deck & ~it.deck for it in tricks):
+            notes.append(words.taken_out.format(symbols(out)))
+        has_exceptions = any(trick_limits(it, words) for it in tricks)
+        notes.append(words.tricks.rules + f" {words.tricks.exceptions}" * has_exceptions)
+    notes += filter(None, (_own_note(rules, round, words) for round in dict.fromkeys(rules.rounds)))
     return [*notes, words.replay if rules["tie"] == "replay" else words.share]
 
 
-def _symbol(card: Card) -> str:
-    suit, rank = divmod(card, 13)
-    return RANK_LETTERS[rank] + SUIT_SYMBOLS[suit] + "\ufe0e"  # as text, not as an emoji
-
-
-def _with_minus(number: str) -> str:
-    return number.replace("-", "−")
+def _own_note(rules: Rules, round: str, words: Wording) -> str:
+    it = described(rules, round)
+    sentences = row_rules(it, words) if isinstance(it, RowRound) else trick_limits(it, words)
+    if len(points := points_text(it, words)) > _LONGEST_POINTS:
+        sentences.append(f"{points}.")
+    return f"{words.name_of(round)}: {' '.join(sentences)}" if sentences else ""

@@ -3,29 +3,23 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Collection
 from difflib import get_close_matches
+from itertools import groupby
 from typing import Any
 
-from fantan.app.sheet.cells import (
-    HEADINGS,
-    NAME,
-    SUM,
-    Row,
-    heading,
-    is_date,
-    is_date_heading,
-    number,
-    read_grid,
-)
-from fantan.app.sheet.sums import stakes
+from fantan.app.sheet.cells import Row, is_date, number, read_grid
+from fantan.app.sheet.headings import Headings, Role
 from fantan.app.sheet.wording import WORDINGS
-from fantan.engine.options import FEMKAMP_ROUNDS, SPECS
-from fantan.engine.rules import Rules
+from fantan.engine.options import SPECS
+from fantan.engine.rules import Rules, described
+from fantan.engine.stakes import scores_by_sum
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import fold, plain_number
-from fantan.support.text import FilePath, place
+from fantan.support.text import FilePath, blaming, place
 
 SCORE_FORMAT = 1
+_MOST_RUNS = 6  # of possible scores, in a note
 
 
 class FilledSheet:
@@ -33,12 +27,13 @@ class FilledSheet:
 
     def __init__(self, path: FilePath, rules: Rules) -> None:
         self._path = path
-        self._header, rows = read_grid(path)
+        self._known = Headings(rules)
+        self._header, rows = read_grid(path, self._known)
         self.notes: list[str] = []  # what was passed over or looks wrong, but changes no total
-        self._headings = {column: heading(cell.text) for column, cell in self._header.items()}
-        self._rounds = {column: kind for column, kind in self._headings.items() if kind in FEMKAMP_ROUNDS}
+        self._headings = {column: self._known.of(cell.text) for column, cell in self._header.items()}
+        self._rounds = {column: kind for column, kind in self._headings.items() if isinstance(kind, str)}
         self._check_rounds(rules)
-        rows = [row for row in rows if not is_date_heading(row[min(row)].text)]
+        rows = [row for row in rows if not self._known.is_date(row[min(row)].text)]
         scored = [row for row in rows if self._has_points(row)]
         self._dates = self._find_dates(scored)
         self._name_column = self._find_names(scored)
@@ -82,7 +77,7 @@ class FilledSheet:
     def _check_rounds(self, rules: Rules) -> None:
         found, due = Counter(self._rounds.values()), Counter(rules.rounds)
         for round in due - found:
-            spellings = [text for text, kind in HEADINGS.items() if kind == round]
+            spellings = self._known.spellings(round)
             for column, cell in self._header.items():
                 if not self._headings[column] and get_close_matches(fold(cell.text[:100]), spellings):
                     raise InputError(
@@ -104,12 +99,12 @@ class FilledSheet:
         """The columns that are headed as dates, or hold nothing else."""
         cells = [(column, cell.text) for row in rows for column, cell in row.items()]
         undated = {column for column, text in cells if not is_date(text)}
-        headed = {column for column, cell in self._header.items() if is_date_heading(cell.text)}
+        headed = {column for column, cell in self._header.items() if self._known.is_date(cell.text)}
         return headed | {column for column, _ in cells} - undated
 
     def _find_names(self, rows: list[Row]) -> int:
         """The column headed as names; else the first with text, dates aside; else that before the rounds."""
-        headed = [column for column, kind in self._headings.items() if kind == NAME]
+        headed = [column for column, kind in self._headings.items() if kind is Role.NAME]
         with_text = {
             column
             for row in rows
@@ -125,7 +120,8 @@ class FilledSheet:
             name = (
                 unicodedata.normalize("NFC", row[self._name_column].text) if self._name_column in row else ""
             )
-            if heading(name) == SUM or (not name and players and self._adds_up(row, list(players.values()))):
+            is_unnamed_sum = not name and players and self._adds_up(row, list(players.values()))
+            if self._known.of(name) is Role.SUM or is_unnamed_sum:
                 sum_rows.append(row)
             elif not name:
                 raise InputError(
@@ -160,15 +156,15 @@ class FilledSheet:
                 f"{place(self._path)}: Femkamp is for {low} to {high} players, and this sheet has points for "
                 f"{len(self._players)}; write a row for each player below the header"
             )
-        return Rules(rules.game, len(self._players), **rules.options)
+        with blaming(place(self._path)):  # a contract may not suit that many
+            return Rules.from_options(rules.game, len(self._players), rules.options)
 
     def _read_points(self, name: str, row: Row) -> list[int]:
         points = []
-        for column, round in self._rounds.items():
+        for column in self._rounds:
             what = f"{self._at(row, column)}: {quoted(name)} has"
             label = self._header[column].text
-            # An empty cell is 0 only where a check sum will show whether that is so.
-            if column not in row and not stakes(self.rules, round):
+            if column not in row and not self._may_be_empty(column):
                 raise InputError(f"{what} nothing for {label}; write the points, or 0")
             amount = number(row[column].text) if column in row else 0
             if amount is None:
@@ -177,25 +173,37 @@ class FilledSheet:
             points.append(amount)
         return points
 
+    def _scores_by_sum(self, column: int) -> dict[int, Collection[int]]:
+        return scores_by_sum(described(self.rules, self._rounds[column]))
+
+    def _may_be_empty(self, column: int) -> bool:
+        """An empty cell is 0 only where a check sum will show whether that is so."""
+        by_sum = self._scores_by_sum(column)
+        is_unplayed = not any(column in row for row in self._players.values())
+        return bool(by_sum) and not (is_unplayed and 0 in by_sum and any(map(any, by_sum.values())))
+
     def _check_column(self, column: int, points: list[int]) -> None:
         round, label = self._rounds[column], self._header[column].text
-        at_stake = stakes(self.rules, round)
-        if at_stake and sum(points) != at_stake.check_sum:
-            hint = "; its points have the wrong sign" if sum(points) == -at_stake.check_sum else ""
-            named = label if fold(label) == round else f"{label} ({round})"
+        by_sum, total = self._scores_by_sum(column), sum(points)
+        if by_sum and total not in by_sum:
+            hint = "; its points have the wrong sign" if -total in by_sum else ""
+            named = label if fold(label) == fold(round) else f"{label} ({round})"
+            sums = ", or after a sweep to ".join(map(str, by_sum)) + "," * (len(by_sum) > 1)
             raise InputError(
-                f"{place(self._path)}: {named} adds up to {sum(points)}, "
-                f"but should add up to {at_stake.check_sum} with {len(points)} players{hint}"
+                f"{place(self._path)}: {named} adds up to {total}, "
+                f"but should add up to {sums} with {len(points)} players{hint}"
             )
-        never_negative = min(self.rules["points"]["pass"], self.rules["points"]["card_left"]) >= 0
+        never_negative = described(self.rules, round).extremes[0] == 0
         for (name, row), amount in zip(self._players.items(), points, strict=True):
-            if not at_stake.can_give(amount) if at_stake else amount < 0 and never_negative:
+            if amount not in by_sum[total] if by_sum else amount < 0 and never_negative:
+                when = f" when it adds up to {total}" * (len(by_sum) > 1)
                 self.notes.append(
-                    f"{self._at(row, column)}: {label} cannot give {quoted(name)} {amount} points"
+                    f"{self._at(row, column)}: {label} cannot give {quoted(name)} {amount} points{when}"
+                    + _instead(by_sum.get(total, ()))
                 )
 
     def _check_written_sums(self, sum_rows: list[Row]) -> None:
-        sum_columns = [column for column, kind in self._headings.items() if kind == SUM]
+        sum_columns = [column for column, kind in self._headings.items() if kind is Role.SUM]
         for name, row in self._players.items():
             for column in sum_columns:
                 self._check_sum(row, column, f"the sum for {quoted(name)}", self.totals[name])
@@ -203,9 +211,16 @@ class FilledSheet:
         for row in sum_rows:
             numbers = {column: cell for column, cell in row.items() if re.search(r"\d", cell.text)}
             for column, points in by_round:
+                if column in numbers and self._lists_both_sums(numbers[column].text, column):
+                    continue
                 self._check_sum(numbers, column, f"the sum of {self._header[column].text}", sum(points))
             for column in sum_columns:
                 self._check_sum(numbers, column, "the sum of the totals", sum(self.totals.values()))
+
+    def _lists_both_sums(self, text: str, column: int) -> bool:
+        """As the printed page does for a round with a sweep."""
+        written = [number(it) for it in re.findall(r"[-−–]?[0-9]+", text)]
+        return len(written) > 1 and set(written) == self._scores_by_sum(column).keys()
 
     def _check_sum(self, row: Row, column: int, what: str, right: int) -> None:
         if column in row and number(row[column].text) != right:
@@ -216,5 +231,14 @@ class FilledSheet:
 
 
 def _also_called(round: str) -> str:
-    norwegian = WORDINGS["no"].rounds[round].name
-    return "" if fold(norwegian) == round else f" ({norwegian})"
+    norwegian = WORDINGS["no"].name_of(round)
+    return "" if fold(norwegian) == fold(round) else f" ({norwegian})"
+
+
+def _instead(scores: Collection[int]) -> str:
+    """The scores that are possible, if they can be told in a few words."""
+    runs = [
+        [score for _, score in run] for _, run in groupby(enumerate(sorted(scores)), lambda it: it[1] - it[0])
+    ]
+    told = [f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs]
+    return f", only {', '.join(told)}" if 0 < len(runs) <= _MOST_RUNS else ""

@@ -4,16 +4,12 @@ import csv
 import io
 import json
 import math
-import re
 from collections.abc import Iterator
 
 from fantan.arena.stats.intervals import Interval
 from fantan.arena.summaries import Contest, LadderSteps, Summary
-from fantan.support.errors import printable
+from fantan.support.spreadsheets import as_text
 from fantan.support.version import VERSION
-
-# Where a spreadsheet would begin a formula. Nordic ones also start a new cell at a semicolon.
-_FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
 
 Row = dict[str, object]
 
@@ -72,5 +68,5 @@ def estimate_columns(name: str, value: float, interval: Interval) -> Row:
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return _FORMULA.sub(r"\1'", printable(value))
+        return as_text(value)
     return None if isinstance(value, float) and math.isinf(value) else value

@@ -29,7 +29,8 @@ def test_the_worked_sheet(tmp_path):
     ran, result = score(tmp_path, WORKED)
     assert (result["totals"], result["winners"]) == (TOTALS, ["C"])
     assert (ran.status, ran.out.splitlines()[-1], ran.err) == (0, "C wins with 2.", "")
-    assert json.loads((FIXTURES / "score_format_1.json").read_text()).items() <= result.items()
+    stored = json.loads((FIXTURES / "score_format_1.json").read_text())
+    assert stored.pop("rules").items() <= result["rules"].items() and stored.items() <= result.items()
 
 
 def rearranged(change):
@@ -232,5 +233,10 @@ def test_every_sheet_prints_on_one_page():
                 "--rule=points.pass=-20",
             ]
             page.set_content(run_cli("sheet", "--out", "-", *flags).out)
-            for paper in ("A4", "Letter"):
-                assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1, (rounds, paper)
+            assert pages_of(page) == [1, 1], rounds
+        page.set_content(run_cli("sheet", "--out=-", "--game", FIXTURES / "family_rules.toml").out)
+        assert pages_of(page) == [1, 1]
+
+
+def pages_of(page):
+    return [len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) for paper in ("A4", "Letter")]
