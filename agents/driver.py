@@ -1,6 +1,7 @@
 """The one way to ask an agent for its moves. Every answer is checked."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import partial
 from inspect import signature
@@ -23,6 +24,7 @@ from fantan.engine.view import known_state
 from fantan.support.arrays import Floats
 from fantan.support.errors import IllegalMove, InputError, quoted
 
+Answer = Action | InputError
 Chances = dict[Action, float]
 _ROUNDING = 1e-4  # wide enough for a network's 32-bit softmax
 
@@ -33,10 +35,21 @@ class Way(Enum):
     STATES = "act_states"
     BATCH = "act_batch"
     VIEW = "act"
+    VIEWS = "answers"
+
+
+class SlowAgent(ABC):
+    """An agent that waits for its moves, and so is asked about many games at once. It remembers nothing."""
+
+    @abstractmethod
+    def answers(self, views: Sequence[View], seeds: Sequence[int]) -> list[Answer]:
+        """For each view a legal action, or the fault that came instead."""
 
 
 def way_to_ask(agent: object) -> Way:
     """A method that the user wrote comes before any that was inherited from a built-in agent."""
+    if isinstance(agent, SlowAgent):
+        return Way.VIEWS
     for way in (Way.BATCH, Way.VIEW):
         if _has_own(agent, way.value):
             return way
@@ -111,9 +124,19 @@ class Driver:
             return actions if _are_legal(states, actions) else _checked_actions(actions, states)
         if self.way is Way.VIEW:
             return np.array([self.move_in(rules, states[row], keys.item(row)) for row in range(len(keys))])
+        if self.way is Way.VIEWS:
+            answers = self.answers(rules, states, keys)
+            for fault in (answer for answer in answers if isinstance(answer, InputError)):
+                raise fault
+            return np.array(answers, np.int64)
         if self._is_forgetful:
             self.begin(seed_from(keys[0]))
         return self._ask_batch(rules, states)
+
+    def answers(self, rules: Rules, states: States, keys: Keys) -> list[Answer]:
+        """A `SlowAgent`'s, of which some may be faults."""
+        agent: SlowAgent = self.ready()
+        return agent.answers([mover_view(rules, state) for state in states], list(map(seed_from, keys)))
 
     def _ask_batch(self, rules: Rules, states: States) -> Actions:
         self.ready()

@@ -8,7 +8,7 @@ from os import PathLike, fspath
 from pathlib import Path, PureWindowsPath
 from typing import Any, cast
 
-from fantan.agents.names import Typed, keywords_for, read_settings, split_settings
+from fantan.agents.names import Typed, keywords_for, read_settings, split_settings, text_function_in
 from fantan.agents.outside.classes import checked_agent, instantiate, load_class
 from fantan.agents.outside.command import CommandAgent, command_words
 from fantan.agents.protocol import Agent
@@ -40,7 +40,8 @@ def load_agent(name: str | PathLike[str], seed: int | None = None) -> Agent:
 
     A name is tried as `cmd:PROGRAM`, as built in, as a policy file or run folder, then as `file.py:Class` or
     `module:Class`, where a function may stand for the class. Settings follow a further colon, as in
-    `runs/first:temperature=1`. Naming a program, a class or a function runs its code.
+    `runs/first:temperature=1`. `text:file.py:function` is a function from a prompt to a reply.
+    Naming a program, a class or a function runs its code.
     """
     if not isinstance(name, str | PathLike):
         raise InputError(f"an agent's name is text or a path, not {quoted(name)}")
@@ -57,6 +58,11 @@ def load_with_settings(name: str, typed: Typed, seed: int | None) -> Agent:
     """The policy, class or function that a name without settings stands for."""
     if path := policy_path(name):
         return _stored_agent(path, typed, seed)
+    if function := text_function_in(name):
+        text_agents = import_module("fantan.agents.text.agent")  # by name, so no kernel depends on wording
+        return cast(Agent, text_agents.load_text_agent(function, typed, seed))
+    if re.fullmatch(r"(?i)text:.*\.py", name):
+        raise InputError(f"name the function too, as in {name[:200]}:complete")
     source, colon, member = name.rpartition(":")
     if colon and not re.search(r"[=/\\]", member):
         if not source.endswith(".py") and (".py:" in source or re.search(r"[/\\]", source)):

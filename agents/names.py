@@ -14,6 +14,8 @@ from fantan.support.parsing import fold, plain_number, truth, with_known_keys
 
 Typed = Mapping[str, str]  # settings, as text
 
+TEXT = "text:"
+
 _SETTINGS_BEGIN = re.compile(r":(?=\s*[^\W\d][\w -]{0,100}=)")
 _WHOLE = re.compile(r"[+-]?[0-9](?:_?[0-9]){0,99}")
 _BY_NAME = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
@@ -26,6 +28,18 @@ def split_settings(name: str) -> tuple[str, Typed]:
         return name, {}
     colon = next((colon for colon in reversed(colons) if _is_on_disk(name[:colon])), colons[0])
     return name[:colon].rstrip(), read_settings(name[colon + 1 :], name[:colon])
+
+
+def text_function_in(head: str) -> str | None:
+    """What follows `text:` in a name without settings. `text:Bot` is a class in the module `text`."""
+    is_text = head[: len(TEXT)].lower() == TEXT and ":" in head[len(TEXT) :] and not _is_on_disk(head)
+    return head[len(TEXT) :].strip() if is_text else None
+
+
+def parted_text_settings(typed: Typed) -> tuple[Typed, Typed]:
+    """Those that say how a `text:` agent is asked, which change no move, and those of its function."""
+    own = {fold(key): text for key, text in typed.items() if fold(key) in ("calls", "transcript")}
+    return own, {key: text for key, text in typed.items() if fold(key) not in own}
 
 
 def read_settings(text: str, owner: str) -> Typed:

@@ -223,7 +223,9 @@ def is_secret(seed: object) -> bool:
 def warn_of_idle_limits(plan: Plan) -> None:
     """The limits on time are stored with every result, but only a program can be held to them."""
     if (plan.terms.move_time, plan.terms.start_time) != (MOVE_TIME, START_TIME):
-        users = [it for it in plan.entrants if it.kind in (Kind.USER_MOVES, Kind.USER_BATCHES)]
+        users = [
+            it for it in plan.entrants if it.kind in (Kind.USER_MOVES, Kind.USER_BATCHES, Kind.USER_TEXT)
+        ]
         if users and not any(entrant.is_timed for entrant in users):
             warn(
                 f"move_time and start_time have no effect on {users[0].name}, which runs inside the match; "

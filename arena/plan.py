@@ -36,6 +36,7 @@ _BLOCK_ROUNDS = {
     Kind.NETWORK: 256,
     Kind.USER_BATCHES: 256,
     Kind.USER_MOVES: 50,
+    Kind.USER_TEXT: 50,
     Kind.SEARCH: 8,
 }
 _DEALS_BETWEEN_LOOKS = 50

@@ -15,6 +15,7 @@ from numpy.lib import format as npy
 from fantan.engine.cards import ACTIONS
 from fantan.engine.encoding.layout import OBSERVATION
 from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS
+from fantan.envs.prompt_dataset import write_prompts
 from fantan.envs.rewards import REWARDS
 from fantan.envs.transitions import Transitions, with_length
 from fantan.support.errors import InputError
@@ -57,15 +58,23 @@ def export_records(
     skip_forced: bool = False,
     history: bool = False,
     minari: bool = False,
+    prompts: bool = False,
 ) -> Exported:
     """Write one compressed .npz file, or for any other name a new folder of .npy files or a Minari dataset.
 
+    With `prompts` it is a file of JSON lines, each with a `text:` agent's prompt and the move.
     One game is in memory at a time, and `out` appears only once it is whole.
     """
     files, out = [files] if isinstance(files, str | PathLike) else list(files), Path(out).expanduser()
     reward, minari = choose(reward, REWARDS, "reward"), switch(minari, "minari")
     skip_forced, history = switch(skip_forced, "skip_forced"), switch(history, "history")
     transitions = Transitions(files, REWARDS.index(reward), agent, skip_forced, history)
+    if switch(prompts, "prompts"):
+        if minari or history or out.suffix.lower() != ".jsonl":
+            raise InputError("prompts go to a .jsonl file, with neither history nor minari")
+        check_outputs(out, inputs=files)
+        write_prompts(transitions, out)
+        return Exported(transitions.rows, transitions.games, transitions.unfinished)
     is_archive = out.suffix.lower() == ".npz"
     if minari and is_archive:
         raise InputError("a Minari dataset is a folder; name one, such as games-v0")

@@ -84,6 +84,7 @@ class Transitions:
         observations, masks = observe_movers(states[:-1], layout_for(record.rules))
         seats, totals = movers(states[:-1]), total_rewards(states, self._reward, record.rules.players)
         rows = {
+            "state": states[:-1],  # for prompts, and never stored
             "observation": observations,
             "action_mask": masks,
             "action": np.array(actions),

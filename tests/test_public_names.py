@@ -14,6 +14,7 @@ CORE = {
     *("make_self_play", "seat_advantages", "suit_features"),
     *("match", "tournament", "compare", "ladder", "MatchResult", "Results", "solve"),
     *("load_rules", "read_records", "replay_record", "export_records", "review"),
+    *("TextAgent", "prompt_for", "parse_reply"),
     *("InputError", "IllegalMove", "BotFault"),
     *("HIDDEN", "OBSERVATION_V1", "FULL_STATE_V1"),
 }

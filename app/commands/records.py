@@ -67,12 +67,22 @@ def export(
     minari: Annotated[
         bool, typer.Option("--minari", help="Make the folder a Minari dataset. Needs the minari extra.")
     ] = False,
+    prompts: Annotated[
+        bool, typer.Option("--prompts", help="Write a .jsonl file of text: agents' prompts, with the moves.")
+    ] = False,
 ) -> None:
     """Turn records into arrays of observations, masks, actions and rewards, for offline learning."""
     from fantan.envs.dataset import export_records
 
     exported = export_records(
-        files, out, reward=reward, agent=agent, skip_forced=skip_forced, history=history, minari=minari
+        files,
+        out,
+        reward=reward,
+        agent=agent,
+        skip_forced=skip_forced,
+        history=history,
+        minari=minari,
+        prompts=prompts,
     )
     if exported.unfinished:
         print(f"Left out {_count(exported.unfinished, 'unfinished game')}.", file=sys.stderr)

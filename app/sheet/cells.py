@@ -46,8 +46,8 @@ def read_grid(path: FilePath, headings: Headings) -> Grid:
                     most, grid = rounds, (table, index)
     if grid is None:
         is_usual = set(headings.rounds) <= set(FEMKAMP_ROUNDS)
-        rounds = "Pass;Kløver;Damer;Fan Tan;Grand" if is_usual else ";".join(headings.rounds)[:200]
-        raise InputError(f"{place(path)}: no row names the rounds; write a header such as Name;{rounds}")
+        names = "Pass;Kløver;Damer;Fan Tan;Grand" if is_usual else ";".join(headings.rounds)[:200]
+        raise InputError(f"{place(path)}: no row names the rounds; write a header such as Name;{names}")
     table, index = grid
     return Grid(table[index], table[index + 1 :])
 

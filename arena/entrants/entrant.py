@@ -28,7 +28,14 @@ from fantan.agents.loading import (
     policy_loader,
     policy_path,
 )
-from fantan.agents.names import in_effect, keywords_for, split_settings
+from fantan.agents.names import (
+    TEXT,
+    in_effect,
+    keywords_for,
+    parted_text_settings,
+    split_settings,
+    text_function_in,
+)
 from fantan.agents.outside.classes import load_member, source_files
 from fantan.agents.outside.command import CommandAgent, command_words, find_program
 from fantan.agents.protocol import Agent
@@ -50,6 +57,10 @@ class Kind(Enum):
     SEARCH = "search"
     USER_BATCHES = "user's act_batch"
     USER_MOVES = "user's act"
+    USER_TEXT = "user's text"
+
+
+_USERS_KINDS = {Way.BATCH: Kind.USER_BATCHES, Way.VIEW: Kind.USER_MOVES, Way.VIEWS: Kind.USER_TEXT}
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +84,7 @@ class Entrant:
 
     @property
     def way(self) -> Way:
-        return {Kind.USER_BATCHES: Way.BATCH, Kind.USER_MOVES: Way.VIEW}.get(self.kind, Way.STATES)
+        return next((way for way, kind in _USERS_KINDS.items() if kind is self.kind), Way.STATES)
 
     @property
     def is_timed(self) -> bool:
@@ -116,10 +127,12 @@ class _BuiltIn(Entrant):
 class _WithSettings(Entrant):
     source: str
     settings: tuple[str, ...]  # their names; `arguments` has their values
+    prefix: str = ""
+    asking: tuple[tuple[str, str], ...] = ()  # further settings, which change no move
 
     def _build(self, seed: int, venue: Venue, is_first: bool) -> Agent:
         try:
-            return load_with_settings(self._head(venue), self._typed(venue), seed)
+            return load_with_settings(self.prefix + self._head(venue), self._typed(venue), seed)
         except InputError as error:
             if venue.is_remote:  # it loaded where it was entered, so the worker lacks something
                 raise CannotSeat(f"on a worker: {error}") from None
@@ -127,10 +140,12 @@ class _WithSettings(Entrant):
 
     def name_at(self, venue: Venue) -> str:
         settings = ",".join(f"{key}={value}" for key, value in self._typed(venue).items())
-        return f"{self._head(venue)}:{settings}" if settings else self._head(venue)
+        return self.prefix + self._head(venue) + f":{settings}" * bool(settings)
 
     def _typed(self, venue: Venue) -> dict[str, str]:
-        return dict(zip(self.settings, self.arguments.words_at(venue.is_remote), strict=True))
+        return dict(zip(self.settings, self.arguments.words_at(venue.is_remote), strict=True)) | dict(
+            self.asking
+        )
 
     def _head(self, venue: Venue) -> str:
         raise NotImplementedError
@@ -217,6 +232,10 @@ def enter(agent: AgentLike, name: str | None = None) -> Entrant:
 def enter_code(typed: str, name: str | None = None, kind: Kind = Kind.USER_MOVES) -> Entrant:
     """Note what a policy, `my.py:NAME` or `my.module:NAME` is made of, once loaded. It need be no agent."""
     head, settings = split_settings(typed)
+    prefix, asking = "", tuple[tuple[str, str], ...]()
+    if function := text_function_in(head):
+        own, settings = parted_text_settings(settings)
+        head, prefix, asking = function, TEXT, tuple(own.items())
     arguments = setting_arguments(list(settings.values()))
     source, _, member = head.rpartition(":")
     form: type[_WithSettings] = _InFiles
@@ -234,12 +253,14 @@ def enter_code(typed: str, name: str | None = None, kind: Kind = Kind.USER_MOVES
                 files, source = tuple(map(pack, source_files(head))), f":{member}"
             else:
                 form, files, source = _InModule, _module_files(head), head
-        recipe = _digest([member, *(file.digest for file in files), *changes])
+        recipe = _digest([prefix + member, *(file.digest for file in files), *changes])
     digests = arguments.digests.values()
     fingerprint = _digest([recipe, *digests]) if digests else recipe
-    identity = (files[0].path if files else source, member, *changes)
+    identity = (files[0].path if files else source, prefix + member, *changes)
     details: dict[str, Any] = {"files": files, "arguments": arguments, "recipe": recipe}
-    return form(name or typed, kind, fingerprint, identity, source, tuple(settings), **details)
+    return form(
+        name or typed, kind, fingerprint, identity, source, tuple(settings), prefix, asking, **details
+    )
 
 
 def _module_files(name: str) -> tuple[PackedFile, ...]:
@@ -288,7 +309,7 @@ def _digest(parts: list[str]) -> str:
 
 def _kind(agent: object) -> Kind:
     if (way := way_to_ask(agent)) is not Way.STATES:
-        return Kind.USER_BATCHES if way is Way.BATCH else Kind.USER_MOVES
+        return _USERS_KINDS[way]
     if isinstance(agent, RandomAgent | HeuristicAgent):
         return Kind.BASELINE
     return Kind.NETWORK if hasattr(agent, "act_batch") else Kind.SEARCH

@@ -21,6 +21,7 @@ from fantan.engine.state import State, States, copy_state
 from fantan.support.arrays import Integers
 
 _TABLES = 512  # with their concealed copies, these stay in a core's cache
+_LATER = NO_ACTION - 1  # in the place of an action: the table stays as it is, and is queued again
 
 
 class Games(NamedTuple):
@@ -51,6 +52,8 @@ def play_games(rules: Rules, games: Games, players: Sequence[Player], keep_round
     gets_views = np.array([player.driver.way is Way.VIEW for player in players], np.int64)
     always_asked = gets_views[games.seating] @ (1 << np.arange(rules.players))
     width = 1 if gets_views.any() else min(total, _TABLES)
+    slow = {index for index, player in enumerate(players) if player.driver.way is Way.VIEWS}
+    quick = set(range(len(players))) - slow
     states, actions = blank_states(rules, width), np.full(total, NO_ACTION, np.int64)
     counts = np.zeros(len(players), np.int64)
     waiting, keys = np.empty((2, len(players), width), np.int64)
@@ -65,8 +68,12 @@ def play_games(rules: Rules, games: Games, players: Sequence[Player], keep_round
                 players[index].driver.begin(seed_from(seeds[index]))
         _play_to_decisions(tables, first, *arrays)
         while any(asked := counts.tolist()):
+            # Slow players come last, when the most games wait for them, so that their calls overlap.
+            others_move = bool(slow) and any(asked[index] for index in quick)
             for index, count in enumerate(asked):
-                if count:
+                if others_move and index in slow:
+                    actions[waiting[index, :count]] = _LATER
+                elif count:
                     rows = waiting[index, :count]
                     actions[rows] = players[index].choose(known[index, :count], keys[index, :count], rows)
             _play_to_decisions(tables, first, *arrays)
@@ -119,7 +126,8 @@ def _play_to_decisions(
         while not winners[game]:
             if action == NO_ACTION:  # a round was just dealt
                 lay_packed(state, chosen, game)
-            moves[game] += play_to_choice(state, action, always_asked[game])
+            if action != _LATER:
+                moves[game] += play_to_choice(state, action, always_asked[game])
             if state[s.MOVER] != s.NOBODY:
                 player = seating[game, state[s.MOVER]]
                 place = counts[player]

@@ -5,9 +5,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from time import perf_counter
+from typing import TypeVar
+
+import numpy as np
 
 from fantan.agents.baselines import RandomAgent
-from fantan.agents.driver import Driver, IllegalAnswers
+from fantan.agents.driver import Answer, Driver, IllegalAnswers, Way
 from fantan.agents.faults import position_text
 from fantan.agents.outside.command import CommandAgent
 from fantan.agents.outside.process import BotFault
@@ -17,6 +20,8 @@ from fantan.engine.rules import Rules
 from fantan.engine.state import State, States
 from fantan.support.arrays import Integers
 from fantan.support.errors import IllegalMove
+
+T = TypeVar("T")
 
 _LONGEST_CAUSE = 300
 _LOADED: set[type] = set()  # the built-in agents that have moved in this process
@@ -83,14 +88,16 @@ class Player:
         referee = self._referee
         if self.driver.is_built_in:  # a built-in agent's fault is ours, and ends the run
             if (maker := type(self.driver.ready())) in _LOADED:
-                return self._timed(states, keys)
+                return self._timed(self.driver.moves, states, keys)
             _LOADED.add(maker)  # this call loads its kernels, which is no part of a move's time
             return self.driver.moves(referee.rules, states, keys)
         if referee.is_retired:
             return self._at_random("retired", "had no restarts left", states, keys, games)
         try:
             self.driver.ready()  # starting it is no part of a move's time
-            return self._timed(states, keys)
+            if self.driver.way is not Way.VIEWS:
+                return self._timed(self.driver.moves, states, keys)
+            answers = self._timed(self.driver.answers, states, keys)
         except CannotSeat:
             raise
         except IllegalAnswers as error:
@@ -100,17 +107,29 @@ class Player:
             )
             return error.actions
         except IllegalMove as error:
-            kind, cause = "illegal", str(error)
+            return self._at_random("illegal", str(error), states, keys, games)
         except (Exception, SystemExit) as error:
-            kind, cause = _describe(error)
             referee.conduct.crashes += 1
             self.close()
-        return self._at_random(kind, cause, states, keys, games)
+            return self._at_random(*_describe(error), states, keys, games)
+        return self._mended(answers, states, keys, games)
 
-    def _timed(self, states: States, keys: Integers) -> Integers:
+    def _mended(self, answers: list[Answer], states: States, keys: Integers, games: Integers) -> Integers:
+        """Each fault costs its own move alone. Calls that fail together cost one restart."""
+        self._referee.conduct.crashes += any(isinstance(answer, BotFault) for answer in answers)
+        actions = np.empty(len(answers), np.int64)
+        for row, answer in enumerate(answers):
+            if isinstance(answer, Exception):
+                kind, one = answer.kind if isinstance(answer, BotFault) else "illegal", slice(row, row + 1)
+                actions[one] = self._at_random(kind, str(answer), states[one], keys[one], games[one])
+            else:
+                actions[row] = answer
+        return actions
+
+    def _timed(self, ask: Callable[[Rules, States, Integers], T], states: States, keys: Integers) -> T:
         conduct, start = self._referee.conduct, perf_counter()
         try:
-            return self.driver.moves(self._referee.rules, states, keys)
+            return ask(self._referee.rules, states, keys)
         finally:
             conduct.seconds += perf_counter() - start
             conduct.decisions += len(states)

@@ -3,6 +3,9 @@ from fantan.agents.loading import load_agent as load_agent
 from fantan.agents.neural.inputs import suit_features as suit_features
 from fantan.agents.outside.process import BotFault as BotFault
 from fantan.agents.protocol import Agent as Agent
+from fantan.agents.text.agent import TextAgent as TextAgent
+from fantan.agents.text.prompt import prompt_for as prompt_for
+from fantan.agents.text.reply import parse_reply as parse_reply
 from fantan.arena.api import compare as compare
 from fantan.arena.api import match as match
 from fantan.arena.api import tournament as tournament
