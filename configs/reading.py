@@ -78,7 +78,7 @@ class GameConfig(BaseModel):
             player_count(game, players)
         with under("rules"):
             own = read_options(game, self.rules)
-            options = _with_presets_spelt_out(laid_over(preset, own))
+            options = with_presets_spelt_out(laid_over(preset, own))
             rules = Rules.from_options(game, players, options)
         if (where := (info.context or {}).get("warn_as", "")) is not None:
             warn_of_idle_options(rules, options if is_users_file(self.game) else own, where)
@@ -141,11 +141,11 @@ def load_rules(name: FilePath, players: int | None = None, **options: Any) -> Ru
 
 def rules_of(keywords: Mapping[str, Any]) -> Rules:
     """`Rules(**keywords)` with no warning, for a caller that knows which of them the user chose."""
-    options = _with_presets_spelt_out(keywords)
+    options = with_presets_spelt_out(keywords)
     return Rules.from_options(options.pop("game"), options.pop("players", None), options)
 
 
-def _with_presets_spelt_out(keywords: Mapping[str, Any]) -> dict[str, Any]:
+def with_presets_spelt_out(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """A contract's `game` may be a preset, of which the engine knows nothing. Its players do not count."""
     contracts = keywords.get("contracts")
     if not isinstance(contracts, Mapping):

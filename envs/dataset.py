@@ -4,6 +4,7 @@ import shutil
 import zipfile
 from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -13,11 +14,10 @@ import numpy as np
 from numpy.lib import format as npy
 
 from fantan.engine.cards import ACTIONS
-from fantan.engine.encoding.layout import OBSERVATION
 from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS
 from fantan.envs.prompt_dataset import write_prompts
 from fantan.envs.rewards import REWARDS
-from fantan.envs.transitions import Transitions, with_length
+from fantan.envs.transitions import NeedsV1, Transitions, with_length
 from fantan.support.errors import InputError
 from fantan.support.files import clear_partials, is_empty, replacing, scratch_folder
 from fantan.support.locks import holding
@@ -27,9 +27,9 @@ from fantan.support.text import FilePath
 
 DATASET_FORMAT = 1
 
-# Each array's type, and the shape of one row.
+# Each array's type, and the shape of one row. The observation's length is that of the games' layout.
 COLUMNS: dict[str, tuple[str, tuple[int, ...]]] = {
-    "observation": ("|i1", (OBSERVATION.size,)),
+    "observation": ("|i1", ()),
     "action_mask": ("|i1", (ACTIONS,)),
     "action": ("<i8", ()),
     "seat": ("|i1", ()),
@@ -59,22 +59,25 @@ def export_records(
     history: bool = False,
     minari: bool = False,
     prompts: bool = False,
+    layout: str | None = None,
 ) -> Exported:
     """Write one compressed .npz file, or for any other name a new folder of .npy files or a Minari dataset.
 
+    The observations' `layout` is by default the oldest that can show all the games.
     With `prompts` it is a file of JSON lines, each with a `text:` agent's prompt and the move.
     One game is in memory at a time, and `out` appears only once it is whole.
     """
     files, out = [files] if isinstance(files, str | PathLike) else list(files), Path(out).expanduser()
     reward, minari = choose(reward, REWARDS, "reward"), switch(minari, "minari")
     skip_forced, history = switch(skip_forced, "skip_forced"), switch(history, "history")
-    transitions = Transitions(files, REWARDS.index(reward), agent, skip_forced, history)
+    read = partial(Transitions, files, REWARDS.index(reward), agent, skip_forced, history)
     if switch(prompts, "prompts"):
-        if minari or history or out.suffix.lower() != ".jsonl":
-            raise InputError("prompts go to a .jsonl file, with neither history nor minari")
+        if minari or history or layout is not None or out.suffix.lower() != ".jsonl":
+            raise InputError("prompts go to a .jsonl file, with neither history nor minari nor a layout")
         check_outputs(out, inputs=files)
-        write_prompts(transitions, out)
+        write_prompts(transitions := read("v1"), out)  # which can show any mix of games
         return Exported(transitions.rows, transitions.games, transitions.unfinished)
+    transitions = read(layout)
     is_archive = out.suffix.lower() == ".npz"
     if minari and is_archive:
         raise InputError("a Minari dataset is a folder; name one, such as games-v0")
@@ -87,14 +90,14 @@ def export_records(
     else:
         _require_empty(out)
     with scratch_folder(out) as scratch:
-        folder = scratch / "arrays"
-        folder.mkdir()
-        if minari:
-            from fantan.envs.minari_dataset import write_minari  # only now, since it imports Gymnasium
-
-            write_minari(transitions, folder, out.resolve().name, reward)
-        else:
-            _write_arrays(transitions, folder, reward)
+        folder, minari_name = scratch / "arrays", out.resolve().name if minari else None
+        try:
+            _write(transitions, folder, reward, minari_name)
+        except NeedsV1:
+            if not all(Path(file).expanduser().is_file() for file in files):  # a pipe cannot be read again
+                raise
+            shutil.rmtree(folder)
+            _write(transitions := read("v1"), folder, reward, minari_name)
         if is_archive:
             _pack(folder, out)
         elif out.is_dir():
@@ -117,11 +120,21 @@ def _move_into(folder: Path, out: Path) -> None:
             shutil.move(path, out)
 
 
+def _write(transitions: Transitions, folder: Path, reward: str, minari_name: str | None) -> None:
+    folder.mkdir()
+    if minari_name is None:
+        _write_arrays(transitions, folder, reward)
+    else:
+        from fantan.envs.minari_dataset import write_minari  # only now, since it imports Gymnasium
+
+        write_minari(transitions, folder, minari_name, reward)
+
+
 def _write_arrays(transitions: Transitions, folder: Path, reward: str) -> None:
     with ExitStack() as stack:
         columns = {name: stack.enter_context((folder / f"{name}.npy").open("wb")) for name in COLUMNS}
         for name, file in columns.items():
-            _write_header(file, 0, *COLUMNS[name])
+            _write_header(file, 0, *_column(name, transitions))
         # Histories wait here until the longest is known, since the games' rules may differ.
         histories, longest = stack.enter_context(TemporaryFile(dir=folder.parent)), 0
         for rows, _ in transitions:
@@ -131,15 +144,20 @@ def _write_arrays(transitions: Transitions, folder: Path, reward: str) -> None:
                 np.save(histories, rows["history"])
                 longest = max(longest, rows["history"].shape[1])
         for name, file in columns.items():
-            _write_header(file, transitions.rows, *COLUMNS[name])
+            _write_header(file, transitions.rows, *_column(name, transitions))
         if transitions.has_history:
             file = stack.enter_context((folder / "history.npy").open("wb"))
             _write_header(file, transitions.rows, "|i1", (longest, HISTORY_COLUMNS))
             histories.seek(0)
             for _ in range(transitions.games):
                 file.write(with_length(np.load(histories), longest).tobytes())
-    for name, value in (("format", DATASET_FORMAT), ("layout", OBSERVATION.name), ("reward", reward)):
+    for name, value in (("format", DATASET_FORMAT), ("layout", transitions.layout.name), ("reward", reward)):
         np.save(folder / f"{name}.npy", np.array(value))
+
+
+def _column(name: str, transitions: Transitions) -> tuple[str, tuple[int, ...]]:
+    kind, shape = COLUMNS[name]
+    return kind, (transitions.layout.size,) if name == "observation" else shape
 
 
 def _write_header(file: IO[bytes], rows: int, kind: str, shape: tuple[int, ...]) -> None:

@@ -9,10 +9,9 @@ import numpy as np
 from gymnasium import spaces
 
 from fantan.engine.cards import ACTIONS
-from fantan.engine.encoding.layout import OBSERVATION
 from fantan.engine.rules import most_moves
 from fantan.envs.one_seat.seen import allow_pass_alone
-from fantan.envs.settings import Settings
+from fantan.envs.settings import Settings, version_of
 from fantan.envs.spaces import one_seat_space
 from fantan.envs.transitions import Played, Transitions, with_length
 from fantan.support.errors import InputError
@@ -31,19 +30,26 @@ def write_minari(transitions: Transitions, folder: Path, name: str, reward: str)
         raise InputError("no move is left to export")
     rules = first.end.rules
     settings = Settings(
-        rules.game, rules.players, rules.options, reward, False, transitions.has_history, observation="dict"
+        rules.game,
+        rules.players,
+        rules.options,
+        reward,
+        False,
+        transitions.has_history,
+        observation="dict",
+        layout=version_of(transitions.layout),
     )
     storage = MinariStorage.new(folder / "data", one_seat_space(settings), spaces.Discrete(ACTIONS))
     about = {"dataset_id": name, "minari_version": minari.__version__}
-    storage.update_metadata(about | {"layout": OBSERVATION.name, "reward": reward})
+    storage.update_metadata(about | {"layout": transitions.layout.name, "reward": reward})
     storage.update_episodes(
         EpisodeBuffer(**episode)
         for played in chain([first], games)
-        for episode in episodes(played, settings.history_rows)
+        for episode in episodes(played, settings.history_rows, settings.version)
     )
 
 
-def episodes(played: Played, history_rows: int) -> Iterator[dict[str, Any]]:
+def episodes(played: Played, history_rows: int, layout: str) -> Iterator[dict[str, Any]]:
     """Minari's fields. Observations and infos have one row more than the rest, for the end of the game."""
     if history_rows and most_moves(played.end.rules) > history_rows:
         raise InputError(
@@ -53,7 +59,7 @@ def episodes(played: Played, history_rows: int) -> Iterator[dict[str, Any]]:
     for seat, rows in played.episodes():
         view, steps = played.end.view(seat), len(rows["action"])
         seen = {
-            "observation": np.vstack([rows["observation"], view.observation()]),
+            "observation": np.vstack([rows["observation"], view.observation(layout)]),
             "action_mask": np.pad(rows["action_mask"], ((0, 1), (0, 0))),
         }
         allow_pass_alone(seen["action_mask"], steps)

@@ -4,17 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from fantan.engine.encoding.layout import OBSERVATION, layout_for
-from fantan.engine.options import OPTIONS, game_name
+from fantan.engine.encoding.layout import Layout, layout_for
+from fantan.engine.options import ALIASES, OPTIONS, SPECS
 from fantan.engine.rules import Rules, most_moves
 from fantan.envs.rewards import REWARDS
 from fantan.envs.tables.dealing import MAX_REDEALS
 from fantan.support.errors import InputError, quoted
-from fantan.support.parsing import choose, truth
+from fantan.support.parsing import choose, fold, truth
 from fantan.support.text import FilePath
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 MAX_TABLES = 1 << 20
+_GAME_NAMES = frozenset(map(fold, (*SPECS, *ALIASES)))
 _SETTINGS = (
     *("players", "reward", "skip_forced", "history", "on_illegal", "render_mode", "layout"),
     *(
@@ -53,7 +54,7 @@ class Settings:
         self.reward = REWARDS.index(choose(reward, REWARDS, "reward"))
         self.skip_forced = truth(skip_forced, "skip_forced")
         self.layout = layout_for(self.rules, layout)
-        self.version = "v0" if self.layout is OBSERVATION else "v1"
+        self.version = version_of(self.layout)
         self.history_rows = most_moves(self.rules) if truth(history, "history") else 0
         self.forfeits = choose(on_illegal, ("raise", "forfeit"), "on_illegal") == "forfeit"
         self.render_mode = None if render_mode is None else choose(render_mode, RENDER_MODES, "render_mode")
@@ -73,17 +74,21 @@ class Settings:
         return InputError(f"{who} had no turn in {MAX_REDEALS:,} games in a row; use a larger deck")
 
 
+def version_of(layout: Layout) -> str:
+    """What `layout=` takes to ask for it."""
+    return layout.name.rpartition("-")[2]
+
+
 def named_rules(game: FilePath, players: int | None, options: dict[str, Any]) -> Rules:
     """The rules of a game, a preset or a rules file."""
-    try:
-        name = game_name(game)
-    except InputError:
-        pass
-    else:
-        return Rules(name, players, **options)
-    from fantan.configs.reading import load_rules  # only now, since pydantic takes a while to load
+    is_game = isinstance(game, str) and fold(game) in _GAME_NAMES
+    if is_game and not options.get("contracts"):
+        return Rules(str(game), players, **options)
+    from fantan.configs import reading  # only now, since pydantic takes a while to load
 
-    return load_rules(game, players, **options)
+    if is_game:  # `Rules` does not warn of options that are all spelt out, as in `**rules`
+        return Rules(str(game), players, **reading.with_presets_spelt_out(options))
+    return reading.load_rules(game, players, **options)
 
 
 def _checked_dtype(dtype: object) -> np.dtype[Any]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fantan.engine.blank import blank_states
 from fantan.engine.cards import Seat, parse_card
-from fantan.engine.encoding.layout import layout_for
+from fantan.engine.encoding.layout import LAYOUTS, OBSERVATION, layout_for
 from fantan.engine.encoding.observation import observe_movers
 from fantan.engine.encoding.ordered_history import ordered_histories
 from fantan.engine.game import Game, live_state
@@ -17,8 +17,10 @@ from fantan.engine.records import CheckedRecord, checked_lines
 from fantan.engine.rules import most_moves
 from fantan.engine.state import movers
 from fantan.envs.rewards import total_rewards
+from fantan.envs.settings import version_of
 from fantan.support.arrays import Bytes
 from fantan.support.errors import InputError, quoted
+from fantan.support.parsing import choose
 from fantan.support.text import FilePath, blaming, place
 
 NO_ROW = -1
@@ -40,12 +42,27 @@ class Played(NamedTuple):
             yield seat, {name: column[own] for name, column in self.rows.items()}
 
 
+class NeedsV1(InputError):
+    """A game that the observation v0 cannot show came after rows in v0."""
+
+
 class Transitions:
-    """Reads the games one at a time, and counts them. Games that stopped early are left out."""
+    """Reads the games one at a time, and counts them. Games that stopped early are left out.
+
+    Unless a `layout` is asked for, all get the one that the first needs.
+    """
 
     def __init__(
-        self, files: Iterable[FilePath], reward: int, agent: str | None, skip_forced: bool, history: bool
+        self,
+        files: Iterable[FilePath],
+        reward: int,
+        agent: str | None,
+        skip_forced: bool,
+        history: bool,
+        layout: str | None = None,
     ) -> None:
+        self._is_layout_free = layout is None
+        self.layout = OBSERVATION if layout is None else LAYOUTS[choose(layout, LAYOUTS, "layout")]
         self._files, self._reward, self._agent, self._skip_forced = files, reward, agent, skip_forced
         self.has_history = history
         self.rows = self.games = self.unfinished = 0
@@ -55,11 +72,14 @@ class Transitions:
         agent, agents = self._agent, set[str]()
         records = ((place(path, line), one) for path in self._files for line, one in checked_lines(path))
         for index, (where, record) in enumerate(records):
-            with blaming(where):
-                rows, end = self._decisions(record)
             if not record.winners:
+                with blaming(where):
+                    record.check()
                 self.unfinished += 1
                 continue
+            self._widen_for(record, where)
+            with blaming(where):
+                rows, end = self._decisions(record)
             agents.update([name for name in record.agents if name == agent or len(agents) < _NAMES_SHOWN])
             keep = np.array([agent in (None, name) for name in record.agents])[rows["seat"]]
             if self._skip_forced:
@@ -76,12 +96,20 @@ class Transitions:
             known = ", ".join(map(quoted, sorted(agents)))
             raise InputError(f"no seat is played by {quoted(agent)}; the records name {known}")
 
+    def _widen_for(self, record: CheckedRecord, where: str) -> None:
+        if self._is_layout_free and (needed := layout_for(record.rules)).size > self.layout.size:
+            if self.games:
+                raise NeedsV1(
+                    f"{where}: this game needs the observation v1, unlike the first; give --layout v1"
+                )
+            self.layout = needed
+
     def _decisions(self, record: CheckedRecord) -> tuple[Rows, Game]:
         actions = [parse_card(move) for entry in record.rounds for move in entry["moves"]]
         states = blank_states(record.rules, len(actions) + 1)
         for row, (game, _) in enumerate(record.positions()):
             states[row] = live_state(game)
-        observations, masks = observe_movers(states[:-1], layout_for(record.rules))
+        observations, masks = observe_movers(states[:-1], layout_for(record.rules, version_of(self.layout)))
         seats, totals = movers(states[:-1]), total_rewards(states, self._reward, record.rules.players)
         rows = {
             "state": states[:-1],  # for prompts, and never stored

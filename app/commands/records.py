@@ -70,6 +70,12 @@ def export(
     prompts: Annotated[
         bool, typer.Option("--prompts", help="Write a .jsonl file of text: agents' prompts, with the moves.")
     ] = False,
+    layout: Annotated[
+        str | None,
+        typer.Option(
+            "--layout", help="The observation, v0 or v1. [default: the oldest that shows every game]"
+        ),
+    ] = None,
 ) -> None:
     """Turn records into arrays of observations, masks, actions and rewards, for offline learning."""
     from fantan.envs.dataset import export_records
@@ -83,6 +89,7 @@ def export(
         history=history,
         minari=minari,
         prompts=prompts,
+        layout=layout,
     )
     if exported.unfinished:
         print(f"Left out {_count(exported.unfinished, 'unfinished game')}.", file=sys.stderr)

@@ -14,6 +14,7 @@ import numpy as np
 
 from fantan.engine.cards import PASS, Action, Card, CardSet, Seat, card_name, cards_in, names_in
 from fantan.engine.deals import Deal, hand_sizes, lay_deal, set_dealer, undrawn_stock
+from fantan.engine.description import RowRound
 from fantan.engine.game import Game, View, deal_game, live_state, position_of, round_states
 from fantan.engine.position import Position
 from fantan.engine.rules import Rules
@@ -128,6 +129,12 @@ class Node(NamedTuple):
             return f"Dealer {outcome}"
         return f"{'Draw' if self.drawing else 'Deal'} {card_name(outcome)}"
 
+    def describe_move(self, action: Action) -> str:
+        now = self._now()
+        if now.asking is not None:
+            return f"Give {card_name(action)}"
+        return "Decline" if action == PASS and now.is_extra_turn else card_name(action)
+
     def __str__(self) -> str:
         """The position with every card shown: two nodes have the same text only if they are the same."""
         lines = []
@@ -146,9 +153,10 @@ class Node(NamedTuple):
 
 
 def resampled_path(node: Node, seat: Seat, rng: np.random.Generator) -> Iterator[int]:
-    """The actions from the root to a node that this seat cannot tell from the given one, drawn uniformly.
+    """The actions from the root to a node that this seat cannot tell from the given one.
 
-    The cards that were never shown in earlier rounds are drawn afresh too.
+    Each round is drawn as by `View.sample`, so the cards that were never shown in earlier rounds change too.
+    A finished round of pips alone stays as it was, which is of no help in the play to come.
     """
     if node.dealt == ():
         return
@@ -157,17 +165,25 @@ def resampled_path(node: Node, seat: Seat, rng: np.random.Generator) -> Iterator
         yield from list(resampled_path(node.child(node.branches()[0]), seat, rng))[:-1]
         return
     yield Position(node.game.rules, round_states(node.game)[0]).dealer
-    for view in node.views(seat):
-        world = position_of(view.sample(rng))
+    for state in node.rounds():
+        world = Position(node.game.rules, state)
+        if not _has_shown_pips(world):
+            world = position_of(View(node.game.rules, state, seat).sample(rng))
         _, hands, stock = world.first_deal
         yield from _deal_path(world.deck, hands)
         draws = iter(stock[:-1])  # the last card is drawn without a move by chance
-        for _, action in view.history:
+        for _, action in world.history:  # which names the gifts that the seat did not see
             yield action
             if action == PASS:
                 yield from islice(draws, 1)
     if node.drawing:
         yield PASS
+
+
+def _has_shown_pips(position: Position) -> bool:
+    """Then the scores tell what each hidden hand adds up to, and no other such deal can be drawn."""
+    round = position.description
+    return isinstance(round, RowRound) and round.scoring == "pips" and position.current_player is None
 
 
 def _deal_path(deck: CardSet, hands: Sequence[CardSet]) -> Iterator[Card]:

@@ -6,25 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from fantan.engine.cards import ACTIONS, CARDS, Action, Seat, card_name
+from fantan.engine.cards import ACTIONS, CARDS, Action, Seat
+from fantan.engine.encoding.layout import layout_for
 from fantan.engine.game import View
-from fantan.engine.options import GAMES, SPECS
+from fantan.engine.options import GAMES, SPECS, player_count, read_options
 from fantan.engine.rules import Rules, most_moves, warn_of_idle_options
 from fantan.envs.forfeits import forfeit_total
 from fantan.envs.openspiel.chance import Node, resampled_path
 from fantan.envs.openspiel.observers import KEPT_NODES, Observer, RecallObserver
+from fantan.envs.openspiel.parameters import options_of, parameters_of, without_later_defaults
 from fantan.envs.rewards import MARGIN, POINTS, REWARDS
+from fantan.envs.settings import named_rules, version_of
 from fantan.support.errors import InputError
 from fantan.support.extras import require_extra
 from fantan.support.parsing import choose
+from fantan.support.text import FilePath
 
 require_extra("openspiel", "pyspiel")
 
 import pyspiel  # noqa: E402
 
 _DEFAULT_REWARD = "margin"  # the zero-sum one, which OpenSpiel's solvers expect
-_LIST_SEPARATOR = ";"  # OpenSpiel splits a game's string at commas
-_BY_DECK = 0  # stands for the default hand_size, since a parameter cannot be None
+_BY_RULES = "auto"  # stands for the default layout, since a parameter cannot be None
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 _UTILITIES = {
     "points": pyspiel.GameType.Utility.GENERAL_SUM,
@@ -35,18 +38,24 @@ _child = lru_cache(KEPT_NODES)(Node.child)
 
 
 def load_game(
-    game: str, players: int | None = None, reward: str = _DEFAULT_REWARD, **options: Any
+    game: FilePath,
+    players: int | None = None,
+    reward: str = _DEFAULT_REWARD,
+    *,
+    layout: str | None = None,
+    **options: Any,
 ) -> "SpielGame":
     """An OpenSpiel game, from the arguments of `fantan.make`."""
-    return SpielGame(Rules(game, players, **options), reward)
+    return SpielGame(named_rules(game, players, options), reward, layout)
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
     """One choice of rules and reward. Games come from `load_game` or `pyspiel.load_game`."""
 
-    def __init__(self, rules: Rules, reward: str) -> None:
+    def __init__(self, rules: Rules, reward: str, layout: str | None = None) -> None:
         self.rules = rules
         self.reward = reward = choose(reward, REWARDS, "reward")
+        self._layout = layout_for(rules, layout)
         self._root = Node.root(rules)
         low, high = _payoff_range(rules, reward)
         info = pyspiel.GameInfo(
@@ -58,9 +67,10 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum={"margin": 0.0, "win": 1.0}.get(reward),
             max_game_length=rules.most_rounds * most_moves(rules),  # it bounds the moves of chance too
         )
-        super().__init__(
-            _game_type(rules.game, reward), info, _parameters(rules.players, reward, rules.options)
-        )
+        parameters = parameters_of({"players": rules.players, "reward": reward, **rules.options})
+        if self._layout is not layout_for(rules):
+            parameters["layout"] = version_of(self._layout)
+        super().__init__(_game_type(rules.game, reward), info, without_later_defaults(parameters))
 
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
@@ -70,13 +80,13 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         if params:
             raise InputError(f"the observers take no parameters, not {', '.join(params)}")
         if not isinstance(kind, pyspiel.IIGObservationType):  # OpenSpiel's C++ passes the parameters here
-            return Observer(self.rules)
+            return Observer(self.rules, self._layout)
         if not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
             return None
-        return RecallObserver(self.rules) if kind.perfect_recall else Observer(self.rules)
+        return (RecallObserver if kind.perfect_recall else Observer)(self.rules, self._layout)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SpielGame, (self.rules, self.reward)
+        return SpielGame, (self.rules, self.reward, version_of(self._layout))
 
     def __deepcopy__(self, memo: object) -> "SpielGame":
         return self
@@ -108,7 +118,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         self._node = _child(self._node, action)
 
     def _action_to_string(self, player: int, action: int) -> str:
-        return self._node.describe(action) if player == _CHANCE else card_name(action)
+        return self._node.describe(action) if player == _CHANCE else self._node.describe_move(action)
 
     def returns(self) -> list[float]:
         return self._node.payoffs(self.get_game().reward)
@@ -120,7 +130,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self._node.game.view(player)
 
     def resample_from_infostate(self, player: Seat, sampler: Callable[[], float]) -> "SpielState":
-        """A state that this seat cannot tell from this one, uniformly, with a history that leads to it."""
+        """A state that this seat cannot tell from this one, with a history that leads to it."""
         rng = np.random.default_rng([int(sampler() * 2**53) for _ in range(2)])
         return _replay(self.get_game(), resampled_path(self._node, self._node.checked(player), rng))
 
@@ -148,34 +158,17 @@ def _payoff_range(rules: Rules, reward: str) -> tuple[float, float]:
     return ranges.get(reward, (0.0, 1.0))
 
 
-def _parameters(players: int, reward: str, options: Mapping[str, Any]) -> dict[str, Any]:
-    """Rule options as OpenSpiel's parameters, which are flat: `points.queen`, `order=grand;fan_tan`."""
-    flat = {"players": players, "reward": reward, **options}
-    flat |= {f"points.{kind}": points for kind, points in flat.pop("points", {}).items()}
-    if "order" in flat:
-        flat["order"] = _LIST_SEPARATOR.join(flat["order"])
-    if "hand_size" in flat:
-        flat["hand_size"] = flat["hand_size"] or _BY_DECK
-    return flat
-
-
 def _from_parameters(game: str, parameters: Mapping[str, Any]) -> SpielGame:
-    options: dict[str, Any] = {}
-    for name, value in parameters.items():
-        table, dot, kind = name.partition(".")
-        if dot:
-            options.setdefault(table, {})[kind] = value
-        elif name == "order":
-            options[name] = value.split(_LIST_SEPARATOR)
-        elif (name, value) != ("hand_size", _BY_DECK):
-            options[name] = value
-    loaded = load_game(game, **options)
-    warn_of_idle_options(loaded.rules, options)  # OpenSpiel spells out every option, so Rules gave no warning
-    return loaded
+    options = options_of(parameters)
+    reward, layout = options.pop("reward", _DEFAULT_REWARD), options.pop("layout", _BY_RULES)
+    rules = Rules.from_options(game, options.pop("players", None), options)
+    warn_of_idle_options(rules, read_options(game, options))
+    return SpielGame(rules, reward, None if layout == _BY_RULES else layout)
 
 
 def _game_type(game: str, reward: str) -> Any:
     spec = SPECS[game]
+    settings = {"players": player_count(game, None), "reward": _DEFAULT_REWARD, "layout": _BY_RULES}
     return pyspiel.GameType(
         short_name=f"fantan_{game}",
         long_name=f"fantan: {game}",
@@ -190,7 +183,8 @@ def _game_type(game: str, reward: str) -> Any:
         provides_information_state_tensor=True,
         provides_observation_string=True,
         provides_observation_tensor=True,
-        parameter_specification=_parameters(Rules(game).players, _DEFAULT_REWARD, spec.defaults),
+        parameter_specification=parameters_of({**settings, **spec.defaults}),
+        default_loadable=game in GAMES,
     )
 
 
@@ -201,5 +195,5 @@ def _register(game: str) -> None:
     pyspiel.register_game(_game_type(game, _DEFAULT_REWARD), factory)
 
 
-for _game in GAMES:
+for _game in SPECS:
     _register(_game)

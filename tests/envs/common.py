@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from fantan import Rules
-from tests.common import RULE_SETS, rules_id
+from tests.common import RULE_SETS, V1_RULE_SETS, rules_id
 
 REWARDS = ("points", "margin", "win")
 # Every move of every game is forced, whoever holds the three cards.
 NO_CHOICES = Rules("fan_tan", 3, suits=1, ranks=3)
 
-every_rule_set = pytest.mark.parametrize("rules", RULE_SETS, ids=rules_id)
+ALL_RULE_SETS = [*RULE_SETS, *V1_RULE_SETS]
+every_rule_set = pytest.mark.parametrize("rules", ALL_RULE_SETS, ids=rules_id)
 
 
 def results(reward, scores, winners):

@@ -2,11 +2,14 @@
 
 import copy
 import pickle
+import warnings
 
 import numpy as np
 import pytest
 
 import fantan
+from fantan.envs.forfeits import forfeit_total
+from tests.common import random_rules, rules_id
 from tests.envs.common import (
     NO_CHOICES,
     REWARDS,
@@ -185,6 +188,47 @@ def test_no_line_of_a_small_game_is_as_bad_as_a_forfeit(game, scoring, reward):
         lowest, offender = lowest_results(env.game.clone(), reward), env.agent_selection
         env.step(0)
         assert env.rewards[offender] < lowest
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        fantan.Rules(
+            "tricks", 3, suits=2, ranks=3, card_points={"H": 3, "S": -1}, trick_points=2, sweep="others"
+        ),
+        fantan.Rules(
+            "tricks", 3, suits=2, ranks=3, card_points={"A": 5}, trick_points_at={-1: -9}, sweep="zero"
+        ),
+        fantan.Rules("fan_tan", 2, suits=1, ranks=7, stuck="ask", points={"pass": 5, "card_left": 0}),
+        fantan.Rules("sjuan", 3, suits=1, ranks=7, stuck="ask", scoring="pot"),
+        fantan.Rules("sjuan", 3, suits=1, ranks=5, stuck="ask", scoring="places"),
+    ],
+    ids=rules_id,
+)
+@pytest.mark.parametrize("reward", REWARDS[:2])
+def test_no_line_of_a_small_contract_or_game_with_gifts_is_as_bad_as_a_forfeit(rules, reward):
+    for seed in range(3):
+        lowest = lowest_results(fantan.new_game(**rules, seed=seed), reward)
+        assert forfeit_total(rules, REWARDS.index(reward)) < lowest
+
+
+def test_no_result_under_random_rules_is_as_bad_as_a_forfeit():
+    """Half the tables play at random, and half pass or decline whenever they may."""
+    rng = np.random.default_rng(10)
+    for rules in (random_rules(rng) for _ in range(80)):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of options that have no effect
+            batch = fantan.make_batch(num_envs=32, seed=10, **rules)
+        step, finals = batch.reset(), []
+        while len(finals) < 64:
+            actions = batch.random_actions()
+            actions[:16][step.action_mask[:16, fantan.PASS] == 1] = fantan.PASS
+            step = batch.step(actions)
+            finals += list(step.scores[step.terminated])
+        scores = np.array(finals)
+        margins = (scores.sum(axis=1, keepdims=True) - rules.players * scores) / (rules.players - 1)
+        assert forfeit_total(rules, REWARDS.index("points")) < -scores.max(), rules
+        assert forfeit_total(rules, REWARDS.index("margin")) < margins.min(), rules
 
 
 @every_rule_set

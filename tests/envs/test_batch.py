@@ -8,8 +8,17 @@ import numpy as np
 import pytest
 
 import fantan
-from tests.common import RULE_SETS
-from tests.envs.common import NO_CHOICES, REWARDS, an_illegal_action, every_rule_set, plain, results, scribble
+from fantan.engine.encoding.layout import layout_for
+from tests.envs.common import (
+    ALL_RULE_SETS,
+    NO_CHOICES,
+    REWARDS,
+    an_illegal_action,
+    every_rule_set,
+    plain,
+    results,
+    scribble,
+)
 
 
 def run(batch, steps):
@@ -19,7 +28,11 @@ def run(batch, steps):
 @every_rule_set
 @pytest.mark.parametrize("skip_forced", [False, True])
 def test_table_0_is_the_aec_environment_of_the_same_seed(rules, skip_forced):
-    keywords = {"reward": REWARDS[RULE_SETS.index(rules) % 3], "skip_forced": skip_forced, "history": True}
+    keywords = {
+        "reward": REWARDS[ALL_RULE_SETS.index(rules) % 3],
+        "skip_forced": skip_forced,
+        "history": True,
+    }
     env, batch = fantan.make(**rules, **keywords), fantan.make_batch(num_envs=3, seed=1, **rules, **keywords)
     env.reset(seed=1)
     step, games = batch.reset(), 0
@@ -45,7 +58,7 @@ def test_rewards_add_up_at_every_table_and_observations_keep_their_bounds(rules)
     for batch in batches:
         batch.reset()
     paid, games = np.zeros((3, 32, rules.players)), 0
-    low, high = fantan.OBSERVATION.low, fantan.OBSERVATION.high
+    low, high = layout_for(rules).low, layout_for(rules).high
     while games < 40:
         actions = batches[0].random_actions()
         steps = [batch.step(actions) for batch in batches]

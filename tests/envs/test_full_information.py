@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import fantan
-from fantan import FULL_STATE, OBSERVATION, PASS, Rules
+from fantan import PASS, Rules
+from fantan.engine.encoding.full_state import full_layout
+from fantan.engine.encoding.layout import layout_for
 from tests.common import rules_id
 from tests.envs.common import every_rule_set, plain, play
 
@@ -21,18 +23,19 @@ def positions(env, seed, every):
 
 @every_rule_set
 def test_the_state_is_the_movers_observation_with_every_card_face_up(rules):
-    env = fantan.make(**rules)
+    env, layout = fantan.make(**rules), layout_for(rules)
+    full = full_layout(layout)
     for game in positions(env, 1, every=7):
         state, seat = env.state(), game.current_player or 0
         assert env.state_space.contains(state)
-        assert state[FULL_STATE["seat"]] == [seat]
-        assert plain(state[: OBSERVATION.size]) == plain(game.view(seat).observation())
-        hands = [tuple(plane.nonzero()[0]) for plane in state[FULL_STATE["hands"]].reshape(8, 52)]
+        assert state[full["seat"]] == [seat]
+        assert plain(state[: layout.size]) == plain(game.view(seat).observation())
+        hands = [tuple(plane.nonzero()[0]) for plane in state[full["hands"]].reshape(8, 52)]
         held = [game.view((seat + place) % rules.players).hand for place in range(rules.players)]
         assert hands == held + [()] * (8 - rules.players)
         dealt = game.record()["rounds"][-1]["stock"]
         stock = dealt[len(dealt) - game.view(0).stock_size :]
-        places = state[FULL_STATE["stock"]]
+        places = state[full["stock"]]
         assert {fantan.card_name(card): places[card] for card in places.nonzero()[0]} == {
             card: place for place, card in enumerate(stock, 1)
         }
@@ -41,23 +44,25 @@ def test_the_state_is_the_movers_observation_with_every_card_face_up(rules):
 @every_rule_set
 def test_each_row_of_a_batchs_state_begins_with_its_observation_and_holds_every_card_once(rules):
     batch = fantan.make_batch(num_envs=16, seed=2, **rules)
-    env = fantan.make(**rules)
+    env, layout = fantan.make(**rules), layout_for(rules)
+    full = full_layout(layout)
     env.reset(seed=2)
     batch.reset()
     assert plain(batch.state()[0]) == plain(env.state())
     for _ in range(30):
         step, state = batch.step(batch.random_actions()), batch.state()
-        assert plain(state[:, : OBSERVATION.size]) == plain(step.observation)
-        held = state[:, FULL_STATE["hands"]].reshape(16, 8, 52).sum(axis=1)
-        elsewhere = (state[:, FULL_STATE["table"]] != 0) * 1 + (state[:, FULL_STATE["stock"]] > 0)
+        assert plain(state[:, : layout.size]) == plain(step.observation)
+        held = state[:, full["hands"]].reshape(16, 8, 52).sum(axis=1)
+        elsewhere = (state[:, full["table"]] != 0) * 1 + (state[:, full["stock"]] > 0)
         assert (held + elsewhere == 1).all()
 
 
 def expected_history(view, length):
-    draws, rows = iter(view.draws), np.full((length, 3), -1, np.int8)
+    draws, kinds, rows = iter(view.draws), view.move_kinds, np.full((length, 3), -1, np.int8)
     for row, (seat, action) in enumerate(view.history):
         drawn = next(draws, -1) if (seat, action) == (view.seat, PASS) else -1
-        rows[row] = (seat - view.seat) % view.players, action, drawn
+        is_repeated = kinds[row] in ("give", "decline")
+        rows[row] = (seat - view.seat) % view.players, action, action if is_repeated else drawn
     return rows
 
 

@@ -16,8 +16,8 @@ from fantan import FULL_STATE_V1, HIDDEN, OBSERVATION, OBSERVATION_V1, InputErro
 from fantan.configs.presets import preset_files
 from fantan.envs.one_seat import SeatEnv
 from fantan.envs.one_seat.vector import SeatVectorEnv
-from tests.common import HEARTS, RISTISEISKA, V1_RULE_SETS, rules_id
-from tests.envs.common import pick, pick_each, plain
+from tests.common import HEARTS, RISTISEISKA
+from tests.envs.common import pick, plain
 
 FORMS = {
     "table": fantan.make,
@@ -26,7 +26,6 @@ FORMS = {
     "seats": partial(SeatVectorEnv, opponents="random"),
 }
 every_form = pytest.mark.parametrize("make", FORMS.values(), ids=FORMS)
-every_v1_rule_set = pytest.mark.parametrize("rules", V1_RULE_SETS, ids=rules_id)
 
 
 def first_observation(env):
@@ -61,6 +60,8 @@ def test_a_preset_or_a_rules_file_stands_for_a_game(make, tmp_path):
     assert make("Ristiseiska", players=5).rules == Rules(**{**RISTISEISKA, "players": 5})
     for name in (path, str(path)):
         assert make(name, card_points={"Q": 2}).rules == Rules("tricks", 3, card_points={"K": 4, "Q": 2})
+    femkamp = make("femkamp", order=["svarte"], contracts={"svarte": {"game": "hearts"}})
+    assert femkamp.rules["contracts"]["svarte"] == {"game": "tricks", **HEARTS.options}
     with pytest.raises(InputError, match="did you mean 'hearts'"):
         make("haerts")
 
@@ -108,28 +109,6 @@ def test_v0_is_not_out_of_date_and_is_what_an_id_without_a_version_means():
     assert len(first_observation(type(spec).from_json(spec.to_json()).make())) == OBSERVATION_V1.size
 
 
-@every_v1_rule_set
-def test_one_seat_sees_its_view_and_stays_in_the_spaces(rules):
-    keywords = {**rules, "opponents": "random", "history": True}
-    env, envs, rng = SeatEnv(**keywords), SeatVectorEnv(num_envs=2, **keywords), np.random.default_rng(0)
-    (seen, info), (many, infos) = env.reset(seed=2), envs.reset(seed=2)
-    total, is_over = 0, False
-    while not is_over:
-        view = env.game.view(info["seat"])
-        assert plain(seen) == plain({"observation": view.observation(), "history": view.ordered_history()})
-        assert plain(seen) == plain({name: part[0] for name, part in many.items()})
-        assert seen in env.observation_space
-        assert many in envs.observation_space
-        assert set(info) == {"action_mask", "seat"}
-        assert tuple(np.flatnonzero(info["action_mask"])) == view.legal_actions
-        actions = pick_each(infos["action_mask"], rng)
-        seen, reward, is_over, _, info = env.step(actions[0])
-        many, rewards, ended, _, infos = envs.step(actions)
-        assert (reward, is_over) == (rewards[0], ended[0])
-        total += reward
-    assert total == -env.game.scores[info["seat"]]
-
-
 def test_a_gift_between_two_others_is_hidden_from_one_seat():
     env = SeatEnv("ristiseiska", opponents="random", history=True, seat=0)
     rng, gifts = np.random.default_rng(0), set()
@@ -140,11 +119,27 @@ def test_a_gift_between_two_others_is_hidden_from_one_seat():
         for row, kind in enumerate(env.game.view(0).move_kinds):
             if kind == "give":
                 (passer, _, _), (giver, action, again) = seen["history"][row - 1 : row + 1].tolist()
+                assert seen in env.observation_space
                 gifts.add((0 in (giver, passer), action == HIDDEN, again == HIDDEN))
     assert gifts == {(True, False, False), (False, True, True)}
 
 
-@pytest.mark.parametrize("game", ["hearts"])
+@pytest.mark.parametrize(("game", "width"), [("fan_tan", OBSERVATION.size), ("hearts", OBSERVATION_V1.size)])
+def test_an_opponents_observations_follow_the_rules_and_not_the_callers_layout(game, width):
+    class Measuring:
+        def act_batch(self, observations, action_masks):
+            widths.add(observations.shape[1])
+            return action_masks.argmax(axis=1)
+
+        def act(self, view):
+            raise AssertionError("act_batch should be used")
+
+    widths = set()
+    SeatVectorEnv(game, 8, opponents=Measuring(), layout="v1", skip_forced=True).reset(seed=0)
+    assert widths == {width}
+
+
+@pytest.mark.parametrize("game", ["hearts", "ristiseiska"])
 def test_one_seat_renders_its_own_view_in_v1(game):
     keywords = {"opponents": "random", "render_mode": "ansi"}
     env, envs, rng = SeatEnv(game, **keywords), SeatVectorEnv(game, **keywords), np.random.default_rng(0)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import fantan
-from fantan import FULL_STATE, OBSERVATION
+from fantan import FULL_STATE, OBSERVATION, OBSERVATION_V1
 from fantan.envs.batch import MAX_THREADS
 from fantan.envs.settings import MAX_TABLES
 from fantan.envs.tables.dealing import MAX_REDEALS
@@ -26,8 +26,11 @@ def figures_in(text):
 def test_the_table_of_fields_is_the_layout():
     text = page("observation.md")
     rows = re.findall(r"^\| `(\w+)` \| (\d+) \| (\d+) \| (-?\d+) [^|]*?(-?\d+) \|", text, re.MULTILINE)
+    v0 = len(OBSERVATION)
     assert [(name, *map(int, figures)) for name, *figures in rows] == [
-        (name, FULL_STATE[name].start, size, low, high) for name, size, low, high, _ in FULL_STATE.fields
+        (name, layout[name].start, size, low, high)
+        for layout, first in ((OBSERVATION, 0), (OBSERVATION_V1, v0), (FULL_STATE, v0))
+        for name, size, low, high, _ in layout.fields[first:]
     ]
     assert {OBSERVATION.size, FULL_STATE.size} <= figures_in(prose_of(text))
 

@@ -26,7 +26,7 @@ def test_api(rules):
     api_test(fantan.make(**rules), num_cycles=20)
 
 
-@pytest.mark.parametrize("game", ["fan_tan", "femkamp", "domino_fan_tan"])
+@pytest.mark.parametrize("game", ["fan_tan", "femkamp", "domino_fan_tan", "hearts", "ristiseiska"])
 @pytest.mark.parametrize(
     "keywords",
     [
@@ -40,7 +40,7 @@ def test_api_to_the_end_of_a_game(game, keywords):
     api_test(fantan.make(game, **keywords), num_cycles=100)
 
 
-@pytest.mark.parametrize("game", fantan.GAMES)
+@pytest.mark.parametrize("game", [*fantan.GAMES, "hearts", "ristiseiska"])
 def test_seeding(game):
     seed_test(partial(fantan.make, game), num_cycles=60)
 

@@ -200,14 +200,14 @@ def test_a_minari_episode_is_what_the_gymnasium_environment_shows_and_pays(tmp_p
         seen.append(observation)
         steps.append((action, reward, terminated))
     (played,) = Transitions([write(tmp_path, json.dumps(env.game.record()))], MARGIN, None, False, True)
-    episode = list(episodes(played, 52))[2]
+    episode = list(episodes(played, 52, "v0"))[2]
     for name, part in episode["observations"].items():
         assert np.array_equal(part, [one[name] for one in seen])
     np.testing.assert_allclose(
         np.c_[episode["actions"], episode["rewards"], episode["terminations"]], steps, atol=1e-9
     )
     with pytest.raises(fantan.InputError, match="one shape of history"):
-        next(episodes(played, 20))
+        next(episodes(played, 20, "v0"))
 
 
 @pytest.mark.parametrize("name", ["dataset_format_1.npz", "dataset_format_1_linked.npz"])

@@ -13,8 +13,10 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 import fantan
-from tests.common import RULE_SETS
+from fantan.engine.encoding.layout import beyond_v0
+from fantan.engine.options import OPTIONS
 from tests.envs.common import (
+    ALL_RULE_SETS,
     NO_CHOICES,
     REWARDS,
     an_illegal_action,
@@ -28,12 +30,18 @@ from tests.envs.common import (
 )
 
 
+def id_of(game, keywords):
+    options = {name: value for name, value in keywords.items() if name in OPTIONS}
+    is_new = beyond_v0(fantan.Rules.from_options(game, keywords.get("players"), options))
+    return f"fantan:fantan/{game}-{'v1' if is_new else 'v0'}"
+
+
 def make(game="fan_tan", **keywords):
-    return gymnasium.make(f"fantan:fantan/{game}-v0", **keywords)
+    return gymnasium.make(id_of(game, keywords), **keywords)
 
 
 def make_vec(tables, game="fan_tan", **keywords):
-    return gymnasium.make_vec(f"fantan:fantan/{game}-v0", tables, **keywords)
+    return gymnasium.make_vec(id_of(game, keywords), tables, **keywords)
 
 
 def finish(env, rng):
@@ -90,7 +98,7 @@ def test_the_seat_sees_its_own_view_and_its_rewards_add_up(rules, reward):
 
 @every_rule_set
 def test_table_0_of_the_batched_form_is_the_single_environment(rules):
-    number = RULE_SETS.index(rules)
+    number = ALL_RULE_SETS.index(rules)
     keywords = {"opponents": "random", "reward": REWARDS[number % 3], "skip_forced": number % 2, **rules}
     env, tables = make(history=True, **keywords), make_vec(3, history=True, **keywords)
     (seen, info), (all_seen, infos) = env.reset(seed=2), tables.reset(seed=2)

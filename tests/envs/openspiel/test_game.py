@@ -15,12 +15,15 @@ from scipy.stats import chisquare
 import fantan
 from fantan.envs.openspiel.game import load_game
 from fantan.support.errors import InputError
-from tests.common import RULE_SETS, rules_id
+from tests.common import HEARTS, rules_id
+from tests.envs.common import ALL_RULE_SETS, every_rule_set
 
 SMALL_GAMES = {
     "domino": {"game": "domino", "suits": 2, "ranks": 3, "hand_size": 2},
     "uneven hands": {"game": "fan_tan", "players": 3, "suits": 1, "ranks": 5},
     "free passes": {"game": "domino", "suits": 1, "ranks": 3, "free_passes": 1, "scoring": "pot"},
+    "gifts": {"game": "sjuan", "players": 3, "suits": 2, "ranks": 3, "stuck": "ask", "opening": "7H"},
+    "contract": {"game": "tricks", "players": 3, "suits": 2, "ranks": 3, "trick_points": 1, "trump": "S"},
 }
 
 
@@ -56,13 +59,13 @@ def state_after(game, *actions):
     return state
 
 
-@pytest.mark.parametrize(("index", "rules"), list(enumerate(RULE_SETS)), ids=map(rules_id, RULE_SETS))
+@pytest.mark.parametrize(("index", "rules"), list(enumerate(ALL_RULE_SETS)), ids=map(rules_id, ALL_RULE_SETS))
 def test_random_sim_test_passes(index, rules):
     game = load_game(**rules, reward=("margin", "points", "win")[index % 3])
     pyspiel.random_sim_test(game, num_sims=1, serialize=True, verbose=False, mask_test=False)
 
 
-@pytest.mark.parametrize("rules", RULE_SETS, ids=rules_id)
+@every_rule_set
 def test_a_game_s_string_names_its_rules(rules):
     game = load_game(**rules, reward="win")
     again = pyspiel.load_game(str(game))
@@ -82,7 +85,7 @@ def test_parameters_are_rule_options():
     assert pyspiel.load_game("fantan_domino_fan_tan", {"suits": 2}).rules.hand_size == 7
 
 
-@pytest.mark.parametrize("rules", RULE_SETS, ids=rules_id)
+@every_rule_set
 def test_a_game_goes_as_in_the_engine_and_resamples_anywhere(rules):
     rng = np.random.default_rng(1)
     game = load_game(**rules, reward="points")
@@ -139,6 +142,48 @@ def test_a_draw_is_chosen_by_chance_and_seen_by_one_seat():
     assert one.view(0).draws == (33,)
     assert one.information_state_string(0) != other.information_state_string(0)
     assert one.information_state_string(1) == other.information_state_string(1)
+
+
+def test_a_gift_is_seen_by_its_two_seats_alone():
+    game = load_game("ristiseiska")
+    states = list(random_states(game, np.random.default_rng(0)))
+    turns = [(state, state.view(0)) for state in states if state.current_player() >= 0]
+    asked = [(state, view) for state, view in turns if view.asking is not None]
+    for state, view in asked[:4]:
+        cards = state.legal_actions()[:2]
+        assert state.action_to_string(cards[0]) == f"Give {fantan.card_name(cards[0])}"
+        assert state.string_to_action(state.action_to_string(cards[1])) == cards[1]
+        one, other = map(state.child, cards)
+        for seat in range(4):
+            for sight in (
+                "information_state_string",
+                "information_state_tensor",
+                "observation_string",
+                "observation_tensor",
+            ):
+                differs = getattr(one, sight)(seat) != getattr(other, sight)(seat)
+                assert differs == (seat in (view.current_player, view.asking))
+    assert asked
+    assert {state.action_to_string(fantan.PASS) for state, view in turns if view.is_extra_turn} == {"Decline"}
+
+
+def test_a_seat_remembers_a_gift_that_has_since_been_played():
+    game = load_game("sjuan", 2, suits=1, ranks=5, stuck="ask")
+    tensors = defaultdict(set)
+    for state, _ in all_states(game.new_initial_state()):
+        tensors[tuple(state.information_state_tensor(0))].add(state.information_state_string(0))
+    assert {len(strings) for tensor, strings in tensors.items() if any(tensor[3:])} == {1}
+
+
+def test_presets_and_the_layout_v1():
+    assert load_game("hearts").rules == HEARTS
+    for game in (load_game("grand", layout="v1"), load_game("hearts")):
+        state = list(random_states(game, np.random.default_rng(2)))[-9]
+        assert state.observation_tensor(1) == [0, 1, 0, 0, 0, *state.view(1).observation("v1")]
+        for twin in (pyspiel.load_game(str(game)), pickle.loads(pickle.dumps(game))):
+            assert twin.observation_tensor_size() == game.observation_tensor_size()
+    with pytest.raises(InputError, match="v0 cannot show stuck=ask"):
+        pyspiel.load_game("fantan_sjuan(stuck=ask,layout=v0)")
 
 
 @pytest.mark.parametrize("options", SMALL_GAMES.values(), ids=SMALL_GAMES)
@@ -219,7 +264,7 @@ def test_a_resample_owes_nothing_to_hidden_cards_even_of_earlier_rounds():
     assert len(again) == 1
 
 
-@pytest.mark.parametrize("name", fantan.GAMES)
+@pytest.mark.parametrize("name", [*fantan.GAMES, "hearts", "ristiseiska"])
 def test_openspiel_s_ismcts_plays(name):
     game = load_game(name)
     seeded = np.random.RandomState(0)
