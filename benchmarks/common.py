@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 Clock = Callable[[], float]
+# With these parameters OpenSpiel's hearts is exactly the preset `hearts`.
+SAME_HEARTS = {"pass_cards": False, "no_pts_on_first_trick": False, "qs_breaks_hearts": False}
 
 
 def rate(work: Callable[[], int], seconds: float = 1.0, clock: Clock = time.process_time) -> float:
@@ -26,7 +28,7 @@ def _hearts() -> tuple[Any, list[Any], float]:
     """OpenSpiel's hearts, four of its uniform random bots, and the mean player moves in a game."""
     import pyspiel
 
-    game = pyspiel.load_game("hearts")
+    game = pyspiel.load_game("hearts", SAME_HEARTS)
     bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(game.num_players())]
     moves, games = 0, 2000
     for seed in range(games):

@@ -1,6 +1,7 @@
 """A hundred million random steps over random rule sets, with numba's bounds checks on.
 
-It stops at the first index out of bounds, card lost or doubled, or number outside its field's range.
+It stops at the first index out of bounds, card lost or doubled, known lack that is false, or number outside
+its field's range. The rule sets have contracts, gifts and every other option.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from common import machine, print_table
 
 import fantan  # this does not import numba yet, so main() can still set it up
 
-TABLES, CALLS = 100, 500  # for each rule set: long enough for a Femkamp of six rounds
+TABLES, CALLS = 100, 500  # for each rule set: long enough for most Femkamps of six rounds
 
 
 def require(condition, fault):
@@ -34,13 +35,18 @@ def require_bounds_checks():
 
 
 def check(state, masks):
-    field = fantan.FULL_STATE
+    field = fantan.FULL_STATE if state.shape[1] == fantan.FULL_STATE.size else fantan.FULL_STATE_V1
     require(((field.low <= state) & (state <= field.high)).all(), "a number is outside its field's range")
     hands = state[:, field["hands"]].reshape(-1, 8, 52)
     places = hands.sum(axis=1) + (state[:, field["table"]] != 0) + (state[:, field["stock"]] > 0)
     require((places == 1).all(), "a card is lost or doubled")
     require((hands.sum(axis=2) == state[:, field["hand_sizes"]]).all(), "a hand's size is wrong")
     require(masks.any(axis=1).all() and (masks[:, :52] <= hands[:, 0]).all(), "a mask is wrong")
+    if "gifts" in field:
+        gifts, own = state[:, field["gifts"]], hands[:, 0]
+        require(own[gifts == 1].all() and not own[gifts == -1].any(), "a gift is in the wrong hand")
+    lacked = state[:, field["seats"]].reshape(-1, 8, 52) == -1
+    require(not hands[lacked].any(), "a seat holds a card that it is known to lack")
 
 
 def play_all_seats(keywords, seed, totals):
@@ -68,16 +74,19 @@ def play_one_seat(keywords, rng, totals):
 
 def soak(steps, seed):
     sys.path.insert(0, str(Path(__file__).parent.parent))
+    from fantan.engine.encoding.layout import beyond_v0
     from tests.common import random_rules
 
     require_bounds_checks()
     rng, totals = np.random.default_rng(seed), Counter()
     while totals["steps"] < steps:
+        rules = random_rules(rng)
         keywords = {
-            **random_rules(rng),
+            **rules,
             "reward": str(rng.choice(["points", "margin", "win"])),
             "skip_forced": rng.random() < 0.25,
             "history": rng.random() < 0.05,
+            "layout": "v1" if rng.random() < 0.2 else None,
         }
         try:
             play_all_seats(keywords, int(rng.integers(2**32)), totals)
@@ -89,6 +98,7 @@ def soak(steps, seed):
                 raise
         else:
             totals["rule sets"] += 1
+            totals["new"] += beyond_v0(rules) is not None
     return totals
 
 
@@ -103,8 +113,14 @@ def main():
         totals = soak(arguments.steps, arguments.seed)
     print_table(
         "Random play with bounds checks: no fault",
-        ["Rule sets drawn", "Steps of `make_batch`", "Games ended", "Steps of one seat against `heuristic`"],
-        [[f"{totals[name]:,}" for name in ("rule sets", "steps", "games", "one seat")]],
+        [
+            "Rule sets drawn",
+            "Of them beyond `v0`",
+            "Steps of `make_batch`",
+            "Games ended",
+            "Steps of one seat against `heuristic`",
+        ],
+        [[f"{totals[name]:,}" for name in ("rule sets", "new", "steps", "games", "one seat")]],
     )
 
 

@@ -1,7 +1,9 @@
 """Steps a second of the environments and the engine, beside PettingZoo's Leduc and OpenSpiel's hearts.
 
-The peers play other card games. Each figure is the median of several short turns, taken in rotation with
-its peer, so that a change in the machine's speed meets both. It takes about a minute.
+In the rows of `hearts` OpenSpiel plays the very same game; elsewhere the peers play other card games. A step
+is a player's move: dealing takes time and counts for nothing, on both sides. All is for four players and one
+core, unless said. Each figure is the median of several short turns, taken in rotation with its peer, so that
+a change in the machine's speed meets both. Name the parts to run, or none for all, which takes two minutes.
 """
 
 import random
@@ -15,7 +17,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 import pettingzoo
-from common import machine, openspiel_hearts_rate, print_table, rate
+from common import openspiel_hearts_rate, print_parts, rate
 
 import fantan
 from fantan.engine.blank import blank_state
@@ -35,6 +37,39 @@ VARIANTS: list[dict[str, Any]] = [
     {"game": "domino_fan_tan", "suits": 2, "ranks": 5},
     {"game": "femkamp", "players": 5, "tie": "replay"},
 ]
+EVERY_RANK = {rank: points for points, rank in enumerate("23456789TJQKA", 2)}
+NEW_RULES: dict[str, dict[str, Any]] = {
+    **{f"`{game}`": {"game": game} for game in ("hearts", "sjuan_with_asking", "ristiseiska", "badam_satti")},
+    '`fan_tan` with `layout="v1"`': {"game": "fan_tan", "layout": "v1"},
+    "No kings": {"game": "tricks", "card_points": {"K": 4}},
+    "The last two tricks": {"game": "tricks", "trick_points_at": {-2: 3, -1: 5}},
+    "Five players, a trump that must be played": {
+        "game": "tricks",
+        "players": 5,
+        "trick_points": -1,
+        "trump": "S",
+        "must_trump": True,
+    },
+    "Three players, other points for every card and every trick, a sweep": {
+        "game": "tricks",
+        "players": 3,
+        "card_points": EVERY_RANK | {"D": 13, "H": 26, "S": 39},
+        "trick_points_at": {trick: trick for trick in range(1, 18)},
+        "sweep": "others",
+    },
+    "Eight players, gifts, places, the ace high": {
+        "game": "sjuan",
+        "players": 8,
+        "stuck": "ask",
+        "scoring": "places",
+        "ace": "high",
+    },
+    "A Femkamp with two contracts": {
+        "game": "femkamp",
+        "order": ["no_tricks", "hearts", "asking", "grand"],
+        "contracts": {"hearts": {"game": "hearts"}, "asking": {"game": "ristiseiska"}},
+    },
+}
 
 Work = Callable[[], int]
 Measure = Callable[[], float]
@@ -94,14 +129,14 @@ def batch_play(tables: int, **keywords: Any) -> Work:
 
 
 def playouts(game: str) -> Work:
-    rules = fantan.Rules(game)
+    rules = fantan.load_rules(game)
     state, scores = blank_state(rules), np.empty((1000, rules.players), np.int64)
     keys = iter(range(1 << 30))
     return lambda: random_games(state, next(keys), next(keys), scores)
 
 
-def one_seat_play(tables: int) -> Work:
-    env = gymnasium.make_vec("fantan:fantan/fan_tan-v0", num_envs=tables)
+def one_seat_play(name: str, tables: int) -> Work:
+    env = gymnasium.make_vec(f"fantan:fantan/{name}", num_envs=tables)
     env.reset(seed=0)
 
     def play() -> int:
@@ -116,7 +151,7 @@ def ratio_row(what: str, ours: float, peer: str, theirs: float) -> list[str]:
 
 
 def beside_the_peers() -> Any:
-    games = ("fan_tan", "femkamp")
+    games = ("hearts", "fan_tan", "femkamp")
     leduc = aec_play(pettingzoo.make("aec", "classic/leduc_holdem-v4"))
     peer, *rates = in_rotation(timed(leduc), *(timed(aec_play(fantan.make(game))) for game in games))
     for game, ours in zip(games, rates, strict=True):
@@ -151,16 +186,20 @@ def two_threads(tables: int) -> list[str]:
     return ratio_row(f"{tables:,} tables on two threads, same results", two_rate, "one thread", one_rate)
 
 
-def variants() -> Any:
+def beside_fan_tan(named: dict[str, dict[str, Any]]) -> Any:
     usual = timed(batch_play(TABLES))
-    for keywords in VARIANTS:
-        theirs, ours = in_rotation(usual, timed(batch_play(TABLES, **keywords)), turns=3)
-        name = " ".join(str(value) if key == "game" else f"{key}={value}" for key, value in keywords.items())
-        yield f"`{name}`", f"{ours:,.0f}", f"{ours / theirs:.2f} x"
+    for name, keywords in named.items():
+        theirs, ours = in_rotation(usual, timed(batch_play(TABLES, **keywords)))
+        yield name, f"{ours:,.0f}", f"{ours / theirs:.2f} x"
 
 
-def output_bytes() -> int:
-    return sum(array.nbytes for array in fantan.make_batch(num_envs=1).reset() if array is not None)
+def name_of(keywords: dict[str, Any]) -> str:
+    words = (str(value) if key == "game" else f"{key}={value}" for key, value in keywords.items())
+    return f"`{' '.join(words)}`"
+
+
+def output_bytes(game: str = "fan_tan") -> int:
+    return sum(array.nbytes for array in fantan.make_batch(game, 1).reset() if array is not None)
 
 
 def just_writing(tables: int) -> Work:
@@ -182,31 +221,35 @@ def sizes() -> Any:
         yield f"{tables:,}", *costs, f"{writing / ours:.1f} x"
 
 
-def held_bytes() -> float:
-    tracemalloc.start()
-    batch = fantan.make_batch(num_envs=LARGE)
-    held, _ = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return held / batch.num_envs
+def memory() -> Any:
+    for game in ("fan_tan", "hearts", "ristiseiska"):
+        returned = output_bytes(game)
+        tracemalloc.start()
+        batch = fantan.make_batch(game, LARGE)
+        held, _ = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        yield f"`{game}`", f"{held / batch.num_envs:,.0f}", f"{returned:,}"
+
+
+def one_seat() -> Any:
+    for name in ("fan_tan-v0", "hearts-v1", "ristiseiska-v1"):
+        (decisions,) = in_rotation(timed(one_seat_play(name, TABLES)))
+        yield f"`fantan/{name}`", f"{decisions:,.0f}"
 
 
 def main() -> None:
-    print(f"{machine()}. Four players and one core unless said.\n")
-    print_table(
-        "Beside the peers",
-        ["What", "Steps a second", "Peer", "Its steps a second", "Ratio"],
-        beside_the_peers(),
+    ratios = ["Rules, at 1,024 tables", "Steps a second", "Of `fan_tan`"]
+    costs = ["Microseconds a call", "ns a table", "ns to just write its output", "Ratio"]
+    print_parts(
+        {
+            "peers": (["What", "Steps a second", "Peer", "Its steps a second", "Ratio"], beside_the_peers),
+            "variants": (ratios, partial(beside_fan_tan, {name_of(one): one for one in VARIANTS})),
+            "new-rules": (ratios, partial(beside_fan_tan, NEW_RULES)),
+            "sizes": (["Tables of `fan_tan`", *costs], sizes),
+            "memory": (["Game", "Bytes that a table holds", "Bytes that a step returns for it"], memory),
+            "one-seat": (["Against `heuristic`, at 1,024 tables", "That seat's steps a second"], one_seat),
+        }
     )
-    print("Only players' moves are counted, in hearts as here: dealing takes time and counts for nothing.\n")
-    print_table("Variants, 1,024 tables", ["Rules", "Steps a second", "Of `fan_tan`"], variants())
-    print_table(
-        "The cost of a step in `fan_tan`",
-        ["Tables", "Microseconds a call", "ns a table", "ns to just write its output", "Ratio"],
-        sizes(),
-    )
-    print(f"A table holds {held_bytes():,.0f} bytes, and a step returns {output_bytes():,} for it.\n")
-    (decisions,) = in_rotation(timed(one_seat_play(TABLES)))
-    print(f"One seat against `heuristic`, 1,024 tables: {decisions:,.0f} steps of that seat a second.")
 
 
 if __name__ == "__main__":
