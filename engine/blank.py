@@ -2,6 +2,7 @@
 
 After the log comes each round's description, as a list of the words that it sets, each `value << 8 | word`.
 Then come the groups of cards or tricks with uneven points, each `points << 52 | members`. A 0 ends a list.
+Before those groups lie the same points, ready for the observation.
 """
 
 from collections.abc import Sequence
@@ -13,10 +14,13 @@ from fantan.engine import state as s
 from fantan.engine.cards import CARDS, cards_in
 from fantan.engine.description import RowRound, TrickRound
 from fantan.engine.encoding.layout import round_code, rule_features
+from fantan.engine.encoding.v1_parts import uneven_points
 from fantan.engine.log import log_words
 from fantan.engine.options import CHOICES
 from fantan.engine.rules import Rules, described, most_moves, round_rules
 from fantan.engine.state import State, States
+
+_MOST_VALUES = 8
 
 
 def blank_state(rules: Rules) -> State:
@@ -88,6 +92,7 @@ def _trick_words(words: list[int], round: TrickRound) -> dict[int, int]:
         s.SWEEP_CARDS: round.costly_cards if switches[s.SWEEP] else 0,
     }
     if switches[s.UNEVEN_POINTS]:
+        words += uneven_points(round)
         values |= {
             s.CARD_EXTRAS: _add_list(words, card_extras),
             s.TRICK_EXTRAS: _add_list(words, trick_extras),
@@ -96,10 +101,20 @@ def _trick_words(words: list[int], round: TrickRound) -> dict[int, int]:
 
 
 def _usual_and_groups(points: dict[int, int]) -> tuple[int, list[int]]:
-    """The points that most members have, and a group for each other value, with how much more it is."""
+    """The points that most members have, and a group for each other value, with how much more it is.
+
+    Groups add up, and each takes time. So many values get a group for each binary digit instead.
+    """
     members: dict[int, int] = {}
     for member, amount in points.items():
         members[amount] = members.get(amount, 0) | 1 << member
+    if len(members) > _MOST_VALUES:
+        least = min(members)
+        return least, [
+            1 << digit << CARDS | group
+            for digit in range((max(members) - least).bit_length())
+            if (group := sum(members[amount] for amount in members if amount - least >> digit & 1))
+        ]
     usual = max(members, key=lambda amount: members[amount].bit_count(), default=0)
     return usual, [amount - usual << CARDS | group for amount, group in members.items() if amount != usual]
 

@@ -57,6 +57,10 @@ def step_tables(
         for byte in range(0, _BUSY_BYTES, CACHE_LINE):
             prefetch(state, 8 * (_AHEAD * len(state) + s.BUSY) + byte)
             prefetch(observations[table], _AHEAD * observations.shape[1] + byte)
+        if observations.shape[1] > _BUSY_BYTES:  # v1 is longer, and reads the state's first words too
+            for byte in range(0, 8 * s.BUSY, CACHE_LINE):
+                prefetch(state, 8 * _AHEAD * len(state) + byte)
+                prefetch(observations[table], _AHEAD * observations.shape[1] + _BUSY_BYTES + byte)
         play_on_chosen(state, action, always_asked, chosen, first + table, games[table] - 1)
         for seat in all_seats(state):
             total = total_reward(state, seat, reward)

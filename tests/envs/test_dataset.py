@@ -16,7 +16,7 @@ from fantan.envs.transitions import Transitions
 from tests.common import FIXTURES, HEARTS, RISTISEISKA, play_randomly, run_cli
 
 GRAND = Rules("grand")
-TINY_GIFTS = Rules("sjuan", 3, suits=1, ranks=7, stuck="ask")
+TINY_GIFTS = Rules("sjuan", 3, suits=2, ranks=7, stuck="ask", opening="7H")
 
 
 def recorded(folder, *rule_sets):

@@ -158,3 +158,23 @@ def test_one_seat_renders_its_own_view_in_v1(game):
 @pytest.mark.parametrize("keywords", [{}, {"history": True, "observation": "dict"}], ids=str)
 def test_gymnasiums_check(game, keywords):
     check_env(gymnasium.make(f"fantan/{game}-v1", opponents="random", **keywords), skip_render_check=True)
+
+
+def test_a_contract_with_other_points_for_every_card_and_trick_is_shown_and_paid():
+    by_rank = {rank: 15 * place - 100 for place, rank in enumerate("A23456789TJQK")}
+    by_suit, by_trick = {"C": -50, "D": 0, "H": 1, "S": 99}, {n: 11 * n - 100 for n in range(1, 18)}
+    env = fantan.make("tricks", 3, card_points=by_rank | by_suit, trick_points_at=by_trick)
+    costs = np.add.outer(list(by_suit.values()), list(by_rank.values())).ravel()
+    costs[fantan.parse_card("2D")] = 0  # it is not dealt
+    rng, to_come = np.random.default_rng(0), list(by_trick.values())
+    env.reset(seed=0)
+    while to_come:
+        cards, before = [], sum(env.game.scores)
+        for _ in range(3):
+            seen = env.last()[0]
+            shown = {name: seen["observation"][where].tolist() for name, where in OBSERVATION_V1.items()}
+            assert shown["penalty"] == costs.clip(-127, 127).tolist()
+            assert shown["trick_points"] == to_come + [0] * (17 - len(to_come))
+            cards.append(pick(seen["action_mask"], rng))
+            env.step(cards[-1])
+        assert sum(env.game.scores) - before == costs[cards].sum() + to_come.pop(0)
