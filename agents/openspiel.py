@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fantan.agents.coverage import require_cover
 from fantan.agents.driver import Chances, driver_for
 from fantan.agents.loading import AgentLike, agent_from
 from fantan.agents.protocol import Agent
@@ -23,7 +24,9 @@ def as_policy(game: SpielGame, agent: AgentLike, seed: int | None = None) -> "Ag
     """
     if not isinstance(game, SpielGame):
         raise InputError(f"as_policy takes a game from fantan.envs.openspiel.load_game, not {quoted(game)}")
-    return AgentPolicy(game, agent_from(agent, seed), seed)
+    loaded = agent_from(agent, seed)
+    require_cover(loaded, game.rules, agent if isinstance(agent, str) else None)
+    return AgentPolicy(game, loaded, seed)
 
 
 class AgentPolicy(Policy):  # type: ignore[misc]

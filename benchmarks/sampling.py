@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import pyspiel
-from common import machine, print_table, rate
+from common import SAME_HEARTS, machine, print_table, rate
 
 import fantan
 from fantan.engine.beliefs.sampling import sample_worlds
@@ -26,6 +26,7 @@ AT_ONCE = 512  # as a search draws them; the counting is done anew for each call
 CHECKED = 40  # samples of each position
 TURNS, SECONDS = 3, 0.15
 GAMES: list[dict[str, Any]] = [
+    {"game": "hearts"},  # the very game that the peer plays
     {"game": "no_queens"},
     {"game": "no_queens", "players": 5},
     {"game": "fan_tan"},
@@ -40,7 +41,7 @@ SAMPLER = pyspiel.UniformProbabilitySampler(0, 0.0, 1.0)
 
 
 def hearts_position() -> Any:
-    state = pyspiel.load_game("hearts", {"pass_cards": False}).new_initial_state()
+    state = pyspiel.load_game("hearts", SAME_HEARTS).new_initial_state()
     while state.is_chance_node():
         state.apply_action(RANDOM.choice(state.legal_actions()))
     for _ in range(CARDS_PLAYED):
@@ -61,7 +62,7 @@ def hearts_replays(sample: Any) -> bool:
     return True
 
 
-def position(rules: dict[str, Any]) -> fantan.View:
+def position(rules: fantan.Rules) -> fantan.View:
     """The mover's view once half the deck is played, at random."""
     while True:
         game, cards = fantan.new_game(**rules, seed=RANDOM.getrandbits(32)), 0
@@ -111,7 +112,9 @@ def rows() -> Iterator[tuple[str, ...]]:
 
     yield "OpenSpiel's hearts", f"{rate(peer):,.0f}", "", "", share(possible)
     for rules in GAMES:
-        views = [position(rules) for _ in range(POSITIONS)]
+        options = {key: value for key, value in rules.items() if key != "game"}
+        loaded = fantan.load_rules(rules["game"], **options)
+        views = [position(loaded) for _ in range(POSITIONS)]
         possible = [replays(view, world) for view in views for world in sample(view, 1, CHECKED)]
         works = in_bulk(views), one_by_one(views), peer
         turns = [[rate(work, SECONDS) for work in works] for _ in range(TURNS)]

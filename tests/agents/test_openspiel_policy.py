@@ -25,8 +25,9 @@ def test_any_agent_gives_one_distribution_for_each_information_state(name, game_
         assert chances[policy.sample_action(state)] > 0
 
 
-def test_the_policy_plays_as_the_agent_does():
-    game, agent = load_game("femkamp"), fantan.load_agent("heuristic")
+@pytest.mark.parametrize("name", ["femkamp", "hearts", "ristiseiska"])
+def test_the_policy_plays_as_the_agent_does(name):
+    game, agent = load_game(name), fantan.load_agent("heuristic")
     policy = as_policy(game, agent)
     for state in turns(game):
         assert policy(state)[agent.act(state.view(state.current_player()))] == 1
@@ -36,6 +37,8 @@ def test_bad_input_is_explained():
     game = load_game("grand")
     with pytest.raises(InputError, match="load_game"):
         as_policy(fantan.new_game("grand"), "random")
+    with pytest.raises(InputError, match="champion-v1 reads the observation v0, which cannot show stuck=ask"):
+        as_policy(load_game("ristiseiska"), "champion-v1")
     state = turns(game)[0]
     with pytest.raises(InputError, match="to move"):
         as_policy(game, "random")(state, (state.current_player() + 1) % 4)

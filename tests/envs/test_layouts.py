@@ -66,6 +66,13 @@ def test_a_preset_or_a_rules_file_stands_for_a_game(make, tmp_path):
         make("haerts")
 
 
+def test_an_id_takes_a_rules_file(tmp_path):
+    path = tmp_path / "ours.toml"
+    path.write_text('game = "hearts"\n')
+    for make in makers_of("tricks", "v1")[:2]:
+        assert make(game=str(path)).unwrapped.rules == HEARTS
+
+
 def makers_of(game, version):
     name = f"fantan/{game}-{version}"
     module = import_module(f"fantan.envs.{game}_{version}")
