@@ -27,7 +27,7 @@ def advise(
         typer.Option(
             "--moves",
             help='Every move of this round, in order: "7H 8H pass". In Domino, give your own draws as '
-            "pass:8H. May be repeated.",
+            "pass:8H. A gift is its card, or hidden between two others. May be repeated.",
         ),
     ] = None,
     game: GameOption = None,
@@ -55,6 +55,7 @@ def advise(
     seed: Annotated[int, typer.Option("--seed", help="The same seed gives the same advice.")] = 0,
 ) -> None:
     """Rank your legal cards by expected points, from your hand and the moves so far."""
+    from fantan.engine.game import position_of
     from fantan.engine.notation.view import view_from_moves
     from fantan.render.text import render_text
 
@@ -68,7 +69,7 @@ def advise(
         with redirect_stdout(sys.stderr):  # a bot's prints are no results
             lines = _by_margin(view, by, _JUDGED_WORLDS if worlds is None else worlds, seed)
     position = render_text(view, names=["You", *(f"Seat {seat}" for seat in range(1, view.players))])
-    if dealer is None and view.rules.get("opening", "any_seven") != "any_seven":  # the moves do not tell
+    if dealer is None and position_of(view).description.opening:  # the moves do not tell
         position = position.replace(_DEALER, " " * len(_DEALER))
     print(position, end="\n\n")
     print("\n".join(lines))
@@ -81,9 +82,9 @@ def _by_points(view: "View", worlds: int, seed: int) -> list[str]:
 
     ranking = advice.advise(view, worlds, seed)
     return [
-        *_table("Expected points", ranking, float(stdtrit(worlds - 1, 0.975))),
+        *_table(view, "Expected points", ranking, float(stdtrit(worlds - 1, 0.975))),
         "\nYour points for the whole round, so lower is better, with 95% intervals.",
-        f"From {worlds:,} draws among {_amount(view.count_deals())}, with heuristic play from then on.",
+        f"From {worlds:,} draws among {_possible_deals(view)}, with heuristic play from then on.",
     ]
 
 
@@ -93,20 +94,21 @@ def _by_margin(view: "View", by: str, worlds: int, seed: int) -> list[str]:
     with closing(Judge(view.rules, by, worlds, seed)) as judge:
         values = judge.values(view)
     rows = [(row.action, row.margin, row.margin_error, row.loss, row.loss_error) for row in values]
-    draws = f"From {worlds:,} draws among {_amount(view.count_deals())}, as judged by {printable(by)}."
+    draws = f"From {worlds:,} draws among {_possible_deals(view)}, as judged by {printable(by)}."
     return [
-        *_table("Expected margin", rows, judge.errors_in_95),
+        *_table(view, "Expected margin", rows, judge.errors_in_95),
         "\nThe others' mean points in this round minus yours, so higher is better, with 95% intervals.",
         "Exact, if both seats play perfectly from then on." if judge.is_exact else draws,
     ]
 
 
 def _table(
-    heading: str, ranking: Sequence[tuple[int, float, float, float, float]], errors: float
+    view: "View", heading: str, ranking: Sequence[tuple[int, float, float, float, float]], errors: float
 ) -> list[str]:
     from fantan.engine.cards import card_name
 
-    lines = [f"{'Play':<6}{heading:>18}{'Worse than the best':>23}"]
+    verb = "Play" if view.asking is None else "Give"
+    lines = [f"{verb:<6}{heading:>18}{'Worse than the best':>23}"]
     for place, (action, value, value_error, loss, loss_error) in enumerate(ranking):
         worth = f"{value:.3f} +/- {errors * value_error:.3f}"
         behind = f"{loss:.3f} +/- {errors * loss_error:.3f}" if place else ""
@@ -116,7 +118,12 @@ def _table(
     return lines
 
 
-def _amount(deals: int) -> str:
+def _possible_deals(view: "View") -> str:
+    from fantan.engine.cards import HIDDEN
+
+    if any(card == HIDDEN for _, _, card in view.gifts):  # these cannot be counted
+        return "the possible deals and gifts"
+    deals = view.count_deals()
     if deals == 1:
         return "the one possible deal"
     return f"the {deals:,} possible deals" if deals < 10**12 else f"{deals:.1e} possible deals"

@@ -11,6 +11,7 @@ from fantan.engine.game import View
 from fantan.engine.history import Move
 from fantan.engine.wording import aim, rules_in_full, taken_out, task, title
 from fantan.render.scene import Scene, scene_of
+from fantan.support.errors import InputError
 
 _SUIT_PLACES = (0, 1, 3, 2)  # clubs, diamonds, spades, hearts: black and red by turns
 _ROUNDING = 1e-12
@@ -71,7 +72,10 @@ def choices(view: View) -> list[dict[str, Any]]:
 
 def chances(view: View) -> dict[str, Any]:
     """The chance that each seat holds each card, and that it lies in the stock."""
-    scene, by_seat = scene_of(view), view.card_chances()
+    try:
+        scene, by_seat = scene_of(view), view.card_chances()
+    except InputError:  # a game of pips has ended
+        return {"chances": None, "stock_chances": None}
     unplayed = cards_in(view.rules.deck(view.round) & ~scene.played)
     in_stock = {card: 1 - float(by_seat[:, card].sum()) for card in unplayed}
     return {

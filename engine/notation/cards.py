@@ -2,7 +2,7 @@
 
 from fantan.engine.card_text.one_by_one import NoCard, TypedMove, move_named
 from fantan.engine.card_text.reading import check_length, hand_in, moves_in
-from fantan.engine.cards import PASS, CardSet, card_name
+from fantan.engine.cards import HIDDEN, PASS, CardSet, card_name
 from fantan.engine.deals import listed
 from fantan.support.errors import InputError
 
@@ -17,8 +17,8 @@ def read_hand(typed: object) -> CardSet:
         raise InputError(f"in the hand: {error}") from None
     hand = 0
     for card in cards:
-        if card == PASS:
-            raise InputError("pass is not a card, so it cannot be in the hand")
+        if card in (PASS, HIDDEN):
+            raise InputError(f"{card_name(card)} is not a card, so it cannot be in the hand")
         if hand >> card & 1:
             raise InputError(f"{card_name(card)} is in the hand twice")
         hand |= 1 << card
@@ -26,7 +26,7 @@ def read_hand(typed: object) -> CardSet:
 
 
 def read_moves(typed: object) -> list[TypedMove]:
-    """Cards and passes in order, as text or a list. A pass that drew the eight of hearts is `pass:8H`."""
+    """Cards, passes and gifts in order, as text or a list. A pass that brought the eight is `pass:8H`."""
     try:
         return moves_in(typed) if isinstance(typed, str) else _listed(typed)
     except InputError as error:

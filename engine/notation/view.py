@@ -3,13 +3,15 @@
 from typing import Any, NamedTuple
 
 from fantan.engine import state as s
-from fantan.engine.cards import PASS_BIT, CardSet, Seat, card_set, names_in
+from fantan.engine.cards import FULL_DECK, PASS_BIT, CardSet, Seat, card_set, names_in
 from fantan.engine.deals import hand_sizes
 from fantan.engine.game import View
+from fantan.engine.history import log_of
 from fantan.engine.notation.cards import TypedMove, read_hand, read_moves
-from fantan.engine.notation.seen_round import YOU, SeenRound, seat_name
+from fantan.engine.notation.reasons import YOU, gift_due, seat_name
+from fantan.engine.notation.seen_round import SeenRound
 from fantan.engine.options import ALIASES
-from fantan.engine.rules import Rules, round_rules
+from fantan.engine.rules import Rules, described, has_gifts, round_rules
 from fantan.support.errors import InputError
 from fantan.support.parsing import choose, whole_number
 
@@ -41,6 +43,7 @@ def view_from_moves(
     """The view of the player whose turn it is after `moves`. That player is seat 0.
 
     `hand` is their cards as dealt or as held now, and `moves` everyone's in this round, as text or lists.
+    A gift is a move too: the card if they gave or got it, and otherwise `hidden`.
     `round` says which round of a Femkamp this is. Who moved `first` is worked out if not given, and the
     `dealer` too unless it decides who got the extra cards. An impossible history raises a ValueError that
     names its first impossible move.
@@ -49,18 +52,26 @@ def view_from_moves(
     cards, played = read_hand(hand), read_moves(moves)
     if strangers := cards & ~rules.deck(rules.game):
         raise InputError(f"the hand holds {' '.join(names_in(strangers))}, not in this round's deck")
-    cards &= ~card_set(move.drawn for move in played if move.drawn is not None)
+    if not has_gifts(rules):
+        cards &= ~card_set(move.drawn for move in played if move.drawn is not None)
     seatings = _seatings(rules, dealer, first)
     due = [seating for seating in seatings if _mover_after(rules, seating, played) == YOU]
     # A whole hand shows which moves were the player's, so even seatings that end on another's turn are tried.
     is_as_dealt = cards.bit_count() >= min(hand_sizes(rules, rules.game, YOU))
     faults = []
+    views: dict[Seat, View] = {}  # by who moved first
     for seating in due + [other for other in seatings if other not in due and (is_as_dealt or not due)]:
+        if views and seating not in due:
+            break
         outcome = _follow(rules, seating, cards, played)
         if isinstance(outcome, View):
-            return outcome
-        if seating in due or not due or outcome.is_borne_out:
+            views[seating.first] = outcome
+        elif seating in due or not due or outcome.is_borne_out:
             faults.append(outcome)
+    if len(views) > 1:  # with uneven hands, who is out or has one card left depends on who began
+        raise InputError(f"{' or '.join(map(seat_name, views))} may have moved first; say who (--first)")
+    if views:
+        return views.popitem()[1]
     raise InputError(_explain(faults, is_first_likeliest=bool(due)))
 
 
@@ -92,7 +103,7 @@ def _seatings(rules: Rules, dealer: object, first: object) -> list[_Seating]:
         seats if seat is None else [whole_number(seat, f"{name} (you are seat 0)", 0, seats[-1])]
         for name, seat in (("dealer", dealer), ("first", first))
     )
-    if rules.get("opening", "any_seven") == "any_seven":
+    if not described(rules, rules.game).opening:
         seatings = [_Seating(d, f) for d in dealers for f in firsts if f == (d + 1) % rules.players]
         if not seatings:
             raise InputError(f"in {rules.game} the dealer's left moves first; give just dealer or first")
@@ -107,12 +118,30 @@ def _seatings(rules: Rules, dealer: object, first: object) -> list[_Seating]:
 
 def _mover_after(rules: Rules, seating: _Seating, moves: list[TypedMove]) -> Seat:
     seen = SeenRound(rules, *seating, hand=0)
-    return seen.mover if all(seen.follow_turn(move.action) for move in moves) else s.NOBODY
+    return seen.mover if all(seen.follow_turn(move) for move in moves) else s.NOBODY
+
+
+def _before_gifts(rules: Rules, seating: _Seating, cards: CardSet, moves: list[TypedMove]) -> CardSet:
+    """The hand as dealt, whether `cards` is that or the hand now. Empty if a wrong move hides it."""
+    seen = SeenRound(rules, *seating, hand=0)
+    is_followed = all(seen.follow_turn(move) for move in moves)
+    hand = cards
+    for move in reversed(log_of(seen.state)):
+        if move.seat == YOU:
+            hand |= 1 << move.action & FULL_DECK
+        elif move.receiver == YOU:
+            hand &= ~(1 << move.action)
+    dealt = hand_sizes(rules, rules.game, seating.dealer)[YOU]
+    if not is_followed:
+        return cards if hand == cards and hand.bit_count() == dealt else 0
+    return cards if cards.bit_count() == dealt != hand.bit_count() else hand
 
 
 def _follow(rules: Rules, seating: _Seating, cards: CardSet, moves: list[TypedMove]) -> View | _Fault:
     """The view after these moves with this seating, or the first thing that rules it out."""
     dealt, listed = hand_sizes(rules, rules.game, seating.dealer)[YOU], cards.bit_count()
+    if has_gifts(rules):
+        cards = _before_gifts(rules, seating, cards, moves)
     if "hand_size" in rules and listed < dealt:  # the stock leaves no room for unlisted cards
         yours = moves[seating.first :: 2]
         drawn = card_set(move.drawn for move in yours if move.drawn is not None)
@@ -133,6 +162,10 @@ def _follow(rules: Rules, seating: _Seating, cards: CardSet, moves: list[TypedMo
         have_you_moved |= mover == YOU
     if seen.mover == s.NOBODY:
         return _Fault(len(moves), "the round is over after these moves")
+    if not seen.hand and not seen.unlisted:
+        return _Fault(len(moves), "you have no cards left after these moves")
+    if seen.mover != YOU and seen.is_gift_due:
+        return _Fault(len(moves), f"the moves end with a pass: {gift_due(seen.state)}")
     if seen.mover != YOU:
         return _Fault(len(moves), "it is not your turn after these moves; is one missing?")
     if seen.unlisted:

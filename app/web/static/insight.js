@@ -30,6 +30,7 @@ export function choiceTable(choices, { agent = null, played = null } = {}) {
 
 // A grid of percentages for each other seat, and the stock. Where hands are shown, the cards really held are ringed.
 export function chanceGrids(scene) {
+  if (!scene.chances) return [html("p", {}, "The final scores show what each hand adds up to, so no chances are given.")];
   const grid = (title, chances, holds) => {
     const cell = (name) => {
       const chance = chances[name] ?? 0;

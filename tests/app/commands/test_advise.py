@@ -109,3 +109,15 @@ def test_perfect_judges_exactly_and_only_for_two():
     assert "Exact" in advise(*small, "--by", "perfect", hand="6H 8H").out
     status, out, err = advise("--moves", "7H", "--by", "perfect")
     assert (status, out) == (2, "") and "perfect plays only" in err
+
+
+@pytest.mark.parametrize(
+    ("moves", "heading", "among"),
+    [("7H pass", "Give", "possible deals, with"), ("7H pass KD 6H pass ?", "Play", "deals and gifts, with")],
+)
+def test_gifts_are_typed_and_advised_on(moves, heading, among):
+    hand = HAND.replace("6H", "7H")
+    result = run_cli(
+        "advise", "--game", "sjuan_with_asking", "--hand", hand, "--moves", moves, "--worlds", 50
+    )
+    assert result.status == 0 and f"\n{heading}  " in result.out and among in result.out

@@ -3,15 +3,16 @@ import json
 import numpy as np
 import pytest
 
+import fantan
 from fantan.app.table.game import Moment, TableGame
 from fantan.app.table.opponents import Opponent
 from fantan.app.web.form import describe_form
-from fantan.app.web.scenes import describe
+from fantan.app.web.scenes import chances, describe
 from fantan.engine.cards import card_name
 from fantan.engine.game import live_state
 from fantan.engine.rules import Rules
 from tests.app.web.serving import hidden_cards_sent
-from tests.common import RULE_SETS, rules_id
+from tests.common import RULE_SETS, play_randomly, rules_id
 
 
 def positions(table):
@@ -83,3 +84,8 @@ def test_the_forms_defaults_are_the_engines():
         given = {rule["name"]: rule["default"] for rule in game["options"] if rule["default"] is not None}
         assert Rules(game["name"], game["usual_players"], **given) == Rules(game["name"])
         assert all(isinstance(rule["default"], bool) for rule in game["options"] if rule["kind"] == "flag")
+
+
+def test_no_chances_are_given_once_the_pips_have_been_counted():
+    game = play_randomly(fantan.new_game("sjuan", scoring="pips", seed=1), np.random.default_rng(1))
+    assert chances(game.view(0)) == {"chances": None, "stock_chances": None}

@@ -10,7 +10,8 @@ import pytest
 
 import fantan
 from fantan import Rules
-from tests.common import play_randomly, rules_id
+from fantan.engine.game import position_of
+from tests.common import RISTISEISKA, V1_RULE_SETS, play_randomly, random_rules, rules_id
 from tests.engine.refereed import MANY_RULE_SETS, deal_with
 from tests.referee import Referee
 
@@ -37,10 +38,29 @@ def with_hidden_cards_exchanged(game, seat, rng):
                 twin.apply(move)
     except fantan.IllegalMove:  # the moves rule this deal out
         return None
+    if game.is_over and twin.scores != game.scores:  # pips are counted in the open
+        return None
     return twin if twin.current_player == game.current_player else None
 
 
-@pytest.mark.parametrize("rules", MANY_RULE_SETS, ids=rules_id)
+def all_that_it_shows(view):
+    arrays = view.observation(), view.observation("v1"), view.ordered_history()
+    texts = view.key(), repr(view), pickle.dumps(view)
+    return (
+        view,
+        hash(view),
+        view.history,
+        view.gifts,
+        view.lacks,
+        texts,
+        [array.tobytes() for array in arrays],
+    )
+
+
+NEW_RULE_SETS = [*V1_RULE_SETS, *(random_rules(np.random.default_rng([8, n])) for n in range(15))]
+
+
+@pytest.mark.parametrize("rules", list(dict.fromkeys([*MANY_RULE_SETS, *NEW_RULE_SETS])), ids=rules_id)
 def test_exchanging_hidden_cards_changes_nothing_for_a_seat(rules):
     rng = np.random.default_rng(1)
     compared = 0
@@ -51,19 +71,55 @@ def test_exchanging_hidden_cards_changes_nothing_for_a_seat(rules):
         if twin := with_hidden_cards_exchanged(game, seat, rng):
             view, other = game.view(seat), twin.view(seat)
             assert twin.record()["rounds"][-1] != game.record()["rounds"][-1]
-            assert (view, view.key(), repr(view), hash(view)) == (
-                other,
-                other.key(),
-                repr(other),
-                hash(other),
-            )
-            assert view.observation().tobytes() == other.observation().tobytes()
-            assert pickle.dumps(view) == pickle.dumps(other)
+            assert all_that_it_shows(view) == all_that_it_shows(other)
             compared += 1
         if compared == 12:
             break
     only_one_hidden_pile = rules.players == 2 and rules.game != "domino_fan_tan"
     assert compared == (0 if only_one_hidden_pile else 12)
+
+
+def with_another_gift(game, seat, rng):
+    """The same deal and moves, but for the card of one gift that `seat` did not see; or None."""
+    position = position_of(game)
+    unseen = [place for place, (_, card) in enumerate(game.view(seat).history) if card == fantan.HIDDEN]
+    if not unseen:
+        return None
+    changed = rng.choice(unseen)
+    deal = {key: game.record()["rounds"][0][key] for key in ("dealer", "hands")}
+    twin = fantan.new_game(**game.rules, deals=[deal])
+    for place, (_, action) in enumerate(position.history):
+        legal = twin.legal_actions()
+        choices = [move for move in legal if (move == action) != (place == changed)]
+        if not choices:
+            return None
+        twin.apply(int(rng.choice(choices)))
+    return twin, position.log[changed]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [RISTISEISKA, Rules("fan_tan", 3, stuck="ask"), Rules("sjuan", 8, stuck="ask", scoring="places")],
+    ids=rules_id,
+)
+def test_a_gift_shows_to_its_giver_and_its_receiver_alone(rules):
+    rng = np.random.default_rng(2)
+    compared = 0
+    for seed in range(400):
+        game = play_randomly(fantan.new_game(**rules, seed=seed), rng, rng.integers(50))
+        if found := with_another_gift(game, int(rng.integers(rules.players)), rng):
+            twin, gift = found
+            for seat in range(rules.players):
+                view, other = game.view(seat), twin.view(seat)
+                if seat in (gift.seat, gift.receiver):
+                    assert view != other and view.key() != other.key()
+                    assert view.ordered_history().tobytes() != other.ordered_history().tobytes()
+                else:
+                    assert all_that_it_shows(view) == all_that_it_shows(other)
+            compared += 1
+        if compared == 20:
+            break
+    assert compared == 20
 
 
 def test_a_view_is_the_same_whatever_the_seed_and_the_later_deals():

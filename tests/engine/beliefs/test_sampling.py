@@ -11,39 +11,25 @@ import fantan
 from fantan.engine import state as s
 from fantan.engine.beliefs.counting import ALLOWED, DEALT, HOLDERS, NEED, TOTALS, draw, exact_ways
 from fantan.engine.beliefs.sampling import _solve, sample_worlds, workspace
-from fantan.engine.cards import PASS, card_set, cards_in
+from fantan.engine.cards import CLUBS, FULL_DECK, PASS, card_set, cards_in
 from fantan.engine.compile.jit import kernel
 from fantan.engine.deals import Deal
-from fantan.engine.game import View, game_from_deals
+from fantan.engine.game import View, game_from_deals, position_of
 from fantan.engine.history import first_hand, first_stock
-from fantan.engine.rules import Rules
+from fantan.engine.rules import Rules, round_rules
 from fantan.engine.view import known_state
-from tests.common import RULE_SETS, play_randomly, random_v0_rules, rules_id
+from tests.common import HEARTS, RULE_SETS, V1_RULE_SETS, play_randomly, random_rules, rules_id
+from tests.engine.beliefs.histories import hides_a_gift, share_outs
 
 MOST_ENUMERATED = 800
 
 
-def share_outs(cards, sizes):
-    if not sizes:
-        yield ()
-        return
-    for share in combinations(cards, sizes[0]):
-        for rest in share_outs([card for card in cards if card not in share], sizes[1:]):
-            yield (card_set(share), *rest)
-
-
-def round_rules(view):
-    """The rules of the view's round as a game of its own."""
-    if view.rules.game != "femkamp":
-        return view.rules
-    opening = {"opening": view.rules.opening} if view.round == "fan_tan" else {}
-    return Rules(view.round, view.players, **opening)
-
-
-def replays(view, hands, stock):
+def replays(view, hands, stock, history=None):
     """The game that this deal leads to under the view's history, or None if a move is illegal."""
-    game = game_from_deals(round_rules(view), (Deal(view.dealer, tuple(hands), tuple(stock)),))
-    for seat, action in view.history:
+    game = game_from_deals(
+        round_rules(view.rules, view.round), (Deal(view.dealer, tuple(hands), tuple(stock)),)
+    )
+    for seat, action in history or view.history:
         if game.current_player != seat or action not in game.legal_actions():
             return None
         game.apply(action)
@@ -115,6 +101,13 @@ ENUMERABLE = [
     Rules("domino_fan_tan", suits=3, ranks=3, hand_size=3),
     Rules("domino_fan_tan", suits=2, ranks=3, hand_size=1, free_passes=1),
     Rules("domino_fan_tan", suits=1, ranks=7, hand_size=2, free_passes=2),
+    HEARTS,
+    Rules("tricks", 3, trick_points=1, trump="S", must_trump=True, suits=3, ranks=4),
+    Rules("tricks", 4, trick_points=1, trump="H", must_trump=True, no_lead="D", suits=4, ranks=3),
+    Rules("tricks", 3, trick_points=1, no_lead="H", opening="KS", suits=2, ranks=6),
+    Rules("sjuan", 4, row_order="six_first", suits=2, ranks=5, opening="7H"),
+    Rules("sjuan", 3, ace="high", extra_turn=True, suits=1, free_passes=1),
+    Rules("sjuan", 5, scoring="places", extra_turn=True, row_order="six_first"),
 ]
 
 
@@ -176,19 +169,22 @@ def check_samples_along_a_game(rules, rng):
     game = fantan.new_game(**rules, seed=int(rng.integers(1 << 30)))
     while True:
         view = game.view(int(rng.integers(rules.players)))
+        if game.is_over and round_rules(rules, view.round).get("scoring") == "pips":
+            return
         sample = view.sample(rng)
         assert sample.view(view.seat) == view
-        replayed = replays(view, *deal_of(sample._state))
+        replayed = replays(view, *deal_of(sample._state), position_of(sample).history)
         assert replayed and replayed.legal_actions() == sample.legal_actions()
         chances = view.card_chances()
         np.testing.assert_allclose(chances.sum(axis=1), view.hand_sizes, atol=1e-9)
-        assert all(chances[seat, list(game.view(seat).hand)].all() for seat in range(rules.players))
+        if not hides_a_gift(view):  # an estimate may miss what is very unlikely
+            assert all(chances[seat, list(game.view(seat).hand)].all() for seat in range(rules.players))
         if game.is_over:
             return
         play_randomly(game, rng, int(rng.integers(1, 8 * len(rules.rounds))))
 
 
-@pytest.mark.parametrize("rules", RULE_SETS, ids=rules_id)
+@pytest.mark.parametrize("rules", [*RULE_SETS, *V1_RULE_SETS], ids=rules_id)
 def test_every_sample_replays_the_history(rules):
     check_samples_along_a_game(rules, np.random.default_rng(1))
 
@@ -196,7 +192,7 @@ def test_every_sample_replays_the_history(rules):
 def test_every_sample_replays_the_history_under_random_rules():
     rng = np.random.default_rng(2)
     for _ in range(80):
-        check_samples_along_a_game(random_v0_rules(rng), rng)
+        check_samples_along_a_game(random_rules(rng), rng)
 
 
 @pytest.mark.parametrize(
@@ -264,6 +260,24 @@ def test_a_view_that_no_deal_agrees_with_is_refused():
     for ask in asks:
         with pytest.raises(ValueError, match="no deal agrees with this view"):
             ask()
+
+
+def test_a_finished_game_of_pips_is_refused_unless_only_one_hand_is_hidden():
+    game = play_randomly(fantan.new_game("sjuan", 3, scoring="pips", seed=1), np.random.default_rng(1))
+    winner, loser = game.view(game.winners[0]), game.view((game.winners[0] + 1) % 3)
+    for ask in (winner.count_deals, winner.card_chances, lambda: winner.sample(np.random.default_rng(0))):
+        with pytest.raises(ValueError, match="the final scores show what each hidden hand adds up to"):
+            ask()
+    assert loser.count_deals() == 1
+    assert loser.sample(np.random.default_rng(0)).view(winner.seat) == winner
+
+
+def test_there_is_room_to_count_when_each_seat_lacks_another_suit():
+    """No table is larger: of four classes that are not nested, one is pooled and three are tracked."""
+    plan, ways = workspace()
+    plan[TOTALS, HOLDERS], plan[NEED, :4] = 4, 13
+    plan[ALLOWED, :4] = [~(CLUBS << 13 * suit) for suit in range(4)]
+    assert _solve(plan, ways, FULL_DECK) > 0
 
 
 def test_sampling_needs_a_generator():

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 import fantan
-from fantan.engine.cards import PASS, card_name, parse_card
+from fantan.engine.cards import HIDDEN, PASS, card_name, cards_in, parse_card
+from fantan.engine.game import position_of
 from fantan.engine.notation.cards import TypedMove, read_hand, read_moves
 from fantan.engine.notation.view import view_from_moves
-from tests.common import RULE_SETS, play_randomly, rules_id
+from tests.common import HEARTS, RULE_SETS, V1_RULE_SETS, play_randomly, random_rules, rules_id
 
 HAND = "7H 8H 2C 3C 9C KC 4D 6D QD AS 5S 7S JS"
 NO_OPENER = "AH 2H 3H 4H 5H 6H 7C 8H 9H TH JH QH KH"
@@ -20,27 +21,32 @@ def typed_moves(view):
     return " ".join(words)
 
 
-@pytest.mark.parametrize("rules", RULE_SETS, ids=rules_id)
+NEW_RULE_SETS = [*V1_RULE_SETS, *(random_rules(np.random.default_rng([9, n])) for n in range(20))]
+
+
+@pytest.mark.parametrize("rules", [*RULE_SETS, *NEW_RULE_SETS], ids=rules_id)
 def test_what_a_player_types_gives_the_view_that_the_game_gave(rules):
     rng = np.random.default_rng(11)
     game = fantan.new_game(**rules, seed=11)
     while not game.is_over:
         real = game.view(game.current_player)
+        position = position_of(real)
         turned = [(real.seat + step) % rules.players for step in range(rules.players)]
-        played = {action for seat, action in real.history if seat == real.seat} - {PASS}
-        for hand in (real.hand, (played | set(real.hand)) - set(real.draws)):
-            needs_dealer = real.round in ("fan_tan", "sjuan") and rules["opening"] != "any_seven"
+        for hand in (real.hand, cards_in(position.first_deal.hands[real.seat])):
             view = view_from_moves(
                 hand=" ".join(map(card_name, hand)),
                 moves=typed_moves(real),
                 round=real.round,
-                dealer=turned.index(real.dealer) if needs_dealer else None,
+                dealer=turned.index(real.dealer) if position.description.opening else None,
                 **rules,
             )
             assert (view.hand, view.legal_actions, view.draws) == (real.hand, real.legal_actions, real.draws)
             assert view.history == tuple((turned.index(seat), action) for seat, action in real.history)
-            assert view.count_deals() == real.count_deals()
-            np.testing.assert_allclose(view.card_chances(), real.card_chances()[turned], atol=1e-12)
+            assert view.lacks == tuple(real.lacks[seat] for seat in turned)
+            is_estimate = any(card == HIDDEN for _, _, card in real.gifts)
+            assert is_estimate or view.count_deals() == real.count_deals()
+            tolerance = 0.08 if is_estimate else 1e-12
+            np.testing.assert_allclose(view.card_chances(), real.card_chances()[turned], atol=tolerance)
         play_randomly(game, rng, int(rng.integers(1, 40 * len(rules.rounds))))
 
 
@@ -204,12 +210,127 @@ def test_the_first_impossible_thing_is_named(game, hand, moves, options, message
     assert message in str(error.value)
 
 
+STUCK = "AH 2H 3H 4H 5H 9H TH JH QH KH 2C 3C 4C"
+ASK = {"stuck": "ask"}
+TRUMPS = {"trick_points": 1, "trump": "S", "must_trump": True}
+NO_CLUBS = "2D 3D 4D 5D 6D 7D 2H 3H 4H 5H 2S 3S 4S"
+ACE_OF_HEARTS = {"suits": 1, "players": 3, "dealer": 2, "extra_turn": True}
+
+
+@pytest.mark.parametrize(
+    "moves",
+    [
+        "7H pass 2C 6H pass hidden",
+        "7H pass:2C 6H pass:hidden",
+        "♥7, p (♣2), ♥6, p, ?",
+        "hjerter 7 pass kløver 2 hjerter 6 pass skjult",
+        "1. 7H 2. pass 3. 2C 4. 6H 5. pass 6. Hidden",
+        [32, PASS, 1, 31, PASS, HIDDEN],
+    ],
+)
+def test_gifts_are_read_as_people_type_them(moves):
+    view = view_from_moves("fan_tan", HAND, moves, **ASK)
+    assert view.gifts == ((0, 1, parse_card("2C")), (2, 3, HIDDEN))
+    assert set(view.hand) == set(map(parse_card, HAND.split()[1:])) - {parse_card("2C")}
+
+
+@pytest.mark.parametrize(
+    ("game", "hand", "moves", "options", "message"),
+    [
+        (
+            "fan_tan",
+            HAND,
+            "7H pass hidden",
+            {},
+            "move 3 (hidden by seat 2) is impossible: no card is given un",
+        ),
+        ("fan_tan", HAND, "7H hidden", ASK, "(hidden by seat 1) is impossible: a card is given only after"),
+        (
+            "fan_tan",
+            HAND,
+            "7H pass hidden 6H 5H",
+            ASK,
+            "(hidden by you) is impossible: say which card you gave",
+        ),
+        ("fan_tan", HAND, "7H pass 2D 6H 5H", ASK, "move 3 (2D by you) is impossible: you do not hold 2D"),
+        ("fan_tan", HAND, "7H 6H pass 5H", ASK, "move 4 (5H by seat 1) is impossible: a card goes between"),
+        ("fan_tan", HAND, "7H 6H 5H pass", ASK, "the moves end with a pass: a card goes between two other"),
+        ("fan_tan", HAND, "7H pass 8H pass ? 8H", ASK, "move 6 (8H by seat 3) is impossible: no deal agrees"),
+        (
+            "fan_tan",
+            HAND,
+            "7H pass 2C 6H 5H 8H 4H 2C",
+            ASK,
+            "move 8 (2C) is impossible: it does not",
+        ),
+        ("fan_tan", HAND.replace("8H", "hidden"), "", ASK, "in the hand: 'hidden' is not a card"),
+        (
+            "fan_tan",
+            "7H 8H 2C",
+            "7H pass 2C 6H 5H",
+            ASK,
+            "the hand has 3 cards; give the 13 that you were dealt",
+        ),
+        (
+            "fan_tan",
+            STUCK,
+            "7H pass ?",
+            ASK | {"first": 3},
+            "move 3 (hidden by seat 3) is impossible: say which card you were given",
+        ),
+        (
+            "fan_tan",
+            STUCK,
+            "7H pass 8H pass 8H",
+            ASK | {"first": 3},
+            "move 5 (8H by you) is impossible: an open card may not be given on",
+        ),
+        (
+            "fan_tan",
+            "7H 4H AH 9H KH",
+            "7H 6H 5H 4H 3H 2H AH 8H",
+            ACE_OF_HEARTS,
+            "move 8 (8H by you) is impossible: you do not hold 8H (this is an extra turn; write pass",
+        ),
+        (
+            "tricks",
+            NO_CLUBS,
+            "AC 2D",
+            TRUMPS | {"first": 3},
+            "impossible: you must play a trump, with 2S 3S 4S",
+        ),
+        ("tricks", HAND, "KC AD 4C 5C 2C 2S", TRUMPS, "seat 1 had denied holding 2S, by not playing a trump"),
+        (
+            "tricks",
+            HAND,
+            "3C",
+            {**HEARTS.options, "first": 0},
+            "move 1 (3C by you) is impossible: the round opens with 2C",
+        ),
+        (
+            "tricks",
+            HAND,
+            "2C 4C 5C AC 2H KH",
+            HEARTS.options,
+            "move 5 (2H by seat 3) is impossible: only a player with no other suit",
+        ),
+        ("tricks", HAND, "7H", {"trick_points": 1, "no_lead": "H", "first": 0}, "you may not lead that suit"),
+        ("tricks", HAND, "2H", {"trick_points": 1, "no_lead": "H"}, "only a player with no other suit may"),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_what_the_newer_rules_forbid_is_named(game, hand, moves, options, message):
+    with pytest.raises(ValueError) as error:
+        view_from_moves(game, hand, moves, **options)
+    assert message in str(error.value)
+
+
 def test_a_hand_as_held_now_is_checked_against_its_earlier_moves():
     with pytest.raises(ValueError, match=r"move 4 \(2D by you\) is impossible: you must follow suit"):
         view_from_moves("grand", HAND.replace(" JS", ""), "AC 4C 5C 2D AH 2H 3H")
 
 
-@pytest.mark.parametrize("rules", RULE_SETS[::4], ids=rules_id)
+@pytest.mark.parametrize("rules", [*RULE_SETS[::4], *V1_RULE_SETS], ids=rules_id)
 def test_any_slip_gives_a_view_or_a_message(rules):
     rng = np.random.default_rng(12)
     game = play_randomly(fantan.new_game(**rules, seed=12), rng, int(rng.integers(20)))
@@ -218,7 +339,9 @@ def test_any_slip_gives_a_view_or_a_message(rules):
     for _ in range(8):
         moves = typed_moves(real).split()
         place = int(rng.integers(len(moves) + 1))
-        moves[place : place + int(rng.integers(2))] = [card_name(int(rng.integers(53)))]
+        moves[place : place + int(rng.integers(2))] = [
+            card_name(int(rng.choice([*range(53), *[PASS, HIDDEN] * 9])))
+        ]
         try:
             dealer = (real.dealer - real.seat) % rules.players
             view = view_from_moves(hand=real.hand, moves=moves, round=real.round, dealer=dealer, **rules)
