@@ -19,7 +19,8 @@ def speed_rows(scale: float) -> Iterator[list[str]]:
     peer = openspiel_hearts_rate(2 * scale)
     yield ["OpenSpiel's hearts, random bots in C++", f"{peer:,.0f}", ""]
     for game in ("hearts", "fan_tan", "femkamp"):
-        own = rate(lambda game=game: fantan.match(*BASELINES, game, deals=10_000).moves, 2 * scale)
+        rules = fantan.load_rules(game)
+        own = rate(lambda rules=rules: fantan.match(*BASELINES, rules, deals=10_000).moves, 2 * scale)
         yield [f"`heuristic` v `random`, `{game}`", f"{own:,.0f}", f"{own / peer:.1f} x"]
 
 
