@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fantan.agents.protocol import STOCK_METHODS, Actions, Agent, Keys, Sight
+from fantan.agents.protocol import STOCK_METHODS, Actions, Agent, Keys, StatedAgent
 from fantan.engine import state as s
 from fantan.engine.actions import action_array, are_illegal, first_illegal, legal_action, why_illegal
 from fantan.engine.cards import ACTIONS, Action, card_name
@@ -94,7 +94,7 @@ class Driver:
         self._build, self._is_forgetful, self._is_blamed = build, forgetful, blamed
         self._agent: Any = None
         self._seed: int | None = None
-        self._is_reset = self._wants_history = False
+        self._is_reset = self.wants_history = False
 
     def begin(self, seed: int) -> None:
         """A new game starts. The agent is reset with this seed before its next move."""
@@ -106,7 +106,7 @@ class Driver:
             return self._agent
         if self._agent is None:
             self._agent = self._build(self._seed or 0)
-            self._wants_history = _takes_history(self._agent)
+            self.wants_history = _takes_history(self._agent)
         if self._seed is not None and callable(getattr(self._agent, "reset", None)):
             self._agent.reset(self._seed)
         self._is_reset = True
@@ -141,7 +141,7 @@ class Driver:
     def _ask_batch(self, rules: Rules, states: States) -> Actions:
         self.ready()
         more = {}
-        if self._wants_history:
+        if self.wants_history:
             more["history"] = ordered_histories(states, movers(states).copy(), most_moves(rules))
         return _checked_actions(
             self._call("act_batch", *observe_movers(states, layout_for(rules)), **more), states
@@ -174,8 +174,8 @@ class Driver:
 
     def policies(self, rules: Rules, states: States) -> Floats:
         """The 53 probabilities of each concealed state's mover, from an agent that `has_policy`."""
-        if self._states_policies:
-            return np.asarray(self.ready().policy_states(rules, states))
+        if stated := self.stated_agent:
+            return np.asarray(stated.policy_states(rules, states))
         policies = np.zeros((len(states), ACTIONS))
         for policy, state in zip(policies, states, strict=True):
             chances = self.chances(mover_view(rules, state))
@@ -183,23 +183,9 @@ class Driver:
         return policies
 
     @property
-    def sight(self) -> Sight:
-        """What its `policies` can depend on, or its `moves` if it has no policy."""
-        if self._states_policies:
-            return Sight(self.ready().sight)
-        if self.has_policy or self.way is not Way.BATCH:
-            return Sight.VIEW
-        return Sight.DRAWS if self._wants_history else Sight.OBSERVATION
-
-    def members(self) -> list[tuple[float, "Driver"]]:
-        """The agents of which it is a mixture, with their shares. Together they may see less than it does."""
-        if not self._states_policies:
-            return [(1.0, self)]
-        return [(share, driver_for(member)) for share, member in self.ready().members()]
-
-    @property
-    def _states_policies(self) -> bool:
-        return self.has_policy and not _has_own(self.ready(), "policy")
+    def stated_agent(self) -> StatedAgent | None:
+        """The agent, if its probabilities are those that it inherits from a built-in one."""
+        return self.ready() if self.has_policy and not _has_own(self.ready(), "policy") else None
 
     def _call(self, method: str, *question: object, **more: object) -> object:
         try:

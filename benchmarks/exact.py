@@ -1,4 +1,4 @@
-"""Exact NashConv and the solver, by CPU time. Name the parts to run: nash_conv, peer, suite, solve."""
+"""Exact NashConv and the solver, by CPU time. Name the parts: nash_conv, peer, suite, solve, inputs."""
 
 import sys
 import time
@@ -8,14 +8,23 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from common import print_parts
 
 import fantan
-from fantan.agents.protocol import certain_policies
+from fantan.agents.neural.features import network_inputs
+from fantan.agents.protocol import Sight, certain_policies
 from fantan.agents.solved.solution import SolutionAgent, load_solution
+from fantan.arena.exact.cfr import ALGORITHMS, Cfr
+from fantan.arena.exact.tree import DRAW_CHANCES, build_tree
 from fantan.arena.exploitability import nash_conv
+from fantan.engine.encoding.layout import OBSERVATION
+from fantan.engine.encoding.observation import observe_movers
 
-SUITE = ["domino_small", "domino_medium", "domino_large", "fan_tan_small", "fan_tan_large"]
+SUITE = [
+    *("domino_small", "domino_medium", "domino_large", "domino_pot"),
+    *("fan_tan_small", "fan_tan_large", "tricks_small"),
+]
 DOMINO = {"game": "domino_fan_tan", "scoring": "points"}
 LARGE = {
     "Domino 1 x 13, hand 4": {"game": "exact_domino_large"},
@@ -88,6 +97,29 @@ def solve_rows():
     return curve
 
 
+def alike_nash_conv(tree, inputs, masks, iterations=100):
+    """CFR with the regrets pooled over decisions with equal inputs. The best such policy may do better."""
+    numbers = {}
+    groups = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in np.hstack([inputs, masks])])
+    decisions, actions = masks.nonzero()
+    cells = np.append(np.zeros(len(DRAW_CHANCES), int), (1 + groups[decisions]) * masks.shape[1] + actions)
+    regrets, totals = np.zeros((2, len(cells)))
+    for iteration in range(1, iterations + 1):
+        discounts, apart = ALGORITHMS["dcfr"](iteration), regrets.copy()
+        Cfr(tree, apart, totals).iterate(discounts._replace(positive=1.0, negative=1.0))
+        regrets += np.bincount(cells, apart - regrets)[cells]
+        regrets *= np.where(regrets > 0, discounts.positive, discounts.negative)
+    return f"{len(numbers):,}", f"{Cfr(tree, regrets, np.bincount(cells, totals)[cells]).nash_conv():.3f}"
+
+
+def inputs_rows():
+    parts, rules = [], fantan.load_rules("exact_domino_medium")
+    tree = build_tree(rules, Sight.HISTORY, lambda states: parts.append(states.copy()))
+    seen, masks = observe_movers(np.concatenate(parts), OBSERVATION)
+    yield "The observation", *alike_nash_conv(tree, seen, masks)
+    yield "The network's features", *alike_nash_conv(tree, network_inputs(seen, masks, False).features, masks)
+
+
 PARTS = {
     "nash_conv": (("Game", "Agent", "Information states", "NashConv", "Seconds", "Peak GB"), nash_conv_rows),
     "peer": (("Agent, in Domino 3 x 3", "Seconds", "Through OpenSpiel", "Ratio", "Difference"), peer_rows),
@@ -99,6 +131,7 @@ PARTS = {
         suite_rows,
     ),
     "solve": (("Iterations in exact_domino_large", "NashConv", "Seconds"), solve_rows),
+    "inputs": (("A table in exact_domino_medium, by", "Rows", "NashConv"), inputs_rows),
 }
 
 if __name__ == "__main__":

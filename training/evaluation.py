@@ -5,7 +5,7 @@ from statistics import fmean
 
 from fantan.agents.protocol import Agent, StatedAgent
 from fantan.arena.api import match
-from fantan.arena.exact.tree import TooLarge, expected_tallies
+from fantan.arena.exact.tree import CannotWalk, expected_tallies
 from fantan.arena.exploitability import nash_conv
 from fantan.engine.rng import stream_key
 from fantan.support.errors import InputError
@@ -19,7 +19,7 @@ def check_measure(config: TrainConfig, agent: StatedAgent) -> None:
     for rules, _ in config.weighted_rules():
         try:
             expected_tallies(rules, max(member.sight for _, member in agent.members()))
-        except TooLarge as error:
+        except CannotWalk as error:
             raise InputError(f"measure cannot be nash_conv, since {error}") from None
 
 

@@ -6,9 +6,8 @@ from fantan.agents.coverage import Limit, Limited, require_within
 from fantan.agents.protocol import Actions, Keys, StatedAgent, require_turn
 from fantan.agents.solved.minimax import Minimax
 from fantan.engine.cards import Action
-from fantan.engine.encoding.layout import beyond_v0
 from fantan.engine.game import Game, View, game_from_deals, position_of
-from fantan.engine.rules import Rules
+from fantan.engine.rules import Rules, has_gifts
 from fantan.engine.state import State, States
 from fantan.engine.view import known_state
 
@@ -60,7 +59,8 @@ def _known(view: View) -> State:
 
 
 def has_open_cards(rules: Rules) -> bool:
-    return rules.game in _GAMES and rules.players == 2
+    """Whether `perfect` plays by these rules."""
+    return _limit(rules) is None
 
 
 def _require_open_cards(rules: Rules) -> None:
@@ -68,10 +68,11 @@ def _require_open_cards(rules: Rules) -> None:
 
 
 def _limit(rules: Rules) -> str | None:
-    if not has_open_cards(rules):
+    if rules.game not in _GAMES or rules.players != 2:
         return (
             f"plays only {' and '.join(_GAMES)} for two, where no card is hidden, and not "
             f"{rules.game} for {rules.players}"
         )
-    unknown = beyond_v0(rules)
-    return unknown and f"cannot solve a game with {unknown}"
+    if has_gifts(rules):
+        return "cannot solve a game with stuck=ask, where the cards that change hands make too many positions"
+    return None

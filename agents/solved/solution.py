@@ -1,10 +1,12 @@
 """The file that `fantan solve` writes, and the agent that plays its mixture."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from fantan.agents.coverage import Limit, Limited, require_cover
 from fantan.agents.neural.tensor_file import Arrays, read_tensor_file, write_tensor_file
 from fantan.agents.protocol import Actions, Keys, Sight, StatedAgent, drawn_actions, legal_masks
 from fantan.engine import state as s
@@ -61,7 +63,17 @@ def _checked(header: dict[str, Any], arrays: Arrays) -> Solution:
     return Solution(rules, str(header["algorithm"]), curve, keys, widths, regrets, totals)
 
 
-class SolutionAgent(StatedAgent):
+def mismatch(solved: Rules, asked: Rules) -> str | None:
+    """What sets other rules apart from a solution's, in words that follow its name."""
+    if solved == asked:
+        return None
+    names = [name for name in solved if solved[name] != asked.get(name)]
+    names = names if solved.game == asked.game else ["game"]
+    ours, theirs = (" ".join(f"{name}={rules[name]}" for name in names) for rules in (solved, asked))
+    return f"was solved with {ours}, and cannot play with {theirs}"
+
+
+class SolutionAgent(StatedAgent, Limited):
     """Draws its moves from a solution's mixture. It plays only under the rules that were solved."""
 
     def __init__(self, solution: Solution, seed: int | None = None) -> None:
@@ -73,12 +85,15 @@ class SolutionAgent(StatedAgent):
     def sight(self) -> Sight:
         return Sight.HISTORY
 
+    @property
+    def limit(self) -> Limit:
+        return partial(mismatch, self._rules)
+
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
         return drawn_actions(self.policy_states(rules, states), keys)
 
     def policy_states(self, rules: Rules, states: States) -> Floats:
-        if rules != self._rules:
-            raise InputError(f"this solution is for {self._rules!r}, and cannot play {rules!r}")
+        require_cover(self, rules, "this solution")
         masks = legal_masks(states)
         weights, is_choice = masks.astype(np.float64), masks.sum(axis=1) > 1
         if is_choice.any():

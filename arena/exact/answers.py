@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fantan.agents.driver import Driver, Way
-from fantan.agents.protocol import certain_policies, legal_masks
+from fantan.agents.driver import Driver, Way, driver_for
+from fantan.agents.protocol import Sight, certain_policies, legal_masks
 from fantan.arena.exact.tree import DRAW_CHANCES
 from fantan.engine.game import mover_view
 from fantan.engine.rules import Rules
@@ -25,13 +25,29 @@ class NotAFunction(InputError):
         )
 
 
+def sight_of(driver: Driver) -> Sight:
+    """What the agent's probabilities can depend on, or its moves if it states none."""
+    if stated := driver.stated_agent:
+        return stated.sight
+    if driver.has_policy or driver.way is not Way.BATCH:
+        return Sight.VIEW
+    return Sight.DRAWS if driver.wants_history else Sight.OBSERVATION
+
+
+def members_of(driver: Driver) -> list[tuple[float, Driver]]:
+    """The agents of which this one is a mixture, with their shares. They may see less than it does."""
+    if stated := driver.stated_agent:
+        return [(share, driver_for(member)) for share, member in stated.members()]
+    return [(1.0, driver)]
+
+
 class Answers:
     """Gathers an agent's answers into a policy."""
 
     def __init__(self, driver: Driver, rules: Rules) -> None:
         if driver.way is Way.STATES and not driver.has_policy:  # such a built-in agent samples
             raise NotAFunction("draws random numbers")
-        self._driver, self._rules, self.sight = driver, rules, driver.sight
+        self._driver, self._rules, self.sight = driver, rules, sight_of(driver)
         self._parts: list[Floats] = []
 
     def ask(self, states: States) -> None:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fantan.arena.exact.walk import make_public
-from fantan.engine.cards import Seat, cards_in, parse_card
+from fantan.engine.cards import Seat, cards_in
 from fantan.engine.deals import Deal, hand_sizes
 from fantan.engine.game import game_from_deals, live_state
-from fantan.engine.rules import Rules
+from fantan.engine.rules import Rules, described
 from fantan.engine.state import State
 from fantan.support.arrays import Integers
 
@@ -44,11 +44,11 @@ def dealing_histories(rules: Rules) -> int:
 def roots(rules: Rules, dealer: Seat) -> Iterator[Root]:
     """One root, or with a named opening card one for each seat that may hold it."""
     deals = _all_deals(rules, dealer)
-    if rules.get("opening", "any_seven") == "any_seven":
-        yield _root(rules, dealer, deals)
+    if opening := described(rules, rules.rounds[0]).opening:
+        for hands in deals.T:
+            yield _root(rules, dealer, deals[hands & opening != 0])
     else:
-        for holds_it in (deals >> parse_card(rules["opening"]) & 1).T:
-            yield _root(rules, dealer, deals[holds_it == 1])
+        yield _root(rules, dealer, deals)
 
 
 def _root(rules: Rules, dealer: Seat, deals: Integers) -> Root:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fantan.agents.protocol import Sight
-from fantan.agents.solved.solution import Solution, decision_keys, load_solution, save_solution
+from fantan.agents.solved.solution import Solution, decision_keys, load_solution, mismatch, save_solution
 from fantan.arena.exact.cfr import ALGORITHMS, Cfr
 from fantan.arena.exact.tree import DRAW_CHANCES, build_tree
 from fantan.arena.exact.walk import WIDTH, Rows
@@ -99,8 +99,8 @@ def _earlier(path: Path, rules: Rules, algorithm: str | None, resume: bool) -> S
             raise InputError(f"{path} already exists; go on from it with --resume, or name another file")
         return None
     earlier = load_solution(path)
-    if earlier.rules != rules:
-        raise InputError(f"{path} solves {earlier.rules!r}, not {rules!r}")
+    if cause := mismatch(earlier.rules, rules):
+        raise InputError(f"{path} {cause}")
     if earlier.algorithm not in ALGORITHMS or algorithm not in (None, earlier.algorithm):
         raise InputError(
             f"{path} was begun with {earlier.algorithm}, and cannot go on with another algorithm"

@@ -14,8 +14,7 @@ from fantan.arena.exact.walk import Rows, Walk, walk_on
 from fantan.arena.progress import Reporter
 from fantan.engine.blank import blank_states
 from fantan.engine.cards import CARDS
-from fantan.engine.history import MOST_MOVES
-from fantan.engine.rules import Rules
+from fantan.engine.rules import Rules, has_gifts, most_moves
 from fantan.engine.state import States
 from fantan.support.arrays import Floats
 from fantan.support.errors import InputError
@@ -32,7 +31,11 @@ _BATCH = 4096  # questions
 _MOST_CACHE_BITS = 22
 
 
-class TooLarge(InputError):
+class CannotWalk(InputError):
+    """The game has no tree that the walk could write down."""
+
+
+class TooLarge(CannotWalk):
     """The game's tree would not fit in the memory that it may take."""
 
     def __init__(self, sight: Sight) -> None:
@@ -90,9 +93,16 @@ def build_tree(
 
 
 def expected_tallies(rules: Rules, sight: Sight) -> Floats:
-    """Raises TooLarge, quickly, if the game will not fit."""
+    """Raises CannotWalk, quickly, if the game will not fit or is not of a kind that the walk knows."""
     if count_deals(rules) > MAX_DEALS:
         raise TooLarge(sight)
+    if rules.most_rounds > 1:
+        raise CannotWalk("the exact walk takes a single round, and this game can have several")
+    if has_gifts(rules) and rules.players > 2:
+        raise CannotWalk(
+            "the exact walk takes only moves that every seat sees, and with stuck=ask and more than two "
+            "players a gift is hidden from some"
+        )
     dealers = _dealers(rules, sight)
     return dealers * _Walker(rules, sight).estimate(list(roots(rules, 0)), MAX_BYTES / dealers)
 
@@ -108,8 +118,8 @@ class _Walker:
         self._players = players = rules.players
         self._sight = sight
         self.walk = Walk(
-            states=blank_states(rules, MOST_MOVES),
-            frames=np.empty((MOST_MOVES, w.FRAME_SIZE), np.int64),
+            states=blank_states(rules, most_moves(rules) + 1),
+            frames=np.empty((most_moves(rules) + 1, w.FRAME_SIZE), np.int64),
             holdings=np.empty((0, w.HOLDING_SIZE), np.int64),
             worlds=np.empty((0, players), np.int32),
             steps=np.empty((0, w.STEP_SIZE), np.int32),

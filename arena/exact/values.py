@@ -65,6 +65,6 @@ def _back_up_best(steps: Rows, values: Floats) -> None:
         best = values[step[TARGET]]
         for action in range(1, step[WIDTH]):
             best = max(best, values[step[TARGET] + action])
-        values[step[SOURCE]] += (
-            best / step[PLACE] if step[WIDTH] == 1 else best
-        )  # a draw's place is the stock
+        if step[WIDTH] == 1:
+            best /= step[PLACE]  # a draw's place is the size of the stock
+        values[step[SOURCE]] += best

@@ -1,8 +1,8 @@
 """One walk over a round's public histories, which writes the game down in sequence form.
 
 At each public history the walk holds every world that agrees with it, as a *holding* for each seat: a hand,
-with the sequence of the seat's own choices and draws that led to it. Scores are public, so the engine plays
-each public move once for all those worlds. The order of a seat's draws changes nothing for the others, so
+with the sequence of the seat's own choices and draws that led to it. The engine plays each public move once
+for all those worlds, in a state with no hands. The order of a seat's draws changes nothing for the others, so
 holdings with equal hands are merged, unless the agent may see that order.
 
 The walk keeps its own stack, so that it can stop for Python to make room and to ask the agent.
@@ -14,13 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fantan.agents.protocol import Sight
-from fantan.agents.search.rollouts import round_margin
 from fantan.engine import state as s
-from fantan.engine.cards import PASS, PASS_BIT, Action, CardSet
+from fantan.engine.cards import PASS, PASS_BIT, Action, Card, CardSet
 from fantan.engine.compile.bits import count, lowest, nth
 from fantan.engine.compile.jit import bulk_kernel, inlined, inner, kernel
 from fantan.engine.moves import give_turn, play
 from fantan.engine.rng import Key, below, derive, fraction
+from fantan.engine.rows import cost_of_leaving
 from fantan.engine.seats import all_seats, left_of
 from fantan.engine.state import State, States, copy_state
 from fantan.support.arrays import Floats, Integers
@@ -85,7 +85,8 @@ def walk_on(walk: Walk, sight: int, probe: Key) -> int:
         if frame[UNTRIED] == 0:
             counts[DEPTH] -= 1
             continue
-        room: int = (frame[END_WORLD] - frame[FIRST_WORLD]) * max(1, state[s.STOCK_SIZE])
+        most_for_one = max(1 + (state[s.PHASE] == s.GIVING), state[s.STOCK_SIZE])
+        room: int = (frame[END_WORLD] - frame[FIRST_WORLD]) * most_for_one
         if not _has_room(walk, frame, room):
             return room
         before, is_new = _bytes(walk), frame[UNTRIED] == NONE
@@ -149,10 +150,15 @@ def _enter(walk: Walk, frame: Integers, state: State, sight: int, asks: bool) ->
 
 @inlined
 def _add_end(walk: Walk, state: State, world: Rows) -> None:
-    end, players = walk.ends[_next(walk, ENDS, 1)], state[s.PLAYERS]
+    end, players, total = walk.ends[_next(walk, ENDS, 1)], state[s.PLAYERS], 0
     for seat in all_seats(state):
-        end[seat] = walk.holdings[world[seat], SEQUENCE]
-        end[players + seat] = np.rint(round_margin(state, seat) * (players - 1))
+        holding, points = walk.holdings[world[seat]], state[s.SCORE + seat]
+        if state[s.SCORING] == s.PIPS:  # the one scoring that a state with no hands leaves out
+            points += cost_of_leaving(state, holding[CARDS])
+        end[seat], end[players + seat] = holding[SEQUENCE], -players * points
+        total += points
+    for seat in all_seats(state):
+        end[players + seat] += total
 
 
 @inlined
@@ -191,6 +197,7 @@ def _place_of_answer(walk: Walk, state: State, holding: Integers, sight: int) ->
         walk.asked[slot, 0], walk.asked[slot, 1] = key, walk.counts[PLACES]
     question = walk.questions[_next(walk, QUESTIONS, 1)]
     copy_state(state, question)
+    question[s.EXCHANGED + left_of(state, state[s.MOVER])] = 0  # as in any concealed state
     while holding[DRAW] != NONE:
         place, card = holding[DRAW] >> 8, holding[DRAW] & 255
         question[s.STOCK + (place >> 3)] |= card << 8 * (place & 7)
@@ -200,8 +207,11 @@ def _place_of_answer(walk: Walk, state: State, holding: Integers, sight: int) ->
 
 @inner
 def _observation_key(state: State) -> Key:
-    """A hash of all that an observation can show, which is the position without the order of its moves."""
-    key = derive(derive(state[s.OPEN], state[s.TRICK]), state[s.MOVER])
+    """A hash of all that an observation and its mask can show: the position, but not the moves' order."""
+    key = derive(derive(derive(state[s.OPEN], state[s.TRICK]), state[s.TABLE]), state[s.LEGAL])
+    key = derive(key, state[s.STOCK_SIZE] << 8 | state[s.MOVER])
+    key = derive(key, state[s.SWEEPERS] << 8 | state[s.PHASE])
+    key = derive(key, state[s.EXCHANGED + state[s.MOVER]] & ~state[s.TABLE])
     if state[s.TRICK]:
         key = derive(key, state[s.BEST_CARD])
     for seat in all_seats(state):
@@ -218,13 +228,16 @@ def _descend(walk: Walk, depth: int, sight: int) -> None:
     frame[UNTRIED] &= frame[UNTRIED] - 1
     copy_state(state, walk.states[depth + 1])
     play(walk.states[depth + 1], action)
-    walk.states[depth + 1, s.HAND + state[s.MOVER]] = 0
+    for seat in all_seats(state):  # a draw or a gift has put a card there
+        walk.states[depth + 1, s.HAND + seat] = 0
     child[FIRST_WORLD] = child[END_WORLD] = frame[END_WORLD]
     child[END_HOLDING], child[UNTRIED] = frame[END_HOLDING], NONE
     if action == PASS and state[s.STOCK_SIZE]:
         _draw(walk, frame, state, child, sight < _DRAWS)
     else:
         _move(walk, frame, state, child, action)
+        if state[s.PHASE] == s.GIVING:
+            _receive(walk, state, child, action)
     walk.counts[DEPTH] += 1
 
 
@@ -237,13 +250,32 @@ def _move(walk: Walk, frame: Integers, state: State, child: Integers, action: Ac
         if holding[LEGAL] >> action & 1:
             if holding[VISIT] != visit:
                 holding[VISIT], holding[LINK] = visit, child[END_HOLDING]
-                after = walk.holdings[_add_holding(walk, child, holding[CARDS] & ~(1 << action))]
-                after[SEQUENCE], after[PATHS] = _sequence_after(holding, action), holding[PATHS]
-                after[DRAW], after[BEFORE] = holding[DRAW], holding[BEFORE]
+                cards = holding[CARDS] & ~(1 << action)
+                _follow(walk, child, holding, cards, _sequence_after(holding, action))
             for seat in all_seats(state):
                 walk.worlds[child[END_WORLD], seat] = walk.worlds[number, seat]
             walk.worlds[child[END_WORLD], mover] = holding[LINK]
             child[END_WORLD] += 1
+
+
+@inlined
+def _receive(walk: Walk, state: State, child: Integers, gift: Card) -> None:
+    """Only between two seats is a gift public. Then no two worlds share a holding."""
+    receiver = left_of(state, state[s.MOVER])
+    for number in range(child[FIRST_WORLD], child[END_WORLD]):
+        world = walk.worlds[number]
+        holding = walk.holdings[world[receiver]]
+        world[receiver] = _follow(walk, child, holding, holding[CARDS] | 1 << gift, holding[SEQUENCE])
+
+
+@inlined
+def _follow(walk: Walk, child: Integers, holding: Integers, cards: CardSet, sequence: int) -> int:
+    """Add what a holding becomes without a draw."""
+    number = _add_holding(walk, child, cards)
+    after = walk.holdings[number]
+    after[SEQUENCE], after[PATHS] = sequence, holding[PATHS]
+    after[DRAW], after[BEFORE] = holding[DRAW], holding[BEFORE]
+    return number
 
 
 @inlined

@@ -4,6 +4,8 @@ That is many times faster than letting OpenSpiel walk the Python game. Forced mo
 branch in which nobody has a choice becomes one leaf with its expected margins; neither changes any value.
 """
 
+from functools import cache
+
 import numpy as np
 import pyspiel
 
@@ -19,19 +21,7 @@ Margins = list[float]
 
 def openspiel_nash_conv(agent, **options):
     """By OpenSpiel's best responses, on every history. The walk is judged and timed against this."""
-    tree, driver = GameTree(Rules(**options)), driver_for(agent_from(agent, 0))
-    game = pyspiel.load_efg_game(tree.text)
-    rows = pyspiel.UniformRandomPolicy(game).policy_table()
-    for name in rows:
-        view = tree.views[int(name.rpartition("-")[2])]  # OpenSpiel puts numbers of its own before the name
-        chances = driver.chances(view) if driver.has_policy else {driver.move(view): 1.0}
-        rows[name] = [(index, chances.get(action, 0.0)) for index, action in enumerate(view.legal_actions)]
-    policy, root = pyspiel.TabularPolicy(rows), game.new_initial_state()
-    gains = tuple(
-        pyspiel.TabularBestResponse(game, seat, policy).value_from_state(root) - value
-        for seat, value in enumerate(pyspiel.expected_returns(root, policy, -1, True))
-    )
-    return NashConv(sum(gains), gains, tree.histories, len(tree.views))
+    return GameTree(Rules(**options)).nash_conv(agent)
 
 
 class GameTree:
@@ -46,6 +36,20 @@ class GameTree:
         self._write(Node.root(rules) if dealer is None else Node.root(rules).child(dealer))
         self.text = "\n".join(self._lines) + "\n"
         self._lines.clear()
+
+    def nash_conv(self, agent) -> NashConv:
+        driver, game = driver_for(agent_from(agent, 0)), pyspiel.load_efg_game(self.text)
+        rows = pyspiel.UniformRandomPolicy(game).policy_table()
+        for name in rows:
+            view = self.views[int(name.rpartition("-")[2])]  # OpenSpiel puts its own numbers before the name
+            chances = driver.chances(view) if driver.has_policy else {driver.move(view): 1.0}
+            rows[name] = [(at, chances.get(action, 0.0)) for at, action in enumerate(view.legal_actions)]
+        policy, root = pyspiel.TabularPolicy(rows), game.new_initial_state()
+        gains = tuple(
+            pyspiel.TabularBestResponse(game, seat, policy).value_from_state(root) - value
+            for seat, value in enumerate(pyspiel.expected_returns(root, policy, -1, True))
+        )
+        return NashConv(sum(gains), gains, self.histories, len(self.views))
 
     def _write(self, node: Node) -> Margins | None:
         """Add the node's branch. If it became a leaf, return its margins."""
@@ -86,6 +90,9 @@ class GameTree:
     def _write_leaf(self, margins: Margins) -> Margins:
         self._lines.append(f't "" {len(self._lines)} "" {{ {" ".join(map(repr, margins))} }}')
         return margins
+
+
+tree_of = cache(GameTree)  # writing a tree takes longer than judging an agent on it
 
 
 def _movers_view(node: Node) -> View:

@@ -15,8 +15,10 @@ def minimax(game, known):
     if game.is_over:
         return game.scores[1] - game.scores[0]
     view = game.view(0)
-    key = (view.hand, game.view(1).hand, game.current_player, view.history.count((0, fantan.PASS)))
-    key += (view.history.count((1, fantan.PASS)),)
+    passers = sorted(
+        seat for (seat, _), kind in zip(view.history, view.move_kinds, strict=True) if kind == "pass"
+    )
+    key = (view.hand, game.view(1).hand, game.current_player, view.is_extra_turn, *passers)
     if key not in known:
         known[key] = (min if game.current_player else max)(move_values(game, known).values())
     return known[key]
@@ -43,6 +45,13 @@ def move_values(game, known):
         ({"game": "sjuan", "suits": 1, "ranks": 11, "free_passes": 3}, 0),
         ({"game": "fan_tan"}, 36),
         ({"game": "sjuan", "scoring": "pot"}, 36),
+        ({"game": "sjuan", "suits": 2, "ranks": 7, "scoring": "pips"}, 2),
+        ({"game": "fan_tan", "suits": 2, "ranks": 5, "scoring": "pips", "free_passes": 1}, 0),
+        ({"game": "sjuan", "suits": 2, "ranks": 7, "scoring": "places", "row_order": "six_first"}, 0),
+        ({"game": "sjuan", "suits": 1, "extra_turn": True, "scoring": "pot", "free_passes": 1}, 0),
+        ({"game": "fan_tan", "extra_turn": True}, 40),
+        ({"game": "fan_tan", "suits": 2, "ace": "high", "row_order": "six_first"}, 12),
+        ({"game": "sjuan", "ace": "high", "extra_turn": True, "scoring": "pips"}, 40),
     ],
 )
 def test_every_move_has_the_value_that_a_plain_minimax_gives(options, opening_moves):
@@ -59,9 +68,19 @@ def test_every_move_has_the_value_that_a_plain_minimax_gives(options, opening_mo
             play_randomly(game, rng, 1)
 
 
-def test_no_best_response_gains_anything():
-    assert nash_conv("perfect", "tiny_fan_tan", free_passes=1).nash_conv == pytest.approx(0, abs=1e-12)
-    assert nash_conv("heuristic", "tiny_fan_tan", free_passes=1).nash_conv > 0.01
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"free_passes": 1},
+        {"scoring": "pips"},
+        {"scoring": "places"},
+        {"suits": 1, "ranks": 13, "extra_turn": True, "scoring": "pot"},
+        {"suits": 1, "ranks": 13, "extra_turn": True, "ace": "high", "row_order": "six_first"},
+    ],
+)
+def test_no_best_response_gains_anything(options):
+    assert nash_conv(PERFECT, "tiny_fan_tan", **options).nash_conv == pytest.approx(0, abs=1e-12)
+    assert nash_conv("random", "tiny_fan_tan", **options).nash_conv > 0.01
 
 
 def test_the_losses_are_what_parts_the_result_from_the_deal_s_value():
@@ -90,6 +109,12 @@ def test_it_refuses_other_games(name, players):
     for ask in (PERFECT.act, PERFECT.move_values):
         with pytest.raises(InputError, match="no card is hidden"):
             ask(game.view(game.current_player))
+
+
+def test_it_refuses_gifts():
+    game = fantan.new_game("sjuan", 2, seed=0, stuck="ask")
+    with pytest.raises(InputError, match="stuck=ask"):
+        PERFECT.value(game.view(game.current_player))
 
 
 def test_a_path_or_a_module_of_its_name_keeps_its_meaning(tmp_path, monkeypatch):

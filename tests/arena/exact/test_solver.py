@@ -11,13 +11,15 @@ from fantan.agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from fantan.arena.exact.solver import solve
 from fantan.arena.exploitability import nash_conv
 from fantan.support.errors import InputError
-from tests.arena.openspiel_tree import GameTree, openspiel_nash_conv
+from tests.arena.openspiel_tree import tree_of
 from tests.common import FIXTURES, run_cli
 from tests.damage import damaged_bytes, each_part_replaced
 
 DOMINO = {"game": "domino", "suits": 1, "ranks": 5, "hand_size": 1, "scoring": "points", "free_passes": 1}
 THREE = {"game": "sjuan", "players": 3, "suits": 2, "ranks": 3, "scoring": "pot"}
 FAN_TAN = {"game": "fan_tan", "players": 2, "suits": 1, "ranks": 7, "scoring": "first_out"}
+TRICKS = {"game": "tricks", "players": 3, "suits": 2, "ranks": 3, "card_points": {"H": 1}, "opening": "QS"}
+GIFTS = FAN_TAN | {"ranks": 5, "stuck": "ask", "scoring": "pips"}
 STORED = FIXTURES / "solution-1.safetensors"
 
 
@@ -27,7 +29,7 @@ STORED = FIXTURES / "solution-1.safetensors"
     [("cfr", cfr.CFRSolver), ("cfr+", cfr.CFRPlusSolver), ("dcfr", discounted_cfr.DCFRSolver)],
 )
 def test_each_algorithm_follows_openspiel_s(algorithm, peer, options, tmp_path):
-    game = pyspiel.load_efg_game(GameTree(fantan.Rules(**options), dealer=0).text)
+    game = pyspiel.load_efg_game(tree_of(fantan.Rules(**options), 0).text)
     solver, wanted = peer(game), {}
     for iteration in range(1, 6):
         solver.evaluate_and_update_policy()
@@ -37,13 +39,12 @@ def test_each_algorithm_follows_openspiel_s(algorithm, peer, options, tmp_path):
     assert wanted[5] < wanted[1]
 
 
-@pytest.mark.parametrize("options", [DOMINO, THREE], ids=lambda options: options["game"])
+@pytest.mark.parametrize("options", [DOMINO, THREE, TRICKS, GIFTS], ids=lambda options: options["game"])
 def test_the_file_plays_the_mixture_whose_nash_conv_was_reported(options, tmp_path):
     result = solve(**options, out=tmp_path / "solved", iterations=7)
     assert nash_conv(tmp_path / "solved", **options).nash_conv == pytest.approx(result.nash_conv, abs=1e-12)
-    assert openspiel_nash_conv(tmp_path / "solved", **options).nash_conv == pytest.approx(
-        result.nash_conv, abs=1e-9
-    )
+    judged = tree_of(fantan.Rules(**options)).nash_conv(tmp_path / "solved")
+    assert judged.nash_conv == pytest.approx(result.nash_conv, abs=1e-9)
 
 
 def test_a_solution_draws_its_moves_and_beats_the_heuristic(tmp_path):
@@ -114,15 +115,19 @@ def test_the_command_reports_resumes_and_says_what_three_players_lack(tmp_path):
     [
         (("solve", "--game", "exact_domino_small", "--out", "old"), "--resume"),
         (("solve", "--out", "new"), "too large"),
+        (("solve", "--out", "new", "--game", "exact_fan_tan_large", "--rule", "stuck=ask"), "gift is hidden"),
         (("solve", "--out", "new", "--resume"), "no solution file"),
-        (("solve", "--out", "old", "--resume", "--rule", "ranks=7"), "solves Rules"),
+        (
+            ("solve", "--out", "old", "--resume", "--rule", "ranks=7"),
+            "solved with ranks=5, and cannot play with ranks=7",
+        ),
         (("solve", "--out", "old", "--resume", "--algorithm", "cfr"), "begun with dcfr"),
         (("solve", "--out", "old", "--resume", "--json", "old"), "name another file"),
         (("solve", "--out", "new", "--json", "new"), "two outputs"),
         (("solve", "--out", "new", "--iterations", 0), "iterations"),
         (("solve", "--out", "new", "--algorithm", "dcrf"), "dcfr"),
         (("solve", "--out", "missing/new"), "cannot write"),
-        (("match", "old", "random", "--deals", 2), "cannot play"),
+        (("match", "old", "random", "--deals", 2), "old was solved with game=domino_fan_tan"),
         (("exploit", "old:temperature=0", "--game", "exact_domino_small"), "no settings"),
     ],
 )
