@@ -33,7 +33,11 @@ VARIANTS = [
 ]
 PRESETS = ("hearts", "sjuan_with_asking", "ristiseiska", "badam_satti")
 CONTRACTS, CONTRACT_SEED = 10, 2026  # `heuristic`'s weights were fitted on contracts from another seed
-SEARCH_DEALS_IN_PRESETS, SEARCH_DEALS_IN_CONTRACTS = 300, 60
+
+
+def search_deals(rules: Rules) -> int:
+    """More where a search gains less, and also costs less."""
+    return 600 if rules.game != "tricks" else 300 if rules.players == 5 else 60
 
 
 def name_of(rules: Rules) -> str:
@@ -53,13 +57,12 @@ def variants() -> Iterator[tuple[object, ...]]:
 
 def contracts() -> Iterator[tuple[object, ...]]:
     rng = np.random.default_rng(CONTRACT_SEED)
-    games = [(f"`{name}`", fantan.load_rules(name), SEARCH_DEALS_IN_PRESETS) for name in PRESETS]
-    for _ in range(CONTRACTS):
-        games.append((name_of(rules := random_contract(rng)), rules, SEARCH_DEALS_IN_CONTRACTS))
-    for name, rules, search_deals in games:
+    games = [(f"`{name}`", fantan.load_rules(name)) for name in PRESETS]
+    games += [(name_of(rules), rules) for rules in (random_contract(rng) for _ in range(CONTRACTS))]
+    for name, rules in games:
         by_thumb = fantan.match("heuristic", "random", rules, deals=DEALS, seed=SEED)
-        by_search = fantan.match("pimc", "heuristic", rules, deals=search_deals, seed=SEED)
-        yield name, rules.players, margin(by_thumb), margin(by_search), search_deals
+        by_search = fantan.match("pimc", "heuristic", rules, deals=search_deals(rules), seed=SEED)
+        yield name, rules.players, margin(by_thumb), margin(by_search)
 
 
 if __name__ == "__main__":
@@ -67,13 +70,7 @@ if __name__ == "__main__":
         {
             "variants": (("Rules", "Players", "Margin (95% interval)", "Wins"), variants),
             "contracts": (
-                (
-                    "Rules",
-                    "Players",
-                    "`heuristic` against `random`",
-                    "`pimc` against `heuristic`",
-                    "Its deals",
-                ),
+                ("Rules", "Players", "`heuristic` against `random`", "`pimc` against `heuristic`"),
                 contracts,
             ),
         }

@@ -14,6 +14,7 @@ from fantan.configs.reading import load_config
 from fantan.engine import state as s
 from fantan.engine.beliefs.sampling import sample_worlds
 from fantan.engine.cards import cards_in
+from fantan.engine.game import live_state
 from fantan.engine.history import first_hand, first_stock
 from fantan.engine.view import known_state
 from fantan.support.errors import InputError
@@ -31,14 +32,6 @@ def play_as_champion(game, moves):
         game.apply(agent.act(game.view(game.current_player)))
         moves -= 1
     return game
-
-
-def world_of(game):
-    """The game's true state, put together from every seat's view."""
-    world = known_state(game.view(game.current_player)).copy()
-    for seat in range(world[s.PLAYERS]):
-        world[s.HAND + seat] = known_state(game.view(seat))[s.HAND + seat]
-    return world
 
 
 def test_the_weights_are_small_and_come_from_the_preset():
@@ -133,7 +126,7 @@ def test_likely_worlds_put_more_cards_in_the_right_hands_than_uniform_ones():
         known = known_state(game.view(game.current_player))
         pool, drawn = likely_worlds(NetworkModel(champion_network()), game.rules, known, seed, 256, 1500)
         hands = slice(s.HAND, s.HAND + 4)
-        right = np.bitwise_count(pool[:, hands] & world_of(game)[hands]).sum(axis=1)
+        right = np.bitwise_count(pool[:, hands] & live_state(game)[hands]).sum(axis=1)
         gains.append(right[drawn].mean() - right.mean())
     assert np.mean(gains) > 0.5
 
@@ -150,7 +143,7 @@ def test_a_rollout_gives_the_margin_of_playing_on_with_the_network(seed):
         scores = play_as_champion(trial, -1).scores
         wanted.append((sum(scores) - 4 * scores[seat]) / 3)
     margins, effort = try_actions(
-        NetworkModel(champion_network()), world_of(game)[None], np.array(game.legal_actions())
+        NetworkModel(champion_network()), live_state(game)[None], np.array(game.legal_actions())
     )
     assert margins[0] == pytest.approx(wanted)
     assert effort > 0

@@ -9,8 +9,8 @@ import fantan
 from fantan import Rules
 from fantan.engine.notation.view import view_from_moves
 from tests.agents.hidden_cards import check_through_views
-from tests.common import RULE_SETS, V1_RULE_SETS, play_randomly, random_rules, rules_id
-from tests.engine.refereed import MANY_RULE_SETS
+from tests.common import RISTISEISKA, RULE_SETS, V1_RULE_SETS, play_randomly, random_rules, rules_id
+from tests.engine.refereed import MANY_RULE_SETS, deal_with
 from tests.referee import ALL_CARDS, Referee
 
 
@@ -85,6 +85,41 @@ NO_DIAMONDS = "3C 4C 9C JC AC 2H 5H 8H AH 3S 5S QS KS"
 def test_it_reads_the_contract(options, hand, trick, wanted):
     view = view_from_moves("tricks", hand, trick, dealer=0, **options)
     assert fantan.card_name(fantan.load_agent("heuristic").act(view)) in wanted.split()
+
+
+@pytest.mark.parametrize(
+    ("options", "hearts", "wanted"),
+    [
+        ({"extra_turn": True}, "6H 8H AH 2C", "6H"),
+        ({"ace": "high"}, "6H 8H AH 2C", "8H"),
+        ({}, "6H 8H 2H QH", "6H"),
+        ({"scoring": "pips"}, "6H 8H 2H QH", "8H"),
+    ],
+)
+def test_it_builds_towards_its_own_cards_and_the_dearest_first(options, hearts, wanted):
+    view = view_from_moves("fan_tan", f"{hearts} 3C 4C 5C 2D 3D 4D 2S 3S 4S", "7H", **options)
+    assert fantan.card_name(fantan.load_agent("heuristic").act(view)) == wanted
+
+
+def test_it_gives_away_the_card_that_it_would_wait_longest_to_lay():
+    rules = Rules("fan_tan", 2, suits=2, ranks=7, stuck="ask")
+    game = fantan.new_game(**rules, deals=[deal_with(rules, 1, "7H 6H 8H 5H 7S 8S 4S")])
+    game.apply("7H")
+    game.apply("pass")
+    assert fantan.card_name(fantan.load_agent("heuristic").act(game.view(0))) == "4S"
+
+
+def test_it_declines_some_extra_turns_but_none_that_takes_it_out():
+    agent, taken = fantan.load_agent("heuristic"), []
+    for seed in range(40):
+        game = fantan.new_game(**RISTISEISKA, seed=seed)
+        while not game.is_over:
+            view = game.view(game.current_player)
+            game.apply(move := agent.act(view))
+            if view.is_extra_turn and len(view.legal_actions) > 1:
+                taken.append(move != fantan.PASS)
+                assert len(view.hand) > 1 or game.is_over
+    assert set(taken) == {True, False}
 
 
 # Eight seats that share nine cards have next to no choice.

@@ -4,17 +4,24 @@ import numpy as np
 import pytest
 
 import fantan
-from fantan.agents.search.advice import advise
+from fantan.agents.search import ismcts
+from fantan.agents.search.advice import _try_each, advise
 from fantan.agents.search.rollouts import distinct_actions
-from fantan.engine.cards import card_name, names_in, parse_card
+from fantan.agents.search.root import search_each
+from fantan.engine.cards import PASS, card_name, names_in, parse_card
 from fantan.engine.compile.jit import kernel
+from fantan.engine.game import live_state
 from fantan.engine.notation.view import view_from_moves
 from fantan.engine.view import known_state
 from tests.agents.hidden_cards import check_as_an_opponent, check_through_views
-from tests.common import RULE_SETS, V1_RULE_SETS, play_randomly, random_rules, rules_id
+from tests.common import RISTISEISKA, RULE_SETS, V1_RULE_SETS, play_randomly, random_rules, rules_id
 
 QUICK = ["pimc:worlds=20", "ismcts:iterations=120"]
 DRAWN = [random_rules(np.random.default_rng([15, n]), ("tricks", "sjuan", "fan_tan")) for n in range(12)]
+LATE_POINTS = [
+    fantan.Rules("tricks", card_points={"KH": 5}, sweep="others"),
+    fantan.Rules("tricks", card_points={"K": 1}, trick_points_at={"-2": 3}),
+]
 
 
 @pytest.mark.parametrize("name", QUICK)
@@ -86,6 +93,20 @@ ENDINGS = [
         "QS 2S JH 3S 7S 2H KH 6H 6C 3C",
         "JC",
     ),
+    (  # the two cards touch, so a search that took them for one would keep to `heuristic`'s
+        "tricks",
+        {
+            "players": 3,
+            "dealer": 0,
+            "suits": 2,
+            "ranks": 6,
+            "card_points": {"H": 1, "QH": 4, "KH": 8},
+            "trick_points_at": {"-1": 3},
+        },
+        "JH QH",
+        "TS QS KS KH 9S TH",
+        "QH",
+    ),
     ("fan_tan", {"players": 2, "suits": 2, "ranks": 7}, "5H 9H TH 4S 6S 7S", "7H 6H 8H", "7S"),
     (
         "free_fan_tan",
@@ -128,6 +149,24 @@ def test_the_tree_sees_further_than_one_move():
     assert card_name(fantan.load_agent("ismcts:iterations=20000", 0).act(view)) == "8S"
 
 
+def test_the_tree_has_no_node_for_a_gift_between_two_others():
+    steps = set()  # who passed and who moved next, counted from the searcher
+    for seed in range(6):
+        game = fantan.new_game(**RISTISEISKA, seed=seed)
+        while len(game.legal_actions()) < 2:
+            game.apply(game.legal_actions()[0])
+        seat, tree = game.current_player, np.zeros((9000, 7), np.int32)
+        known = known_state(game.view(seat))[None]
+        search_each(ismcts._search, known, np.array([1]), 4000, tree, np.empty(len(tree)))
+        nodes = tree[1 : tree[0, ismcts._NODES]]
+        parents = tree[nodes[:, ismcts._PARENT]]
+        after_pass = (parents[:, ismcts._LABEL] == PASS) & (nodes[:, ismcts._PARENT] > 0)
+        passers, next_actors = ((rows[after_pass, ismcts._ACTOR] - seat) % 4 for rows in (parents, nodes))
+        steps |= set(zip(passers.tolist(), next_actors.tolist(), strict=True))
+    assert {(0, 3), (1, 0), (2, 3), (3, 0)} <= steps  # the searcher's own gifts, and play going on
+    assert not steps & {(2, 1), (3, 2)}
+
+
 PINNED_GAMES = [("femkamp", 4), ("sjuan", 6), ("free_fan_tan", 3), ("domino_fan_tan", 2)]
 
 
@@ -167,6 +206,34 @@ def _distinct(state, favourite):
 def test_only_cards_that_do_the_same_are_merged(game, moves, favourite, kept):
     view = view_from_moves(game, "2C 3C 5C JC QC KC AC 2D 3D 4D 5D 6D 7D", moves)
     assert names_in(_distinct(known_state(view), parse_card(favourite))) == kept.split()
+
+
+@pytest.mark.parametrize(
+    ("options", "kept"),
+    [
+        ({"card_points": {"C": 1}}, "AC 2C 5C 2D"),
+        ({"card_points": {"C": 1, "KC": 1, "4D": -3}}, "AC 2C 5C JC KC 2D 4D 5D"),
+        ({"card_points": {"Q": 2, "K": 2, "A": 3}, "trump": "D"}, "AC 2C 5C JC QC 2D"),
+    ],
+)
+def test_touching_cards_are_one_only_at_the_same_points(options, kept):
+    view = view_from_moves("tricks", "2C 3C 5C JC QC KC AC 2D 3D 4D 5D 6D 7D", "", **options)
+    assert names_in(_distinct(known_state(view), parse_card("2C"))) == kept.split()
+
+
+@pytest.mark.parametrize("rules", [*V1_RULE_SETS[:-1], *LATE_POINTS], ids=rules_id)
+def test_a_rollout_gives_the_points_of_playing_on_to_the_very_end(rules):
+    """Rollouts stop once nothing is at stake, which must not be before a sweep or a dear last trick."""
+    rng, heuristic = np.random.default_rng(3), fantan.load_agent("heuristic")
+    for seed in range(5):
+        game = play_randomly(fantan.new_game(**rules, seed=seed), rng, 2)
+        seat, action = game.current_player, game.legal_actions()[0]
+        world, points = live_state(game)[None].copy(), np.empty((1, 1), np.int64)
+        _try_each(world, np.array([action]), np.empty_like(world[0]), points)
+        game.apply(action)
+        while not game.is_over:
+            game.apply(heuristic.act(game.view(game.current_player)))
+        assert points.item() == game.scores[seat]
 
 
 @pytest.mark.parametrize("setting", ["pimc:worlds", "ismcts:iterations"])
