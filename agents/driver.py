@@ -139,13 +139,11 @@ class Driver:
         return agent.answers([mover_view(rules, state) for state in states], list(map(seed_from, keys)))
 
     def _ask_batch(self, rules: Rules, states: States) -> Actions:
-        self.ready()
+        layout = layout_for(rules, getattr(self.ready(), "observation_layout", None))
         more = {}
         if self.wants_history:
             more["history"] = ordered_histories(states, movers(states).copy(), most_moves(rules))
-        return _checked_actions(
-            self._call("act_batch", *observe_movers(states, layout_for(rules)), **more), states
-        )
+        return _checked_actions(self._call("act_batch", *observe_movers(states, layout), **more), states)
 
     def move_in(self, rules: Rules, state: State, key: int = 0) -> Action:
         """The agent's `act` on the mover's view of this state."""

@@ -19,6 +19,7 @@ from fantan.arena.results import Results
 from fantan.arena.stats.sprt import FEWEST_DEALS, read_sprt
 from fantan.arena.summaries import AgentSummary, Comparison, MatchResult
 from fantan.arena.tally import PairedTally, RankedTally, Tally
+from fantan.configs.named_rules import named_rules
 from fantan.engine.options import OPTIONS, read_options
 from fantan.engine.rng import checked_seed
 from fantan.engine.rules import Rules, warn_of_idle_options
@@ -187,7 +188,7 @@ def _read_options(
 
 def _rules(game: str | Rules, players: int | None, changes: dict[str, Any]) -> Rules:
     if not isinstance(game, Rules):
-        return Rules(game, players, **changes)
+        return named_rules(game, players, changes)
     options = {name: value for name, value in game.items() if name in OPTIONS} | changes
     rules = Rules.from_options(game.game, game.players if players is None else players, options)
     warn_of_idle_options(rules, read_options(game.game, changes))

@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
+from fantan.configs.named_rules import named_rules
 from fantan.engine.encoding.layout import Layout, layout_for
-from fantan.engine.options import ALIASES, OPTIONS, SPECS
-from fantan.engine.rules import Rules, most_moves
+from fantan.engine.options import OPTIONS
+from fantan.engine.rules import most_moves
 from fantan.envs.rewards import REWARDS
 from fantan.envs.tables.dealing import MAX_REDEALS
 from fantan.support.errors import InputError, quoted
-from fantan.support.parsing import choose, fold, truth
+from fantan.support.parsing import choose, truth
 from fantan.support.text import FilePath
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 MAX_TABLES = 1 << 20
-_GAME_NAMES = frozenset(map(fold, (*SPECS, *ALIASES)))
 _SETTINGS = (
     *("players", "reward", "skip_forced", "history", "on_illegal", "render_mode", "layout"),
     *(
@@ -77,18 +77,6 @@ class Settings:
 def version_of(layout: Layout) -> str:
     """What `layout=` takes to ask for it."""
     return layout.name.rpartition("-")[2]
-
-
-def named_rules(game: FilePath, players: int | None, options: dict[str, Any]) -> Rules:
-    """The rules of a game, a preset or a rules file."""
-    is_game = isinstance(game, str) and fold(game) in _GAME_NAMES
-    if is_game and not options.get("contracts"):
-        return Rules(str(game), players, **options)
-    from fantan.configs import reading  # only now, since pydantic takes a while to load
-
-    if is_game:  # `Rules` does not warn of options that are all spelt out, as in `**rules`
-        return Rules(str(game), players, **reading.with_presets_spelt_out(options))
-    return reading.load_rules(game, players, **options)
 
 
 def _checked_dtype(dtype: object) -> np.dtype[Any]:

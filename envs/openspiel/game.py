@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from fantan.configs.named_rules import named_rules
 from fantan.engine.cards import ACTIONS, CARDS, Action, Seat
 from fantan.engine.encoding.layout import layout_for
 from fantan.engine.game import View
@@ -16,7 +17,7 @@ from fantan.envs.openspiel.chance import Node, resampled_path
 from fantan.envs.openspiel.observers import KEPT_NODES, Observer, RecallObserver
 from fantan.envs.openspiel.parameters import options_of, parameters_of, without_later_defaults
 from fantan.envs.rewards import MARGIN, POINTS, REWARDS
-from fantan.envs.settings import named_rules, version_of
+from fantan.envs.settings import version_of
 from fantan.support.errors import InputError
 from fantan.support.extras import require_extra
 from fantan.support.parsing import choose

@@ -142,3 +142,20 @@ def test_a_views_ordered_history_is_the_environments():
     for seat, agent in enumerate(env.agents):
         history = env.game.view(seat).ordered_history()
         assert history.tolist() == env.observe(agent)["history"].tolist() and (history[:, 2] >= 0).any()
+
+
+@pytest.mark.parametrize(
+    ("game", "asked", "size"), [("grand", None, 755), ("grand", "v1", 960), ("hearts", None, 960)]
+)
+def test_act_batch_gets_the_layout_that_it_asks_for_or_the_oldest_that_will_do(game, asked, size):
+    sizes = set()
+
+    class Measuring(Highest):
+        observation_layout = asked
+
+        def act_batch(self, observations, action_masks):
+            sizes.add(observations.shape[1])
+            return action_masks.argmax(axis=1)
+
+    fantan.match(Measuring(), "random", game=game, deals=1, strict=True)
+    assert sizes == {size}
