@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from fantan.engine import state as s
@@ -18,6 +20,7 @@ from fantan.engine.position import Position
 from fantan.engine.rules import Rules, contracts_of
 from fantan.support.errors import IllegalMove, InputError, quoted
 from fantan.support.parsing import check_format, choose, fold, warn, whole_number, with_known_keys
+from fantan.support.paths import is_stream
 from fantan.support.text import FilePath, blaming, place, read_lines
 
 Record = dict[str, Any]
@@ -31,6 +34,7 @@ _RECORD_KEYS = ("format", "game", "players", "rules", "agents", "rounds", "score
 _ROUND_KEYS = ("round", "sheet", "dealer", "hands", "stock", "moves", "points")
 _STRINGS = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 _BRACKETS = re.compile(r"[][{}]")
+_KEY_OF_A_RECORD = re.compile(rb"""["'] *(hands|winners) *["']""", re.IGNORECASE)
 
 
 def read_records(path: FilePath) -> Iterator[Record]:
@@ -58,15 +62,39 @@ def parse_record(text: str) -> Record:
 
 def checked_lines(path: FilePath) -> Iterator[tuple[int, "CheckedRecord"]]:
     """Each record of a file, with the number of the line on which it starts."""
-    number = 0
-    for number, text in record_texts(path):
-        with blaming(place(path, number)):
-            value = _parse_json(text)
-            records = [CheckedRecord(item) for item in (value if value and type(value) is list else [value])]
-        for record in records:
-            yield number, record
-    if not number:
+    has_any = False
+    try:
+        for number, text in record_texts(path):
+            with blaming(place(path, number)):
+                value = _parse_json(text)
+                records = [CheckedRecord(it) for it in (value if value and type(value) is list else [value])]
+            has_any = True
+            for record in records:
+                yield number, record
+    except InputError:
+        if not has_any and (start := _start_of(path)):
+            with blaming(place(path)):
+                require_records(start)
+        raise
+    if not has_any:
         raise InputError(f"{place(path)} holds no records")
+
+
+def require_records(content: bytes) -> None:
+    """Refuse another kind of file, to which advice on commas or encodings would do no good."""
+    if not _KEY_OF_A_RECORD.search(content.replace(b"\0", b"")):  # without its zeros, UTF-16 matches too
+        raise InputError(
+            "this is no game record; open a file that --records or the table saved, not packed in an archive"
+        )
+
+
+def _start_of(path: FilePath) -> bytes | None:
+    """None if the file cannot be read again."""
+    with suppress(OSError, ValueError, RuntimeError):
+        if not is_stream(found := Path(path).expanduser()):
+            with found.open("rb") as file:
+                return file.read(LONGEST_RECORD)
+    return None
 
 
 class CheckedRecord:

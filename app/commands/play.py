@@ -16,7 +16,10 @@ from fantan.support.paths import pinned, staying
 def play(
     opponents: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[AGENT]...", help="They fill the other seats in turn. [default: champion]"),
+        typer.Argument(
+            metavar="[AGENT]...",
+            help="They fill the other seats in turn. [default: champion, or pimc where it cannot play]",
+        ),
     ] = None,
     game: GameOption = None,
     players: PlayersOption = None,
@@ -28,8 +31,8 @@ def play(
 ) -> None:
     """Play against bots in the terminal."""
     from fantan.app.table.game import TableGame
-    from fantan.app.table.opponents import USUAL_OPPONENT, BotFailure, named_opponents
-    from fantan.app.table.terminal import play_in_terminal
+    from fantan.app.table.opponents import BotFailure, named_opponents, usual_opponent
+    from fantan.app.table.terminal import offer_review, play_in_terminal
 
     rules = rules_from_flags(game, players, rule)
     if records:
@@ -37,7 +40,7 @@ def play(
 
         check_outputs(records, inputs=[rules_file(game), *inputs_of(*opponents or ())])
         records = pinned(records)
-    seated, stop = named_opponents(opponents or [USUAL_OPPONENT]), None
+    seated, stop = named_opponents(opponents or [usual_opponent(rules)]), None
     with (
         staying(),
         closing(TableGame(rules, seated, "", seed)) as table,
@@ -51,3 +54,4 @@ def play(
             file.write(json.dumps(table.record()).encode() + b"\n")
     if stop:
         raise stop
+    offer_review(table)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from fantan.agents.coverage import require_within
 from fantan.agents.driver import dismiss
 from fantan.app.table.names import seat_names
 from fantan.app.table.opponents import Opponent
@@ -41,6 +42,8 @@ class TableGame:
     ) -> None:
         if not 1 <= len(opponents) < rules.players:
             raise InputError(f"name 1 to {rules.players - 1} opponents for {rules.players} players")
+        for opponent in opponents:
+            require_within(opponent.limit, rules, opponent.label)
         self.rules = rules
         self.opponents = {seat: opponents[(seat - 1) % len(opponents)] for seat in range(1, rules.players)}
         self.name = name.strip()

@@ -1,12 +1,13 @@
 """The agents that a person may play against, under the short labels by which they are chosen."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from fantan.agents.champion import untrained_notice
+from fantan.agents.coverage import Limit, covers, limit_of, no_limit
 from fantan.agents.driver import Driver, Way, dismiss
 from fantan.agents.faults import position_text, raised_at
 from fantan.agents.loading import FOR_EVERY_GAME, NEWEST, POLICY_FILE, built_in_name, command_in, load_agent
@@ -17,7 +18,7 @@ from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, printable
 from fantan.support.paths import starting_in, staying, working_folder
 
-USUAL_OPPONENT = "champion"
+_USUAL, _FOR_ANY_RULES = "champion", "pimc"
 
 
 class BotFailure(InputError):
@@ -28,6 +29,7 @@ class Opponent(NamedTuple):
     label: str
     source: str  # for `load_agent`; it comes from the command line, and no browser ever sees it
     home: Path | None = None  # the folder in which it was named
+    limit: Limit = no_limit
 
     @property
     def record_name(self) -> str:
@@ -62,21 +64,33 @@ class Opponent(NamedTuple):
 def named_opponents(sources: Sequence[str]) -> list[Opponent]:
     """One for each name, in order. Each is loaded once, so that a bad name is refused before any game."""
     labels: dict[str, str] = {}
+    limits: dict[str, Limit] = {}
     for source in dict.fromkeys(sources):
         with staying():
-            dismiss(load_agent(source, seed=0))
+            agent = load_agent(source, seed=0)
+            limits[source] = limit_of(agent)
+            dismiss(agent)
         label = stem = _label(source)
         taken = {*labels.values(), *(name for name in NEWEST if name != source)}
         while label in taken:
             label = f"{stem} ({len(labels) + 1})" if label == stem else f"{label}+"
         labels[source] = label
-    return [Opponent(labels[source], source, working_folder()) for source in sources]
+    return [Opponent(labels[source], source, working_folder(), limits[source]) for source in sources]
 
 
 def roster(sources: Sequence[str] = ()) -> dict[str, Opponent]:
-    """The named agents and then the built-in ones, by label. The first is the default."""
-    built_in = [Opponent(name, name) for name in (USUAL_OPPONENT, *FOR_EVERY_GAME)]
-    return {opponent.label: opponent for opponent in (*named_opponents(sources), *built_in)}
+    """The named agents and then the built-in ones, by label."""
+    return {opponent.label: opponent for opponent in named_opponents([*sources, _USUAL, *FOR_EVERY_GAME])}
+
+
+def usual_opponent(rules: Rules) -> str:
+    return _USUAL if covers(load_agent(_USUAL), rules) else _FOR_ANY_RULES
+
+
+def able_to_play(opponents: Mapping[str, Opponent], rules: Rules) -> list[str]:
+    """The labels of those in a roster that can play by these rules. The first is the default."""
+    labels = dict.fromkeys(usual_opponent(rules) if label == _USUAL else label for label in opponents)
+    return [label for label in labels if not opponents[label].limit(rules)]
 
 
 def _label(source: str) -> str:

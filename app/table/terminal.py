@@ -1,14 +1,17 @@
 """A game against bots, played by typing."""
 
 import sys
+import textwrap
 import time
 
-from fantan.agents.search.advice import advise
+from fantan.app.table import coach
 from fantan.app.table.game import PERSON, TableGame
+from fantan.arena.review.choices import choices_in
 from fantan.engine.card_text.one_by_one import KD_NOTICE
 from fantan.engine.cards import PASS, Action, card_name, parse_card
-from fantan.engine.game import View
-from fantan.engine.wording import aim, taken_out, task, title
+from fantan.engine.game import View, position_of
+from fantan.engine.records import CheckedRecord
+from fantan.engine.wording import aim, move_in_words, rules_in_full, taken_out, task, title
 from fantan.render.scene import scene_of
 from fantan.render.text import render_text
 from fantan.support.errors import InputError
@@ -16,7 +19,8 @@ from fantan.support.parsing import fold
 
 _PACE = 0.5  # seconds before a bot's move, where a person is watching
 _LONGEST_LINE = 200
-_HELP = "Type a card, as in 7H or ruter dam, or pass, hint, score or quit. Enter alone makes your only move."
+_WIDTH = 100
+_HELP = "Type a card, as in 7H or ruter dam, or pass, hint, score, rules or quit. Enter makes your only move."
 
 
 def play_in_terminal(game: TableGame) -> None:
@@ -41,6 +45,32 @@ def play_in_terminal(game: TableGame) -> None:
     _show_sheet(game)
 
 
+def offer_review(game: TableGame) -> None:
+    """After a whole game, and only where a person can answer: judging takes seconds."""
+    try:
+        if not (game.is_over and sys.stdin.isatty()):
+            return
+        if _read("\nSee your three costliest moves? [y/N] ") not in ("y", "yes", "j", "ja"):
+            return
+    except EOFError:
+        return
+    print("Judging your choices. Ctrl-C stops it.", flush=True)
+    worst = coach.costliest(choices_in(CheckedRecord(game.record()), [PERSON]), 3)
+    for choice, verdict in worst:
+        reach = verdict.loss_ci95[1] - verdict.loss
+        print(f"\n{render_text(choice.view, names=game.names)}")
+        print(
+            f"Move {choice.move}: {card_name(choice.played)} cost {verdict.loss:.2f} +/- {reach:.2f} "
+            f"beside {card_name(verdict.best)}: {'a' if verdict.is_mistake else 'no clear'} mistake."
+        )
+    print("\nCosts are in points of margin, with 95% intervals." if worst else "No move cost you anything.")
+    _say(coach.caveat(game.rules))
+
+
+def _say(paragraph: str) -> None:
+    print(textwrap.fill(paragraph, _WIDTH))
+
+
 def _play_round(game: TableGame) -> None:
     round = game.moment.view(PERSON).round
     print(f"\n== {title(round)} ==\n{aim(game.rules, round)}\n{task(game.rules, round)}")
@@ -56,25 +86,43 @@ def _play_round(game: TableGame) -> None:
             action = game.think()
         before = game.moment.view(PERSON)
         game.apply(action)
-        after = game.moment.view(PERSON)
+        _tell_move(before, game.moment.view(PERSON), game.names)
+
+
+def _tell_move(before: View, after: View, names: list[str]) -> None:
+    """From the person's views, so that a gift between two bots stays hidden."""
+    scene, move = scene_of(after), position_of(after).log[-1]
+    if move.kind in ("play", "pass"):
         drawn = "".join(f", drawing {card_name(card)}" for card in after.draws[len(before.draws) :])
-        print(f"{game.names[seat]}: {card_name(action)}{drawn}")
-        scene = scene_of(after)
-        if scene.is_trick_taken and scene.trick_winner is not None:
-            print(f"The trick goes to {game.names[scene.trick_winner]}.")
+        print(f"{names[move.seat]}: {card_name(move.action)}{drawn}")
+    else:
+        print(f"{move_in_words(move, names)}.")
+    if scene.is_trick_taken and scene.trick_winner is not None:
+        print(f"The trick goes to {names[scene.trick_winner]}.")
+    if scene.sweeper is not None:
+        print(f"{names[scene.sweeper]} took every card that costs.")
+    if "out" in scene.seats[move.seat].notes:
+        print(f"{names[move.seat]} went out.")
 
 
 def _ask(game: TableGame) -> Action:
     view = game.moment.view(PERSON)
     print(f"\n{render_text(view, names=game.names)}")
+    if view.is_extra_turn:
+        print("Type decline, or pass, to leave the extra turn unused. That costs nothing.")
     while True:
         typed = _read("> ")
+        if typed in ("decline", "d") and view.is_extra_turn:
+            return PASS
         if not typed and len(view.legal_actions) == 1:
             return view.legal_actions[0]
         if typed in ("hint", "h"):
             _show_hint(view)
         elif typed in ("score", "s"):
             _show_sheet(game)
+        elif typed in ("rules", "r"):
+            for paragraph in rules_in_full(game.rules, view.round):
+                _say(paragraph)
         elif typed in ("", "help", "?"):
             print(_HELP)
         else:
@@ -91,7 +139,8 @@ def _legal_action(view: View, typed: str) -> Action:
     except InputError:
         raise InputError(f"That is not a card. Choose from {legal}, or type help.") from None
     if action not in view.legal_actions:
-        fault = "may not pass" if action == PASS else f"may not play {card_name(action)}"
+        verb = "play" if view.asking is None else "give"
+        fault = "may not pass" if action == PASS else f"may not {verb} {card_name(action)}"
         if action != PASS and action not in view.hand:
             fault = f"do not hold {card_name(action)}"
         notice = f" {KD_NOTICE}." if typed.replace("_", "") in ("kd", "dk") else ""
@@ -110,9 +159,12 @@ def _read(prompt: str) -> str:
 
 
 def _show_hint(view: View) -> None:
-    print("Your expected points in this round, best first, with standard errors:")
-    for advice in advise(view):
-        print(f"  {card_name(advice.action):4} {advice.points:6.2f} +/- {advice.points_error:.2f}")
+    print(
+        "Your margin in this round (the others' mean points minus yours), best first, with standard errors:"
+    )
+    for value in coach.move_values(view):
+        print(f"  {card_name(value.action):4} {value.margin:+z6.2f} +/- {value.margin_error:.2f}")
+    _say(coach.caveat(view.rules))
 
 
 def _show_sheet(game: TableGame) -> None:

@@ -30,8 +30,8 @@ def sentence(message: str) -> str:
     return whole.encode(errors="replace").decode()
 
 
-def refusal_reply(status: int, message: str) -> JSONResponse:
-    return JSONResponse({"error": sentence(message)}, status)
+def refusal_reply(status: int, message: str, **more: object) -> JSONResponse:
+    return JSONResponse({"error": sentence(message), **more}, status)
 
 
 class Guard:

@@ -6,16 +6,18 @@ from typing import Any
 
 from fastapi import APIRouter, Request
 
+from fantan.agents.coverage import require_within
 from fantan.agents.driver import dismiss
 from fantan.agents.neural.policy import PolicyAgent
-from fantan.app.table.opponents import Opponent
+from fantan.app.table.opponents import Opponent, able_to_play
+from fantan.app.web.analyses import about_judge, chances, first_verdicts, hint, verdict
 from fantan.app.web.guard import sentence
-from fantan.app.web.limits import MAX_REPLAYS, UPLOAD_SECONDS, Refusal, Shelf
-from fantan.app.web.scenes import chances, choices, describe, held
+from fantan.app.web.limits import MAX_REPLAYS, MAX_REVIEWS, UPLOAD_SECONDS, Refusal, Shelf
+from fantan.app.web.scenes import describe
 from fantan.app.web.tables import Body, offered
 from fantan.app.web.uploads import Upload
 from fantan.app.web.workers import Analysts, on_thread
-from fantan.engine.cards import parse_card
+from fantan.engine.cards import Action, parse_card
 from fantan.engine.game import View
 from fantan.support.parsing import whole_number
 
@@ -26,17 +28,24 @@ class Question(Body):
     agent: str
 
 
+class SeatInGame(Body):
+    game: int
+    seat: int
+    start: int = 0  # how many of its choices to leave out
+
+
 class Replays:
     def __init__(self, opponents: dict[str, Opponent], analysts: Analysts) -> None:
         self._opponents = opponents
         self._analysts = analysts
+        self._reviewers = Analysts(MAX_REVIEWS)
         self._shelf: Shelf[Upload] = Shelf("replay", MAX_REPLAYS)
         self.router = APIRouter(prefix="/api/replays")
         self.router.post("")(self.open)
         self.router.get("/{key}")(self.scene)
         self.router.delete("/{key}")(self.close)
-        self.router.post("/{key}/judgement")(self.judgement)
-        self.router.post("/{key}/leave")(self.leave)
+        for act in (self.judgement, self.review, self.leave):
+            self.router.post(f"/{{key}}/{act.__name__}")(act)
 
     async def open(self, request: Request) -> dict[str, str]:
         self._shelf.make_room()
@@ -63,7 +72,8 @@ class Replays:
         def find_scene() -> dict[str, Any]:
             found, skipped = upload.find(game, whole_number(skip, "skip", -1, 1))
             return _scene(upload, found, position, seat, all_hands) | {
-                "skipped": skipped and sentence(skipped)
+                "skipped": skipped and sentence(skipped),
+                "agents": able_to_play(self._opponents, upload.game(found).rules),
             }
 
         return await on_thread(find_scene)
@@ -77,10 +87,30 @@ class Replays:
             mover = position.view(0).current_player
             if mover is None:
                 raise Refusal(HTTPStatus.CONFLICT, "the round is over")
-            notes = [sentence(note) for note in opponent.notes(position.rules)]
-            return {"choices": _judged(position.view(mover), opponent), "played": played, "notes": notes}
+            require_within(opponent.limit, position.rules, opponent.label)
+            view = position.view(mover)
+            leaning, answer = _leaning(view, opponent), hint(view)
+            for choice in (*answer["choices"], *answer["values"]):
+                choice["chance"] = leaning.get(parse_card(choice["action"]), 0.0)
+            return answer | {
+                "played": played,
+                "verdict": verdict(view, parse_card(played)) if played and view.legal_actions[1:] else None,
+                "notes": [sentence(note) for note in opponent.notes(position.rules)],
+            }
 
         return await self._analysts.run(judge)
+
+    async def review(self, key: str, asked: SeatInGame) -> dict[str, Any]:
+        """The next few verdicts on a seat's choices. Nothing runs between two requests."""
+        upload = self._shelf.get(key)
+
+        def judge() -> dict[str, Any]:
+            replay = upload.game(asked.game)
+            choices = replay.choices(asked.seat)
+            verdicts = first_verdicts(choices[whole_number(asked.start, "start", 0, len(choices)) :])
+            return {"total": len(choices), "verdicts": verdicts, **about_judge(replay.rules)}
+
+        return await self._reviewers.run_in_turn(judge)
 
     async def leave(self, key: str) -> dict[str, Any]:
         self._shelf.leave(key)
@@ -94,26 +124,24 @@ class Replays:
 def _scene(upload: Upload, game: int, number: int, seat: int, all_hands: bool) -> dict[str, Any]:
     replay = upload.game(game)
     position, _ = replay.at(number)
-    scene = describe(position, whole_number(seat, "the seat", 0, len(replay.names) - 1), replay.names)
-    for other, shown in enumerate(scene["seats"] if all_hands else ()):
-        shown["hand"] = held(position.view(other))
-    return scene | {
+    choices = replay.choices(seat)
+    return describe(position, seat, replay.names, all_hands) | {
         "at": {"game": game, "position": number, "seat": seat, "all_hands": all_hands},
         "games": len(upload.games),
         "last": replay.last,
         "rounds": replay.rounds,
+        "choice_positions": [at for at, _ in choices],
         "notes": [sentence(note) for note in replay.notes],
         **chances(position.view(seat)),
     }
 
 
-def _judged(view: View, opponent: Opponent) -> list[dict[str, Any]]:
+def _leaning(view: View, opponent: Opponent) -> dict[Action, float]:
     with opponent.blamed(view):
         driver = opponent.driver(seed=0)
         try:
             if isinstance(agent := driver.ready(), PolicyAgent) and not agent.temperature:
                 agent.temperature = 1.0  # how far the network leans says more than which move it would make
-            leaning = driver.chances(view) if driver.has_policy else {driver.move(view): 1.0}
+            return driver.chances(view) if driver.has_policy else {driver.move(view): 1.0}
         finally:
             dismiss(driver.release())
-    return [choice | {"chance": leaning.get(parse_card(choice["action"]), 0.0)} for choice in choices(view)]

@@ -22,16 +22,16 @@ from starlette.requests import ClientDisconnect
 
 from fantan.agents.loading import built_in_name
 from fantan.app.table.game import PERSON, TableGame
-from fantan.app.table.opponents import BotFailure, Opponent
-from fantan.app.web.form import describe_form
+from fantan.app.table.opponents import BotFailure, Opponent, able_to_play
+from fantan.app.web.controls import in_the_forms_words
+from fantan.app.web.form import describe_form, describe_rules
 from fantan.app.web.guard import Guard, refusal_reply
 from fantan.app.web.limits import Refusal
 from fantan.app.web.replays import Replays
-from fantan.app.web.scenes import choices
-from fantan.app.web.tables import Tables
+from fantan.app.web.tables import Tables, WishedRules
 from fantan.app.web.workers import Analysts, on_thread
 from fantan.engine.rules import Rules
-from fantan.support.errors import InputError, quoted
+from fantan.support.errors import InputError, Misfit, printable, quoted
 
 STATIC = Path(__file__).parent / "static"
 _KEEP_ALIVE = 60  # seconds; longer than most people think about a move
@@ -70,6 +70,13 @@ def build_app(
     async def setup() -> dict[str, Any]:
         return form
 
+    @app.post("/api/rules")
+    async def rules(wish: WishedRules) -> dict[str, Any]:
+        try:
+            return describe_rules(wish.checked(), opponents)
+        except Misfit as error:
+            raise Misfit(in_the_forms_words(str(error)), error.keys) from None
+
     return app
 
 
@@ -79,6 +86,9 @@ async def _refuse(request: Request, error: Exception) -> Response:
         return refusal_reply(HTTPStatus.BAD_REQUEST, f"bad {quoted(first['loc'][-1])}: {first['msg']}")
     if isinstance(error, Refusal):
         return refusal_reply(error.status, str(error))
+    if isinstance(error, Misfit):
+        keys = [printable(str(key)) for key in error.keys]
+        return refusal_reply(HTTPStatus.BAD_REQUEST, str(error), keys=keys)
     status = HTTPStatus.BAD_GATEWAY if isinstance(error, BotFailure) else HTTPStatus.BAD_REQUEST
     return refusal_reply(status, str(error))
 
@@ -109,7 +119,7 @@ def run(
     host, port = listener.getsockname()[:2]
     address = ip_address(host)
     print("Getting the bots ready. The first time, this compiles them.", file=sys.stderr)
-    _warm_up(start, next(iter(opponents.values())))
+    _warm_up(start, opponents[able_to_play(opponents, start)[0]])
     app = build_app(opponents, start, seed, host_names, address.is_loopback)
     gc.freeze()  # or a full collection would walk all of numba's objects, while a move waits
     if not address.is_loopback:
@@ -139,13 +149,12 @@ def _warm_up(rules: Rules, opponent: Opponent) -> None:
     """Play a round, so that the event loop never has to wait for the compiler, nor a first game for long.
 
     A user's bot is left out: it may fail or hang, and should be asked only in games that someone sees.
+    So is the coach, which takes long to compile and may never be wanted.
     """
     if not built_in_name(opponent.source):
         opponent = Opponent("random", "random")
     with closing(TableGame(rules, [opponent], "", seed=0)) as game:
-        view = game.moment.view(game.mover or 0)
-        view.card_chances()
-        choices(view)
+        game.moment.view(game.mover or 0).card_chances()
         has_thought = False
         while (seat := game.mover) is not None:
             legal = game.moment.view(seat).legal_actions

@@ -11,9 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from fantan.app.table.game import PERSON, TableGame
 from fantan.app.table.opponents import Opponent
+from fantan.app.web.analyses import hint
 from fantan.app.web.guard import sentence
 from fantan.app.web.limits import MAX_TABLES, Refusal, Shelf
-from fantan.app.web.scenes import choices, describe
+from fantan.app.web.presets import wished_rules
+from fantan.app.web.scenes import describe
 from fantan.app.web.workers import Analysts, on_thread
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.rules import Rules, idle_options
@@ -25,10 +27,16 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-class Wish(Body):
+class WishedRules(Body):
     game: str
     players: int | None = None
     rules: dict[str, Any] = {}
+
+    def checked(self) -> Rules:
+        return wished_rules(self.game, self.players, self.rules)
+
+
+class Wish(WishedRules):
     opponents: Annotated[list[str], Field(min_length=1, max_length=MAX_PLAYERS - 1)]
     name: Annotated[str, Field(max_length=LONGEST_NAME)] = ""
 
@@ -75,7 +83,7 @@ class Tables:
             self.router.post(f"/{{key}}/{act.__name__}")(act)
 
     async def open(self, wish: Wish) -> dict[str, str]:
-        rules = Rules.from_options(wish.game, wish.players, wish.rules)
+        rules = wish.checked()
         opponents = [offered(self._opponents, label) for label in wish.opponents]
         game = TableGame(rules, opponents, wish.name, self._seed, self._opened)
         if idle := self._shelf.make_room():
@@ -109,7 +117,7 @@ class Tables:
 
     async def hint(self, key: str, step: Step) -> dict[str, Any]:
         view = self._shelf.get(key).at(step).moment.view(PERSON)
-        return {"choices": await self._analysts.run(lambda: choices(view))}
+        return await self._analysts.run(lambda: hint(view))
 
     async def record(self, key: str) -> Response:
         game = self._shelf.get(key).game

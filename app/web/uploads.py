@@ -14,8 +14,10 @@ from fantan.app.table.game import Moment
 from fantan.app.table.names import seat_names
 from fantan.app.web.limits import MAX_SKIPPED_GAMES, MAX_UPLOADED_GAMES
 from fantan.app.web.workers import own_warnings
+from fantan.arena.review.choices import Choice, choices_in
+from fantan.engine.cards import Seat
 from fantan.engine.game import Game, round_states
-from fantan.engine.records import parse_record, record_texts, replay_record
+from fantan.engine.records import CheckedRecord, parse_record, record_texts, replay_record, require_records
 from fantan.engine.wording import title
 from fantan.support.errors import InputError
 from fantan.support.parsing import whole_number
@@ -23,7 +25,6 @@ from fantan.support.text import blaming
 
 _SHORT_NAMES = {versioned: name for name, versioned in NEWEST.items()}
 _MOST_NOTES = 3
-_KEY_OF_A_RECORD = re.compile(rb"""["'] *(hands|winners) *["']""", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"[^\s,\]]")
 
 
@@ -44,6 +45,16 @@ class Replay:
         ]
         firsts = {start - at for at, start in enumerate(self._starts)}
         self._deals: list[Game] = [game for made, game in enumerate(replay_record(record)) if made in firsts]
+        self.rules = self._deals[0].rules
+        self._record = CheckedRecord(record)
+        self._choices: dict[Seat, list[tuple[int, Choice]]] = {}
+
+    def choices(self, seat: Seat) -> list[tuple[int, Choice]]:
+        """A seat's turns with more than one legal action, each with its position."""
+        if whole_number(seat, "the seat", 0, self.rules.players - 1) not in self._choices:
+            found = choices_in(self._record, [seat])
+            self._choices[seat] = [(self._starts[it.round - 1] + it.move - 1, it) for it in found]
+        return self._choices[seat]
 
     def at(self, number: int) -> tuple[Moment, str | None]:
         """A position, and the move that was made in it."""
@@ -97,10 +108,7 @@ def _damaged(first: int, last: int) -> str:
 
 def _split(content: bytes) -> list[tuple[int, str]]:
     """Each record's line number and text. It goes through a file, to be read as the commands read one."""
-    if not _KEY_OF_A_RECORD.search(content.replace(b"\0", b"")):  # without its zeros, UTF-16 matches too
-        raise InputError(
-            "this is no game record; open a file that --records or the table saved, not packed in an archive"
-        )
+    require_records(content)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "upload")
         path.write_bytes(content)

@@ -54,11 +54,13 @@ def own_warnings() -> Iterator[list[str]]:
 class Analysts:
     """Runs the slow work that no game waits for, a few jobs at once, and refuses any more."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int = MAX_ANALYSES) -> None:
+        self._most = most
         self._busy = 0
+        self._turn = asyncio.Lock()
 
     def __enter__(self) -> None:
-        if self._busy >= MAX_ANALYSES:
+        if self._busy >= self._most:
             raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "the server is busy; try again in a moment")
         self._busy += 1
 
@@ -68,3 +70,9 @@ class Analysts:
     async def run(self, work: Callable[[], Result]) -> Result:
         with self:
             return await on_thread(work)
+
+    async def run_in_turn(self, work: Callable[[], Result]) -> Result:
+        """One job at a time, so that all of them together take one core from the tables."""
+        with self:
+            async with self._turn:
+                return await on_thread(work)

@@ -156,6 +156,15 @@ def test_a_bad_line_is_named_with_its_file_and_number(tmp_path, line, message):
         read_back(tmp_path, f"{TEXT}\n{line}\n")
 
 
+@pytest.mark.parametrize(
+    "content", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"PK\x03\x04", b'{"format": 1}', b"a,b"]
+)
+def test_another_kind_of_file_is_no_game_record(tmp_path, content):
+    (tmp_path / "x").write_bytes(content)
+    with pytest.raises(InputError, match="x: this is no game record"):
+        next(read_records(tmp_path / "x"))
+
+
 def test_an_empty_or_missing_file_is_refused(tmp_path):
     with pytest.raises(InputError, match="holds no records"):
         read_back(tmp_path, "\n")

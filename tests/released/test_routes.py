@@ -121,3 +121,44 @@ def test_a_replay(client):
     PINS.check("POST /api/replays/ID/judgement", shape(judgement))
     assert isinstance(body(client.delete(replay)), dict)
     assert refusal(client.get(replay)) == 404
+
+
+def test_the_later_rules_and_the_coach(client):
+    setup = body(client.get("/api/setup"))
+    PINS.check("GET /api/setup, with contracts", shape({key: setup[key] for key in ("tricks", "start")}))
+    PINS.check("presets", {preset["name"]: set(preset) for preset in setup["presets"]})
+    contracts = {
+        "kings": {
+            "card_points": {"K": 4},
+            "trick_points_at": {"-1": 2},
+            "trump": "S",
+            "no_lead": "H",
+            "ranks": 3,
+        },
+        "asking": {"game": "sjuan", "stuck": "ask", "scoring": "places", "ranks": 5},
+    }
+    rules = {"game": "femkamp", "rules": {"order": list(contracts), "contracts": contracts}}
+    PINS.check("POST /api/rules", shape(body(client.post("/api/rules", json=rules))))
+    wrong = client.post("/api/rules", json={"game": "hearts", "rules": {"trump": "X"}})
+    assert (refusal(wrong), wrong.json()["keys"]) == (400, ["trump"])
+
+    table = open_table(client, rules | {"opponents": ["random"]})
+    scenes, hint = [body(client.get(table))], None
+    while not (scene := scenes[-1])["winners"]:
+        step = {"step": scene["step"]}
+        if scene["legal"]:
+            hint = hint or body(client.post(f"{table}/hint", json=step))
+        verb, more = ("move", {"action": scene["legal"][0]}) if scene["legal"] else ("advance", {})
+        scenes.append(body(client.post(f"{table}/{verb}", json=step | more)))
+    PINS.check("a table's scene, with contracts and gifts", shape(*scenes))
+    PINS.check("POST /api/tables/ID/hint, with the coach", shape(hint))
+
+    record = client.get(f"{table}/record").content
+    replay = "/api/replays/" + body(client.post("/api/replays", content=record))["id"]
+    scene = body(client.get(replay, params={"position": len(scenes) - 2}))
+    PINS.check("GET /api/replays/ID, with choices", shape(scene)["$"])
+    question = {"game": 0, "position": scene["choice_positions"][0], "agent": "random"}
+    judgement = body(client.post(f"{replay}/judgement", json=question))
+    PINS.check("POST /api/replays/ID/judgement, with the coach", shape(judgement))
+    review = body(client.post(f"{replay}/review", json={"game": 0, "seat": 0, "start": 0}))
+    PINS.check("POST /api/replays/ID/review", shape(review))

@@ -1,9 +1,10 @@
 // Requests to the server, and what the browser remembers between visits.
 
 export class Refusal extends Error {
-  constructor(status, message) {
+  constructor(status, message, keys) {
     super(message);
     this.status = status;
+    this.keys = keys; // those that lead to a wrong house rule
     this.mayPass = status === 0 || status === BUSY || status >= 500; // so another try is worth it
   }
 }
@@ -26,7 +27,7 @@ export async function request(method, path, body) {
   }
   const answer = await reply.json().catch(() => null);
   if (!reply.ok || answer === null) {
-    throw new Refusal(reply.status, answer?.error ?? `The server failed with status ${reply.status}.`);
+    throw new Refusal(reply.status, answer?.error ?? `The server failed with status ${reply.status}.`, answer?.keys);
   }
   return answer;
 }

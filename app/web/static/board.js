@@ -1,7 +1,7 @@
 // Drawing one position: the seats, the middle and the hand. The table and the replay viewer both use it.
 
-import { card, cardBack, chip, spoken, suitMark } from "./cards.js";
-import { byId, classes, counted, html, nameTag, number, range, update } from "./dom.js";
+import { card, cardBack, chip, suitMark } from "./cards.js";
+import { byId, classes, counted, html, nameTag, number, range, signed, update } from "./dom.js";
 import { drawHand } from "./hand.js";
 import { drawSheet } from "./sheet.js";
 
@@ -12,17 +12,19 @@ const LOG_LENGTH = 12;
 // `swept` clears a finished trick away, and `onPlay` makes the legal cards playable.
 export function drawBoard(scene, { swept = false, onPlay = null } = {}) {
   const { round } = scene;
+  const subtitle = round.place ?? round.preset;
   byId("felt").dataset.players = scene.seats.length;
-  update(byId("round-title"), round.title, round.place && html("small", {}, round.place));
+  update(byId("round-title"), round.title, subtitle && html("small", {}, subtitle));
   update(
     byId("round-task"),
     html("b", {}, round.aim),
     ` ${round.task}`,
     round.taken_out.length > 0 && [" Taken out: ", round.taken_out.map(chip)],
   );
+  update(byId("facts"), facts(scene));
   update(byId("notes"), scene.notes.join(" "));
   update(byId("rules-title"), round.title);
-  update(byId("rules-text"), [round.aim, ...round.how_to_play, round.task].map((text) => html("p", {}, text)));
+  update(byId("rules-text"), [round.aim, ...round.how_to_play].map((text) => html("p", {}, text)));
   drawSeats(scene);
   update(byId("middle"), scene.rows ? rows(scene) : trick(scene, swept));
   drawHand(scene, onPlay);
@@ -34,17 +36,14 @@ export const seatElement = (seat) => document.querySelector(`.seat[data-seat="${
 
 export const trickIsFinished = (scene) => Boolean(scene.last_trick) && scene.trick.length === 0;
 
-// What has just happened, in a sentence.
-export function lastEvent(scene) {
-  const does = (seat, verb, s = "s") => {
-    const { name } = scene.seats[seat];
-    return `${name} ${verb}${name === "You" ? "" : s}`;
-  };
-  if (trickIsFinished(scene)) return `${does(scene.last_trick.taker, "take")} the trick.`;
-  if (scene.moves.length === 0) return `${does(scene.dealer, "deal")}.`;
-  const [seat, action] = scene.moves.at(-1);
-  if (action !== "pass") return `${does(seat, "play")} the ${spoken(action)}.`;
-  return `${does(seat, "pass", "es")}.${scene.drawn ? ` The card drawn is the ${spoken(scene.drawn)}.` : ""}`;
+// What bears on this trick, beyond the task.
+function facts({ trumps, barred_lead, trick_points }) {
+  const shown = [
+    trumps && ["Trumps ", suitMark(trumps)],
+    barred_lead && ["No ", suitMark(barred_lead), " leads"],
+    trick_points && `This trick ${signed(trick_points)}`,
+  ];
+  return shown.filter(Boolean).map((fact) => html("span", { class: "fact" }, fact));
 }
 
 // Play goes to the left, so the others sit clockwise: up the left side, along the top, down the right.
@@ -59,10 +58,12 @@ function drawSeats(scene) {
 }
 
 function seat(scene, index) {
-  const { name, cards, score, tricks, passes, hand } = scene.seats[index];
-  const passed = scene.moves.findLast(([mover]) => mover === index)?.[1] === "pass" && index !== scene.mover;
+  const { name, cards, score, tricks, passes, hand, out } = scene.seats[index];
+  const lastTurn = scene.move_kinds.findLast((kind, at) => kind !== "give" && scene.moves[at][0] === index);
+  const passed = lastTurn === "pass" && index !== scene.mover;
+  const said = out ? "Out" : index === scene.asking ? "Asks" : passed && "Pass";
   const tally = scene.rows ? counted(passes, "pass", "passes") : counted(tricks, "trick");
-  const state = classes(index === scene.mover && "to-move", scene.winners.includes(index) && "winner");
+  const state = classes(index === scene.mover && "to-move", out && "out", scene.winners.includes(index) && "winner");
   return html(
     "div",
     { class: classes("seat", state), "data-seat": index },
@@ -73,7 +74,7 @@ function seat(scene, index) {
       html("b", { class: "score", title: "Points so far" }, number(score)),
       html("span", { class: "tally" }, html("span", {}, counted(cards, "card")), html("span", {}, tally)),
       index === scene.dealer && html("span", { class: "dealer", title: "Dealer", "aria-label": "Dealer" }, "D"),
-      passed && html("span", { class: "said" }, "Pass"),
+      said && html("span", { class: "said" }, said),
     ),
     index !== scene.seat && (hand ? html("div", { class: "shown" }, hand.map((held) => card(held))) : fan(cards)),
   );
@@ -85,7 +86,7 @@ function fan(cards) {
 }
 
 function rows(scene) {
-  const latest = scene.moves.findLast(([, action]) => action !== "pass")?.[1];
+  const latest = scene.moves.findLast((_, at) => scene.move_kinds[at] === "play")?.[1];
   const slot = (row, name, place) => {
     if (name) return html("div", { class: "slot" }, card(name, "span", { class: name === latest && "latest" }));
     const starts = place === row.start;
@@ -103,8 +104,8 @@ function pot(scene) {
   return html("div", { class: "pot" }, html("div", { class: "heap" }, heap), text);
 }
 
-export const potTaken = ({ pot, winners, seats }) =>
-  pot !== null && winners.length > 0 && `${seats[winners[0]].name} took the pot of ${counted(pot, "chip")}`;
+export const potTaken = ({ pot, mover, seats }) =>
+  pot !== null && mover === null && `${seats.find(({ cards }) => !cards).name} took the pot of ${counted(pot, "chip")}`;
 
 function stock(size) {
   const pile = range(Math.min(size, 4)).map((depth) => cardBack({ "--depth": depth }));
@@ -119,7 +120,7 @@ function trick(scene, swept) {
     return html(
       "div",
       { class: classes("played", takes && "takes"), "data-key": name, "--x": -Math.sin(angle), "--y": Math.cos(angle) },
-      card(name),
+      card(name, "span", {}, scene.card_points[name]),
       turn === 0 && html("span", { class: "led" }, "Led"),
       nameTag(scene.seats[mover].name, "by"),
     );
@@ -133,6 +134,9 @@ function trick(scene, swept) {
 }
 
 function drawLog(scene) {
-  const line = ([mover, action], at) => html("li", { "data-key": at }, nameTag(scene.seats[mover].name), chip(action));
+  const line = ([mover, action], at) => {
+    const shown = { give: ["gave", chip(action)], decline: chip("decline") }[scene.move_kinds[at]] ?? chip(action);
+    return html("li", { "data-key": at }, nameTag(scene.seats[mover].name), shown);
+  };
   update(byId("log"), scene.moves.map(line).slice(-LOG_LENGTH).reverse());
 }

@@ -1,6 +1,6 @@
 // Playing cards, built from the drawings in deck.svg.
 
-import { classes, html, svg } from "./dom.js";
+import { classes, html, signed, svg } from "./dom.js";
 
 export const RANKS = [..."A23456789TJQK"];
 export const SUITS = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
@@ -33,8 +33,7 @@ export function loadDeck() {
   });
 }
 
-export const spoken = (name) =>
-  name === "pass" ? "pass" : `${RANK_WORDS[name[0]] ?? name[0]} of ${SUITS[name[1]]}`;
+const spoken = (name) => `${RANK_WORDS[name[0]] ?? name[0]} of ${SUITS[name[1]]}`;
 
 const part = (id, x, y, scale, attributes = {}) =>
   svg("use", { href: `#${id}`, transform: `translate(${x} ${y}) scale(${scale})`, ...attributes });
@@ -68,17 +67,18 @@ function drawFaces([rank, suit]) {
 
 const faces = {};
 
-export function card(name, tag = "span", attributes = {}) {
+export function card(name, tag = "span", attributes = {}, points = null) {
   return html(
     tag,
     {
       role: tag === "span" && "img",
-      "aria-label": spoken(name),
+      "aria-label": spoken(name) + (points ? `, counts ${signed(points)}` : ""),
       "data-card": name,
       ...attributes,
       class: classes("card", `suit-${name[1]}`, attributes.class),
     },
     (faces[name] ??= drawFaces(name)).cloneNode(true),
+    points && price(points),
   );
 }
 
@@ -92,9 +92,11 @@ export function suitMark(suit) {
   return svg("svg", { ...attributes, "aria-label": SUITS[suit] }, part(`pip-${suit}`, 0, 0, 1));
 }
 
-// An action inside a line of text.
+const price = (points) => html("span", { class: classes("price", points < 0 && "reward") }, signed(points));
+
+// An action inside a line of text: a card, or a word such as "pass".
 export function chip(name) {
-  if (name === "pass") return html("span", { class: "chip" }, "pass");
+  if (name.length > 2) return html("span", { class: "chip" }, name);
   const attributes = { class: `chip suit-${name[1]}`, role: "img", "aria-label": spoken(name) };
   return html("span", attributes, name[0].replace("T", "10"), suitMark(name[1]));
 }

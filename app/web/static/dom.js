@@ -66,5 +66,7 @@ export const classes = (...names) => names.filter(Boolean).join(" ");
 export const number = (value, digits = 0) =>
   Number(value.toFixed(digits)).toFixed(digits).replace("-", "\u2212");
 
+export const signed = (value, digits = 0) => number(value, digits).replace(/^(?=\d.*[1-9]|[1-9])/, "+");
+
 export const counted = (count, noun, plural = `${noun}s`) =>
   `${number(count)} ${Math.abs(count) === 1 ? noun : plural}`;

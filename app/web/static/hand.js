@@ -5,13 +5,18 @@ import { byId, classes, html, range, update } from "./dom.js";
 
 const NARROWEST_STRIP = 26; // pixels of each card that stay visible, enough for its index and a finger
 
+// The card that the last move gave away, if it did: the giver, the receiver, and the card or "hidden".
+export const justGiven = (scene) => (scene.move_kinds.at(-1) === "give" ? scene.gifts.at(-1) : []);
+
 export function drawHand(scene, onPlay) {
+  const newest = scene.drawn ?? justGiven(scene)[2];
   const holder = byId("hand");
   const held = (name) => {
     const legal = scene.legal.includes(name);
-    const state = classes(scene.legal.length > 0 && (legal ? "legal" : "idle"), name === scene.drawn && "drawn");
-    if (!onPlay) return card(name, "span", { class: state });
-    return card(name, "button", { type: "button", class: state, disabled: !legal, onclick: () => onPlay(name) });
+    const state = classes(scene.legal.length > 0 && (legal ? "legal" : "idle"), name === newest && "drawn");
+    const points = scene.card_points[name];
+    if (!onPlay) return card(name, "span", { class: state }, points);
+    return card(name, "button", { type: "button", class: state, disabled: !legal, onclick: () => onPlay(name) }, points);
   };
   const fitting = Math.max(1, Math.floor(holder.clientWidth / NARROWEST_STRIP) - 1);
   const lines = Math.ceil(scene.hand.length / fitting);

@@ -1,7 +1,7 @@
 // What a bot makes of a position: the worth of each choice, and who may hold each card.
 
 import { RANKS, SUITS, chip, suitMark } from "./cards.js";
-import { classes, html, number } from "./dom.js";
+import { classes, html, number, signed } from "./dom.js";
 
 const percent = (chance) => {
   const whole = Math.round(100 * chance);
@@ -9,28 +9,29 @@ const percent = (chance) => {
   return whole === 100 && chance < 1 - 1e-9 ? ">99" : String(whole);
 };
 
-// `choices` come best first. In a replay they also hold an agent's `chance` of making each.
-export function choiceTable(choices, { agent = null, played = null } = {}) {
+// The coach's `values`, best first. In a replay they also hold an agent's `chance` of making each move.
+export function valueTable(values, { agent = null, played = null } = {}) {
   const heading = (text) => html("th", { scope: "col" }, text);
-  const row = ({ action, points, error, chance }) =>
+  const estimate = (text, error) => html("td", {}, text, error > 0 && html("small", {}, ` ± ${number(error, 2)}`));
+  const row = ({ action, margin, margin_error, loss, loss_error, chance }, place) =>
     html(
       "tr",
       {},
       html("th", { scope: "row" }, chip(action), action === played && html("em", {}, "played")),
       agent && html("td", { class: "bar", "--share": chance }, `${percent(chance)}%`),
-      html("td", {}, number(points, 2), html("small", {}, ` ± ${number(error, 2)}`)),
+      estimate(signed(margin, 2), margin_error),
+      !agent && estimate(place > 0 && number(loss, 2), loss_error),
     );
   return html(
     "table",
-    { class: "choices" },
-    html("thead", {}, html("tr", {}, heading("Move"), agent && heading(agent), heading("Expected points"))),
-    html("tbody", {}, choices.map(row)),
+    { class: classes("choices", agent && "compared") },
+    html("thead", {}, html("tr", {}, heading("Move"), agent && heading(agent), heading("Margin"), !agent && heading("Behind the best"))),
+    html("tbody", {}, values.map(row)),
   );
 }
 
 // A grid of percentages for each other seat, and the stock. Where hands are shown, the cards really held are ringed.
 export function chanceGrids(scene) {
-  if (!scene.chances) return [html("p", {}, "The final scores show what each hand adds up to, so no chances are given.")];
   const grid = (title, chances, holds) => {
     const cell = (name) => {
       const chance = chances[name] ?? 0;
@@ -51,5 +52,7 @@ export function chanceGrids(scene) {
   const ofSeat = ({ name, hand }, index) =>
     index !== scene.seat && grid(name, scene.chances[index], (card) => hand?.includes(card));
   const inNoHand = (card) => scene.seats.every(({ hand }) => hand && !hand.includes(card));
-  return [scene.seats.map(ofSeat), scene.stock_chances && grid("The stock", scene.stock_chances, inNoHand)];
+  const note = scene.chances_note && html("p", { class: "note" }, scene.chances_note);
+  if (scene.chances.every((chances) => Object.keys(chances).length === 0)) return note;
+  return [note, scene.seats.map(ofSeat), scene.stock_chances && grid("The stock", scene.stock_chances, inNoHand)];
 }

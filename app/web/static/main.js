@@ -5,17 +5,17 @@ import { card, loadDeck } from "./cards.js";
 import { byId, setChildren } from "./dom.js";
 import { Table } from "./play.js";
 import { clearProblem, showProblem } from "./problem.js";
-import { Replay, openRecord } from "./replay.js";
+import { Replay, openRecord, replayOfTable } from "./replay.js";
 import { SetupForm, startGame } from "./setup.js";
 
-const EMPTIED = "round-title round-task notes seats-left seats-top seats-right own-seat middle hand sheet log chances judgement";
+const EMPTIED = "round-title round-task facts notes seats-left seats-top seats-right own-seat middle hand sheet log chances judgement move-cost worst marks";
 
 let leaving = new AbortController();
 let screen = null;
 
 const address = () => new URLSearchParams(location.hash.slice(1));
 
-function route(setup) {
+function route() {
   leaving.abort();
   leaving = new AbortController();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
@@ -29,7 +29,7 @@ function route(setup) {
   Object.assign(byId("resume"), { hidden: !recall("table"), href: `#table=${recall("table")}` });
   screen = null;
   if (name === "table") screen = new Table(address().get("table"), leaving.signal);
-  if (name === "replay") screen = new Replay(address(), setup, leaving.signal);
+  if (name === "replay") screen = new Replay(address(), leaving.signal);
   screen?.refresh();
 }
 
@@ -54,7 +54,7 @@ async function start() {
   const table = () => `tables/${address().get("table")}`;
   const deal = (event) => {
     event.preventDefault();
-    if (form.check()) attempt(() => startGame(form.wish()));
+    attempt(() => form.deal());
   };
   const openChosenFile = ({ target }) => {
     const [file] = target.files;
@@ -62,7 +62,7 @@ async function start() {
     if (file) attempt(() => openRecord(file, setup));
   };
   const playAgain = async () => startGame(await request("GET", `${table()}/wish`));
-  const watch = async () => openRecord(new Blob([JSON.stringify(await request("GET", `${table()}/record`))]), setup);
+  const watch = async () => void (location.hash = `replay=${await replayOfTable(address().get("table"))}`);
   byId("setup-form").addEventListener("submit", deal);
   byId("play-again").addEventListener("click", () => attempt(playAgain));
   byId("watch").addEventListener("click", () => attempt(watch));
@@ -77,8 +77,8 @@ async function start() {
     width = innerWidth;
   });
   history.scrollRestoration = "manual";
-  addEventListener("hashchange", () => route(setup));
-  route(setup);
+  addEventListener("hashchange", route);
+  route();
 }
 
 start().catch((error) => showProblem(error.message, () => location.reload()));

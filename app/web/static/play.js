@@ -1,11 +1,12 @@
 // A game at the table. The server holds the position; this asks for one step at a time and paces them.
 
 import { GONE, STALE, leaveWith, recall, remember, request } from "./api.js";
-import { drawBoard, lastEvent, potTaken, trickIsFinished } from "./board.js";
+import { drawBoard, potTaken, trickIsFinished } from "./board.js";
 import { chip } from "./cards.js";
-import { byId, number, setChildren } from "./dom.js";
+import { Costliest } from "./costliest.js";
+import { byId, setChildren, signed } from "./dom.js";
 import { markHint, moveFocus } from "./hand.js";
-import { choiceTable } from "./insight.js";
+import { valueTable } from "./insight.js";
 import { isGameKey, isSecondPress } from "./keys.js";
 import { pause, sweepTrick, withFlight } from "./motion.js";
 import { backToForm, clearProblem, showProblem } from "./problem.js";
@@ -13,6 +14,7 @@ import { drawSheet, outcome } from "./sheet.js";
 
 // Milliseconds that a move stays alone on the table. A finished trick stays twice as long.
 const PACES = { slow: 1400, normal: 750, fast: 300, instant: 0 };
+const SLOW_HINT = 4000;
 
 const pace = () => PACES[byId("pace").value];
 const flight = () => Math.min(320, 0.6 * pace());
@@ -22,6 +24,12 @@ function dropSecondClick(event) {
   if (event.detail < 2) return;
   event.preventDefault();
   event.stopPropagation();
+}
+
+function prompt({ asking, seats, is_extra_turn, legal }) {
+  if (asking !== null) return `Give ${seats[asking].name} a card.`;
+  if (is_extra_turn) return legal.length > 1 ? "Play again, or decline." : "No card fits, so decline the extra turn.";
+  return legal[0] === "pass" ? "No card fits, so you must pass." : "Your turn.";
 }
 
 export class Table {
@@ -38,6 +46,7 @@ export class Table {
     this.#left = left;
     const on = (target, name, handler, capture) => target.addEventListener(name, handler, { signal: left, capture });
     leaveWith(left, `tables/${id}`);
+    new Costliest(id, left);
     on(document, "click", dropSecondClick, true);
     on(byId("pass"), "click", () => this.#play("pass"));
     on(byId("hint"), "click", () => this.#hint());
@@ -67,12 +76,12 @@ export class Table {
     drawBoard(scene, { swept: this.#swept, onPlay: (action) => this.#play(action) });
     Object.assign(byId("felt").dataset, { step: scene.step, turn: over ? "over" : mine ? "mine" : "theirs" });
     Object.assign(byId("pass"), { hidden: over || !scene.rows, disabled: !scene.legal.includes("pass") });
+    setChildren(byId("pass"), mine && scene.is_extra_turn ? "Decline" : "Pass");
     byId("pass").className = scene.legal[0] === "pass" ? "primary" : "";
     Object.assign(byId("hint"), { hidden: over, disabled: !mine });
     byId("result").hidden = !over;
     byId("advice").hidden = true;
-    const prompt = scene.legal[0] === "pass" ? "No card fits, so you must pass." : "Your turn.";
-    setChildren(byId("status"), lastEvent(scene), mine && ` ${prompt}`);
+    setChildren(byId("status"), scene.event, mine && ` ${prompt(scene)}`);
     if (mine && this.#byKeyboard) moveFocus(0);
   }
 
@@ -148,16 +157,20 @@ export class Table {
     if (!scene || scene.mover !== scene.seat || byId("hint").disabled) return;
     byId("hint").disabled = true;
     setChildren(byId("status"), "Thinking…");
+    const excuse = () => this.#scene === scene && !this.#left.aborted && byId("status").append(" The very first hint also compiles the coach.");
+    const late = setTimeout(excuse, SLOW_HINT);
     const answer = await this.#post("hint", scene).catch((error) => error);
+    clearTimeout(late);
     if (this.#scene !== scene || this.#left.aborted) return;
     this.redraw();
     if (answer instanceof Error) return this.#fail(answer, () => this.#hint());
     clearProblem();
-    const best = answer.choices[0].action;
-    setChildren(byId("advice-table"), choiceTable(answer.choices));
+    const [{ action, margin }] = answer.values;
+    setChildren(byId("advice-table"), valueTable(answer.values));
+    setChildren(byId("advice-caveat"), answer.caveat);
     byId("advice").hidden = false;
-    setChildren(byId("status"), "Hint: ", chip(best), ` for about ${number(answer.choices[0].points, 1)} points in this round.`);
-    markHint(best);
+    setChildren(byId("status"), scene.asking === null ? "Hint: " : "Hint: give ", chip(action), `, for a margin of about ${signed(margin, 1)} in this round.`);
+    markHint(action);
   }
 
   #fail(error, retry) {

@@ -1,22 +1,30 @@
 // The replay viewer. The address holds the position, so that a reload or a bookmark returns to it.
 
 import { GONE, leaveWith, request } from "./api.js";
-import { drawBoard, lastEvent } from "./board.js";
-import { byId, html, setChildren, update } from "./dom.js";
-import { chanceGrids, choiceTable } from "./insight.js";
+import { drawBoard } from "./board.js";
+import { byId, html, number, setChildren, update } from "./dom.js";
+import { chanceGrids, valueTable } from "./insight.js";
 import { isGameKey } from "./keys.js";
 import { withFlight } from "./motion.js";
 import { backToForm, clearProblem, showProblem } from "./problem.js";
+import { Review, cost } from "./review.js";
 import { outcome } from "./sheet.js";
 
 const FLIGHT = 220;
 const AUTOPLAY = 900;
+const WORST = 5;
 
 export async function openRecord(file, setup) {
   const most = setup.max_upload;
   if (file.size > most) throw new Error(`A file of records may be at most ${most / 2 ** 20} MiB.`);
   const { id } = await request("POST", "replays", file);
   location.hash = `replay=${id}`;
+}
+
+// Opens a finished game's record. Returns the replay's id.
+export async function replayOfTable(table) {
+  const record = await request("GET", `tables/${table}/record`);
+  return (await request("POST", "replays", new Blob([JSON.stringify(record)]))).id;
 }
 
 // Runs the newest job as soon as the one before it is done, and drops those in between, and all once `left`.
@@ -43,8 +51,10 @@ export class Replay {
   #timer = null;
   #loading;
   #judging;
+  #review = null; // of the seat that the game is seen from
+  #reviewing;
 
-  constructor(address, setup, left) {
+  constructor(address, left) {
     const whole = (name) => Math.max(0, Number.parseInt(address.get(name)) || 0);
     this.#id = address.get("replay");
     this.#left = left;
@@ -52,6 +62,7 @@ export class Replay {
     this.#judging = newestOnly(left);
     this.#at = { game: whole("game"), position: whole("position"), seat: whole("seat") };
     this.#at.all_hands = address.get("all_hands") === "true";
+    this.#reviewing = address.get("review") === "true";
     const on = (id, name, handler) => byId(id).addEventListener(name, handler, { signal: left });
     on("to-start", "click", () => this.#go({ position: 0 }));
     on("step-back", "click", () => this.#step(-1));
@@ -66,10 +77,12 @@ export class Replay {
       if (target.reportValidity()) this.#go({ game: target.valueAsNumber - 1, position: 0, seat: 0 });
     });
     on("judge", "change", () => this.#judge());
+    on("next-choice", "click", () => this.#toNextChoice());
+    on("run-review", "click", () => this.#setReviewing(!this.#review?.isRunning));
     document.addEventListener("keydown", (event) => this.#key(event), { signal: left });
     leaveWith(left, `replays/${this.#id}`);
     left.addEventListener("abort", () => this.#autoplay(false));
-    setChildren(byId("judge"), setup.opponents.map((name) => html("option", { value: name }, name)));
+    left.addEventListener("abort", () => this.#review?.stop());
   }
 
   refresh() {
@@ -80,14 +93,15 @@ export class Replay {
     const scene = this.#scene;
     if (!scene) return;
     drawBoard(scene);
-    const next = scene.mover === null ? `${outcome(scene)}.` : `${scene.seats[scene.mover].name} to move.`;
-    setChildren(byId("status"), `${lastEvent(scene)} ${next.replace("!.", "!")}`);
+    const duty = scene.asking !== null ? "give a card" : scene.is_extra_turn ? "move again" : "move";
+    const next = scene.mover === null ? `${outcome(scene)}.` : `${scene.seats[scene.mover].name} to ${duty}.`;
+    setChildren(byId("status"), `${scene.event} ${next.replace("!.", "!")}`);
     setChildren(byId("chances-title"), "Who holds what, as ", html("bdi", {}, scene.seats[scene.seat].name), " can tell");
     update(byId("chances"), chanceGrids(scene));
     this.#drawControls(scene);
   }
 
-  #drawControls({ at, last, games, rounds, seats }) {
+  #drawControls({ at, last, games, rounds, seats, agents }) {
     const offer = (id, options, chosen) => {
       const shown = [...byId(id).options].map((option) => [option.value, option.textContent]);
       if (String(shown) !== String(options)) {
@@ -99,6 +113,8 @@ export class Replay {
     const begun = rounds.findLast((round) => round.start <= at.position);
     offer("replay-round", rounds.map((round) => [round.start, round.title]), begun.start);
     offer("replay-seat", seats.map((seat, index) => [index, seat.name]), at.seat);
+    offer("judge", agents.map((name) => [name, name]), agents.find((name) => name === byId("judge").value) ?? agents[0]);
+    byId("next-choice").disabled = this.#nextChoice() === undefined;
     Object.assign(byId("position"), { max: last, value: this.#at.position });
     Object.assign(byId("replay-game"), { max: games, value: at.game + 1 });
     byId("replay-game").closest("label").hidden = games < 2;
@@ -106,6 +122,56 @@ export class Replay {
     byId("felt").dataset.step = at.position;
     setChildren(byId("game-count"), `Game (of ${games})`);
     setChildren(byId("position-text"), `${at.position} / ${last}`);
+  }
+
+  #drawReview() {
+    const [review, { last, seats }] = [this.#review, this.#scene];
+    const goThere = (event, { position }) => {
+      event.preventDefault(); // the address would lay the table anew
+      this.#go({ position });
+      scrollTo(0, 0);
+    };
+    const mark = ({ position, loss }) =>
+      html("button", {
+        type: "button",
+        "data-key": position,
+        "--place": position / last,
+        title: `A mistake that cost ${number(loss, 2)}`,
+        onclick: () => this.#go({ position }),
+      });
+    setChildren(byId("review-title"), "Where ", html("bdi", {}, seats[review.seat].name), " lost points");
+    setChildren(byId("run-review"), review.isRunning ? "Stop" : review.total === null ? "Review" : "Go on");
+    byId("run-review").hidden = review.isDone;
+    setChildren(byId("review-progress"), review.progress());
+    setChildren(byId("review-caveat"), review.caveat || "A coach judges each choice of this seat, in a few seconds.");
+    update(byId("worst"), review.worst(WORST, goThere));
+    update(byId("marks"), review.verdicts.filter((verdict) => verdict.is_mistake).map(mark));
+  }
+
+  // While it is on, the review follows the game and the seat that are shown.
+  #setReviewing(on) {
+    if (!this.#scene) return;
+    const { game, seat } = this.#scene.at;
+    this.#reviewing = on;
+    if (game !== this.#review?.game || seat !== this.#review?.seat) {
+      this.#review?.stop();
+      this.#review = new Review(this.#id, game, seat);
+      for (const id of ["worst", "marks"]) setChildren(byId(id));
+    }
+    if (on) this.#review.run(() => this.#drawReview());
+    else this.#review.stop();
+    this.#drawReview();
+    // Last, as Safari throws if it comes too often.
+    history.replaceState(null, "", `#replay=${this.#id}&${new URLSearchParams({ ...this.#scene.at, review: on })}`);
+  }
+
+  #nextChoice() {
+    return this.#scene?.choice_positions.find((position) => position > this.#at.position);
+  }
+
+  #toNextChoice() {
+    const position = this.#nextChoice();
+    if (position !== undefined) this.#go({ position });
   }
 
   #step(by) {
@@ -132,8 +198,7 @@ export class Replay {
     withFlight(scene, follows ? FLIGHT : 0, () => this.redraw());
     if (at.position === scene.last) this.#autoplay(false);
     this.#judge();
-    // Last, as Safari throws if it comes too often.
-    history.replaceState(null, "", `#replay=${this.#id}&${new URLSearchParams(scene.at)}`);
+    this.#setReviewing(this.#reviewing);
   }
 
   #fail(error, wanted) {
@@ -149,6 +214,7 @@ export class Replay {
     const note = (text) => html("p", { class: "note" }, text);
     const say = (text) => setChildren(byId("judgement"), note(text));
     if (!scene) return;
+    setChildren(byId("move-cost"));
     if (scene.mover === null) return say("The round is over.");
     if (scene.mover !== scene.seat && !scene.at.all_hands) return say("Show all hands to see this seat's choice.");
     say("Thinking…");
@@ -157,7 +223,9 @@ export class Replay {
       const answer = await request("POST", `replays/${this.#id}/judgement`, asked).catch((error) => error);
       if (this.#scene !== scene || byId("judge").value !== agent || this.#left.aborted) return;
       if (answer instanceof Error) return say(answer.message);
-      setChildren(byId("judgement"), choiceTable(answer.choices, { agent, played: answer.played }), answer.notes.map(note));
+      const { verdict, values, played, notes, caveat } = answer;
+      setChildren(byId("move-cost"), verdict && ["The next move: ", cost(verdict)]);
+      setChildren(byId("judgement"), valueTable(values, { agent, played }), [...notes, caveat].map(note));
     });
   }
 
@@ -170,8 +238,9 @@ export class Replay {
   #key(event) {
     const by = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key];
     const typing = event.target === byId("replay-game") && event.target.valueAsNumber !== this.#at.game + 1;
-    if (!by || typing || !isGameKey(event)) return;
+    if (!(by || event.key.toLowerCase() === "n") || typing || !isGameKey(event)) return;
     event.preventDefault();
-    this.#step(by);
+    if (by) this.#step(by);
+    else this.#toNextChoice();
   }
 }

@@ -2,8 +2,10 @@
 
 import { recall, remember, request, thisTab } from "./api.js";
 import { byId, html, range, setChildren } from "./dom.js";
-import { field, labelled, option } from "./fields.js";
+import { labelled, option, ruleFields } from "./fields.js";
+import { catalogue, gameOptions } from "./games.js";
 import { clearProblem, showProblem } from "./problem.js";
+import { Rounds } from "./rounds.js";
 
 // It closes the table that this tab dealt before; other tabs keep theirs.
 export async function startGame(wish) {
@@ -16,86 +18,158 @@ export async function startGame(wish) {
   location.hash = `table=${id}`;
 }
 
+const fault = html("p", { id: "fault", role: "status" });
+
 export class SetupForm {
   #setup;
+  #games;
   #chosen; // also what is out of sight: the other games' house rules, and the opponents of further seats
-  #fields = []; // for each house rule: its name, and a function that reads its value
+  #able; // the opponents that can play by these rules, the default first
+  #readRules;
+  #asked = null; // the latest rules that the server was asked about
 
   constructor(setup) {
     this.#setup = setup;
+    this.#games = catalogue(setup);
     this.#chosen = keptChoices(setup);
-    const { game, opponent } = this.#chosen;
-    setChildren(byId("game"), setup.games.map(({ name, title }) => option(name, title, game)));
-    setChildren(byId("opponent"), setup.opponents.map((name) => option(name, name, opponent)));
+    this.#able = setup.opponents;
+    setChildren(byId("game"), gameOptions(this.#games, this.#chosen.game));
     Object.assign(byId("name"), { maxLength: setup.max_name, value: recall("name") ?? "" });
-    byId("game").addEventListener("change", () => this.#drawGame());
-    byId("players").addEventListener("change", ({ target }) => {
-      this.#chosen.players = Number(target.value);
-      this.#drawSeats();
+    const on = (id, handler) => byId(id).addEventListener("input", ({ target }) => handler(target));
+    on("game", () => this.#drawGame());
+    on("players", ({ value }) => {
+      this.#chosen.players = Number(value);
+      this.#drawOpponents();
     });
-    byId("opponent").addEventListener("change", () => {
-      this.#chosen.seats = [];
-      this.#drawSeats();
+    on("opponent", ({ value }) => {
+      Object.assign(this.#chosen, { opponent: value, seats: [] });
+      this.#drawOpponents();
     });
-    for (const name of ["change", "click"]) byId("setup-form").addEventListener(name, () => this.#keep());
-    byId("setup-form").addEventListener("input", clearProblem);
+    on("seat-choices", ({ value, dataset }) => (this.#chosen.seats[dataset.place] = value));
+    on("setup-form", () => this.#changed());
     this.#drawGame();
+    this.#changed();
   }
 
-  wish() {
-    const values = this.#fields.map(([name, read]) => [name, read()]);
-    return {
-      game: byId("game").value,
-      players: Number(byId("players").value),
-      rules: Object.fromEntries(values.filter(([, value]) => value !== "")),
-      opponents: [...byId("seat-choices").querySelectorAll("select")].map((select) => select.value),
-      name: byId("name").value,
-    };
-  }
-
-  // The browser's own check says nothing of a field that is folded away.
-  check() {
+  // Shows what is wrong, or else opens the table.
+  async deal() {
     const wrong = byId("setup-form").querySelector("input:invalid");
-    if (!wrong) return true;
-    wrong.closest("details")?.setAttribute("open", "");
-    showProblem(`${wrong.labels[0].firstChild.textContent}: ${wrong.validationMessage}`);
-    wrong.focus();
-    return false;
+    if (wrong) {
+      showProblem(`${wrong.ariaLabel ?? wrong.labels[0].firstChild.textContent}: ${wrong.validationMessage}`);
+      return reveal(wrong); // the browser's own check says nothing of a field that is folded away
+    }
+    try {
+      await this.#ask();
+    } catch (error) {
+      if (error.keys) reveal(fieldAt(error.keys).querySelector("input, select, button"));
+      throw error;
+    }
+    const opponents = [...byId("seat-choices").querySelectorAll("select")].map((select) => select.value);
+    await startGame({ ...this.#rules(), opponents, name: byId("name").value });
   }
 
-  #keep() {
-    const { game, rules, opponents } = this.wish();
-    Object.assign(this.#chosen, { game, opponent: byId("opponent").value });
-    this.#chosen.rules[game] = rules;
-    this.#chosen.seats.splice(0, opponents.length, ...opponents);
+  get #game() {
+    return this.#games.find(({ name }) => name === byId("game").value);
+  }
+
+  #rules() {
+    return { game: this.#game.game, players: Number(byId("players").value), rules: this.#readRules() };
+  }
+
+  #changed() {
+    clearProblem();
+    if (byId("setup-form").querySelector("#house-rules input:invalid")) return;
+    this.#chosen.game = this.#game.name;
+    this.#chosen.rules[this.#game.name] = this.#readRules();
     thisTab.remember("form", JSON.stringify({ setup: this.#setup, chosen: this.#chosen }));
+    if (JSON.stringify(this.#rules()) !== JSON.stringify(this.#asked)) this.#ask().catch(() => {}); // Deal will tell
+  }
+
+  // The server puts the rules into words, says who can play by them, or says what is wrong with them.
+  async #ask() {
+    const asked = (this.#asked = this.#rules());
+    try {
+      const answer = await request("POST", "rules", asked);
+      if (asked === this.#asked) this.#show(answer);
+    } catch (error) {
+      if (asked === this.#asked && error.keys) showFault(error);
+      throw error;
+    }
+  }
+
+  #show({ about, contracts, opponents }) {
+    fault.remove();
+    setChildren(byId("about-game"), about);
+    for (const [name, text] of Object.entries(contracts)) {
+      const contract = fieldAt(["contracts", name]);
+      if (contract.matches(".contract")) setChildren(contract.querySelector(".about"), text);
+    }
+    if (String(opponents) === String(this.#able)) return;
+    this.#able = opponents;
+    this.#drawOpponents();
   }
 
   #drawGame() {
-    const game = this.#setup.games.find(({ name }) => name === byId("game").value);
+    const game = this.#game;
     const players = game.players.includes(this.#chosen.players) ? this.#chosen.players : game.usual_players;
-    const rules = this.#chosen.rules[game.name] ?? {};
+    const rules = this.#chosen.rules[game.name] ?? game.rules;
+    const fits = (other) => other.game !== "femkamp" && game.players.every((count) => other.players.includes(count));
+    const [elements, read] = ruleFields(game, rules, new Rounds(this.#games.filter(fits), rules.contracts).makers);
+    this.#readRules = read;
     setChildren(byId("about-game"), game.about);
     setChildren(byId("players"), game.players.map((count) => option(count, count, players)));
-    const fields = game.options.map((rule) => [rule.name, ...field(rule, rules[rule.name] ?? rule.default)]);
-    this.#fields = fields.map(([name, , read]) => [name, read]);
-    setChildren(byId("house-rules"), fields.map(([, element]) => element));
-    this.#drawSeats();
+    setChildren(byId("house-rules"), elements);
+    if (game.name === "tricks") byId("house-rules").closest("details").open = true; // they are the game
+    this.#asked = null;
+    this.#drawOpponents();
   }
 
-  #drawSeats() {
-    const seat = (at) => {
-      const chosen = this.#chosen.seats[at] ?? byId("opponent").value;
-      return labelled(`Seat ${at + 1}`, html("select", {}, this.#setup.opponents.map((name) => option(name, name, chosen))));
+  // A choice that cannot play by these rules is kept for others.
+  #drawOpponents() {
+    const options = (...wanted) => {
+      const chosen = wanted.find((name) => this.#able.includes(name));
+      return this.#able.map((name) => option(name, name, chosen));
     };
+    const { opponent, seats } = this.#chosen;
+    const seat = (at) => labelled(`Seat ${at + 1}`, html("select", { "data-place": at }, options(seats[at], opponent)));
+    setChildren(byId("opponent"), options(opponent));
     setChildren(byId("seat-choices"), range(Number(byId("players").value) - 1).map(seat));
   }
+}
+
+// The control that these keys lead to, as far as they do.
+function fieldAt(keys) {
+  const tidy = (text) => text.trim().replace(/\s+/g, " ");
+  const within = (holder, key) =>
+    [...holder.querySelectorAll("[data-rule]")].find(
+      (field) => tidy(field.dataset.rule) === tidy(key) && field.parentElement.closest("[data-rule], #house-rules") === holder,
+    ) ?? holder;
+  return keys.reduce(within, byId("house-rules"));
+}
+
+function showFault({ keys, message }) {
+  const field = fieldAt(keys);
+  setChildren(fault, message);
+  if (field.matches("label")) field.after(fault);
+  else if (field.matches("#house-rules")) field.prepend(fault);
+  else field.querySelector("legend, summary").after(fault);
+  unfold(fault);
+}
+
+function unfold(element) {
+  for (const part of byId("setup-form").querySelectorAll("details")) part.open ||= part.contains(element);
+}
+
+function reveal(control) {
+  unfold(control);
+  control.focus();
 }
 
 // What this tab chose before a reload, unless the server has since been started with other flags.
 function keptChoices(setup) {
   const kept = JSON.parse(thisTab.recall("form"));
   if (JSON.stringify(kept?.setup) === JSON.stringify(setup)) return kept.chosen;
-  const { game, players, rules } = setup.start;
-  return { game, players, rules: { [game]: rules }, opponent: setup.opponents[0], seats: [] };
+  const { players, rules, preset } = setup.start;
+  const game = preset ?? setup.start.game;
+  return { game, players, rules: { [game]: rules }, opponent: null, seats: [] };
 }

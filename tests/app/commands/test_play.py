@@ -3,6 +3,8 @@ import os
 import re
 import subprocess
 import sys
+from itertools import cycle
+from types import SimpleNamespace
 
 import pytest
 
@@ -14,6 +16,7 @@ from fantan.engine.records import read_records, replay_record
 from tests.common import run_cli
 
 EVERY_MOVE = "".join(f"{fantan.card_name(action).lower()}\n" for action in range(53))
+ASKING = "--game", "ristiseiska", "--seed", 2
 
 
 class First:
@@ -39,7 +42,7 @@ def play(monkeypatch):
     return run
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", [*GAMES, "hearts", "ristiseiska", "badam_satti"])
 def test_every_game_can_be_played_to_its_end(play, game, tmp_path):
     result = play(EVERY_MOVE * 100, "--game", game, "--records", tmp_path / "mitt spill ø.jsonl")
     (record,) = read_records(tmp_path / "mitt spill ø.jsonl")
@@ -63,6 +66,41 @@ def test_commands_and_slips_make_no_move_and_show_no_hidden_card(play, tmp_path)
     table = "".join(line for line in result.out.splitlines(keepends=True) if "as in 7H" not in line)
     shown = set(map(fantan.parse_card, re.findall(r"\b[A2-9TJQK](?:[♣♦♥♠]|[CDHS]\b)", table)))
     assert shown == {*game.view(0).hand, *(card for _, card in game.view(0).history)}
+
+
+def test_a_gift_is_told_to_its_two_seats_alone_and_an_extra_turn_can_be_declined(play, tmp_path):
+    result = play(f"decline\n{EVERY_MOVE}".replace("\n", "\nd\n") * 100, *ASKING, "--records", tmp_path / "r")
+    *_, game = replay_record(*read_records(tmp_path / "r"))
+    names = ["You", *(f"heuristic {seat}" for seat in (1, 2, 3))]
+    gifts = [
+        f"{names[giver]} gave {'a card' if card == fantan.HIDDEN else fantan.card_name(card)} to {names[to]}."
+        for giver, to, card in game.view(0).gifts
+    ]
+    told = [line.lstrip("> ") for line in re.sub("(?s)╭.*?: [^\n]*\n", "", result.out).splitlines()]
+    assert [line for line in told if " gave " in line][: len(gifts)] == gifts
+    assert {(giver == 0, to == 0) for giver, to, _ in game.view(0).gifts} == {(0, 0), (0, 1), (1, 0)}
+    assert "You declined the extra turn." in told and "You to give" in result.out
+
+
+def test_pimc_takes_the_champions_place_in_a_game_that_it_cannot_play(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("rules\n"))
+    result = run_cli("play", "--game", "hearts", "--seed", 1)
+    assert "pimc 1" in result.out and "must lead it to the first trick" in " ".join(result.out.split())
+    refused = run_cli("play", "champion", "--game", "hearts")
+    assert (refused.status, refused.out) == (2, "") and "champion reads the observation v0" in refused.err
+
+
+def test_the_costliest_moves_are_offered_where_a_person_can_answer(monkeypatch, tmp_path):
+    moves = cycle(EVERY_MOVE.split())
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(isatty=lambda: True))
+    monkeypatch.setattr("builtins.input", lambda prompt: "y" if "costliest" in prompt else next(moves))
+    flags = "--game", "tricks", "--rule", "card_points.K=9", "--rule", "ranks=7", "--seed", 3
+    result = run_cli("play", "heuristic", *flags, "--records", tmp_path / "r")
+    worst = fantan.review(tmp_path / "r", seat=0).worst[0]
+    first, *others = re.findall("Move .*", result.out)
+    assert first.startswith(f"Move {worst.move}: {worst.played} cost {worst.loss:.2f} +/- ")
+    assert first.endswith(f"beside {worst.best}: a mistake.") and len(others) == 2
+    assert "coach's estimate" in result.out
 
 
 def test_enter_makes_only_a_forced_move(play):

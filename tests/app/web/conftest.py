@@ -4,6 +4,9 @@ from contextlib import contextmanager
 
 import pytest
 
+from fantan.agents.search.judge import Judge
+from fantan.app.table import coach
+from fantan.app.web import analyses
 from tests.app.web.serving import serving
 
 _PATIENCE = 180_000  # milliseconds; only a failing test waits so long, but a busy machine may be compiling
@@ -15,6 +18,17 @@ _QUIET = (
     "--disable-component-update",
     "--disable-sync",
 )
+
+
+@pytest.fixture(autouse=True)
+def judge(request, monkeypatch):
+    """A hasty one, unless a test asks for "usual"."""
+    if getattr(request, "param", None) != "usual":
+        monkeypatch.setattr(coach, "_judge", lambda rules: Judge(rules, "pimc:worlds=16", worlds=128))
+        monkeypatch.setattr(analyses, "ADVICE_WORLDS", 64)
+    yield
+    coach.move_values.cache_clear()
+    coach.verdict.cache_clear()
 
 
 @pytest.fixture

@@ -16,9 +16,12 @@ from fantan.app.web.server import build_app, listen, server_config
 from fantan.engine.cards import FULL_DECK, names_in
 from fantan.engine.records import replay_record
 from fantan.engine.rules import Rules
+from fantan.engine.wording import card_in_words
 from tests.common import play_randomly
 
 CARD = re.compile(r"\b[A2-9TJQK][CDHS]\b")
+_IN_WORDS = {card_in_words(card): fantan.card_name(card) for card in range(52)}
+_CARD_IN_WORDS = re.compile("|".join(_IN_WORDS))
 
 
 class Site(httpx.Client):
@@ -40,6 +43,10 @@ class Site(httpx.Client):
 
     def open_table(self, *args, **more):
         return f"tables/{self.wish(*args, **more).raise_for_status().json()['id']}"
+
+    def open_replay(self, content):
+        content = json.dumps(content) if isinstance(content, dict) else content
+        return f"replays/{self.post('replays', content=content).raise_for_status().json()['id']}"
 
     def play(self, table, until=lambda scene: False):
         """Make the first legal move at each turn. Returns the last scene."""
@@ -87,21 +94,29 @@ def serving(agents=("heuristic",), seed=1, **settings):
                 thread.join()
 
 
-def known_cards(record):
-    """For each step of a table, the cards that seat 0 has seen in that round."""
+def known_cards(record, seat=0):
+    """For each step of a table, or position of a replay, the cards that a seat has seen in that round."""
     games, known = replay_record(record), []
     game = next(games)
     for entry in record["rounds"]:
-        seen = {*entry["hands"][0], *names_in(FULL_DECK & ~game.rules.deck(entry["round"]))}
+        seen = {*entry["hands"][seat], *names_in(FULL_DECK & ~game.rules.deck(entry["round"]))}
         known.append(set(seen))
         stock = iter(entry["stock"])
         for move in entry["moves"]:
             card = next(stock, None) if move == "pass" else move
-            if move != "pass" or game.current_player == 0:
+            asking = game.view(0).asking
+            if (move != "pass" and asking is None) or seat in (game.current_player, asking):
                 seen.add(card)
             known.append(set(seen))
             game = next(games)
     return known
+
+
+def cards_named(reply):
+    """In letters or in words. The rules' own words, which may name the opening card, do not count."""
+    text = json.dumps({key: value for key, value in reply.items() if key not in ("id", "round")})
+    in_words = (_IN_WORDS[words] for words in _CARD_IN_WORDS.findall(text))
+    return {*CARD.findall(text + json.dumps(reply.get("round"))), *in_words}
 
 
 def hidden_cards_sent(replies, record):
@@ -110,6 +125,6 @@ def hidden_cards_sent(replies, record):
     for path, text in replies:
         if path.startswith("/api/tables") and "rounds" not in (reply := json.loads(text)):
             step = reply.get("step", step)
-            hidden |= set(CARD.findall(text if "id" not in reply else "")) - known[step]
+            hidden |= cards_named(reply) - known[step]
     assert step == len(known) - 1, "the replies do not reach the game's end"
     return hidden

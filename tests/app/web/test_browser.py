@@ -30,8 +30,9 @@ MARKUP = "<img src=x onerror=f()>"
 
 
 def test_a_whole_femkamp_by_clicking_with_a_reload_and_then_its_replay(page, site, tmp_path):
-    page.set_viewport_size({"width": 800, "height": 660})  # fewer pixels to paint, 300 times over
-    step, sheets, drawn = deal(page, "femkamp"), [], []
+    page.set_viewport_size({"width": 800, "height": 660})  # fewer pixels to paint, 180 times over
+    sit_at(page, site, site.open_table("femkamp", rules={"order": ["no_queens", "fan_tan", "grand"]}))
+    step, sheets, drawn = wait_for_person(page), [], []
     while not is_over(page):
         if page.is_visible("#next-round"):
             sheets.append(sheet(page))
@@ -64,14 +65,14 @@ def test_a_whole_femkamp_by_clicking_with_a_reload_and_then_its_replay(page, sit
     by_seat = [[entry["points"][seat] for entry in record["rounds"]] for seat in range(4)]
     for played, shown in enumerate([*sheets, sheet(page)], 1):
         assert shown == [[*points[:played], sum(points[:played])] for points in by_seat]
-    assert len(sheets) == 4
+    assert len(sheets) == 2
     assert any(path.endswith("/hint") for path, _ in site.replies)
     assert hidden_cards_sent(site.replies, record) == set()
 
     page.click("#watch")
-    page.select_option("#replay-round", label="4. Fan Tan")
+    page.select_option("#replay-round", label="2. Fan Tan")
     expect(page.locator("#round-title")).to_contain_text("Fan Tan")
-    assert set(cards(page, "#hand")) == set(record["rounds"][3]["hands"][0])
+    assert set(cards(page, "#hand")) == set(record["rounds"][1]["hands"][0])
 
 
 def test_a_domino_game_by_clicking_on_a_phone(page, site):
@@ -154,7 +155,7 @@ def test_the_form_offers_every_rule_and_names_stay_text(page, site):
     for game, spec in SPECS.items():
         page.select_option("#game", game)
         offered = page.locator("#house-rules [name]").evaluate_all("all => all.map(field => field.name)")
-        assert {name.partition(".")[0] for name in offered} == set(spec.defaults)
+        assert {name.partition(".")[0] for name in offered} == set(spec.defaults), game
         counts = page.locator("#players option").all_inner_texts()
         assert counts == [str(count) for count in range(spec.min_players, spec.max_players + 1)]
 
@@ -166,7 +167,7 @@ def test_the_form_offers_every_rule_and_names_stay_text(page, site):
     page.select_option("#game", "femkamp")
     page.select_option("#players", "3")
     page.get_by_role("button", name="Drop the last").click()
-    page.locator("[name=order]").first.select_option("grand")
+    page.locator("select[name=order]").first.select_option("grand")
     page.fill("[name='points.queen']", "7")
     page.select_option("[name=opening]", "7C")
     page.fill("#name", MARKUP)

@@ -51,12 +51,12 @@ def test_a_wrong_value_that_is_folded_away_is_shown(page):
 def test_rounds_are_swapped_and_a_missing_one_is_named(page):
     page.get_by_text("House rules").click()
     page.select_option("#game", "femkamp")
-    page.locator("[name=order]").last.select_option("fan_tan")
-    assert values(page, "[name=order]") == ["no_tricks", "no_clubs", "no_queens", "grand", "fan_tan"]
+    page.locator("select[name=order]").last.select_option("fan_tan")
+    assert values(page, "select[name=order]") == ["no_tricks", "no_clubs", "no_queens", "grand", "fan_tan"]
     assert "Not played" not in page.inner_text("#house-rules")
     page.get_by_role("button", name="Drop the last").click()
-    page.locator("[name=order]").last.select_option("no_clubs")
+    page.locator("select[name=order]").last.select_option("no_clubs")
     assert "Not played: Fan Tan, Grand." in page.inner_text("#house-rules")
     page.reload()
-    expect(page.locator("[name=order]")).to_have_count(4)
-    assert values(page, "[name=order]") == ["no_tricks", "no_clubs", "no_queens", "no_clubs"]
+    expect(page.locator("select[name=order]")).to_have_count(4)
+    assert values(page, "select[name=order]") == ["no_tricks", "no_clubs", "no_queens", "no_clubs"]

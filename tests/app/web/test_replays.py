@@ -13,10 +13,6 @@ from tests.app.web.serving import CARD, record_of
 from tests.damage import damaged_bytes
 
 
-def upload(site, content):
-    return f"replays/{site.post('replays', content=content).raise_for_status().json()['id']}"
-
-
 def names(cards):
     return set(map(fantan.card_name, cards))
 
@@ -31,7 +27,7 @@ def names(cards):
 )
 def test_every_position_matches_the_game(site, options):
     record = record_of(**options)
-    replay, games = upload(site, json.dumps(record)), replay_record(record)
+    replay, games = site.open_replay(record), replay_record(record)
     last = site.get(replay).json()["last"]
     assert last + 1 == sum(len(entry["moves"]) + 1 for entry in record["rounds"])
     for position in range(last + 1):
@@ -52,14 +48,14 @@ def test_every_position_matches_the_game(site, options):
 
 def test_one_seats_replay_shows_no_other_hand(site):
     record = record_of()
-    scene = site.get(upload(site, json.dumps(record)), params={"seat": 2}).json()
+    scene = site.get(site.open_replay(record), params={"seat": 2}).json()
     del scene["chances"]
     assert set(CARD.findall(json.dumps(scene))) == set(record["rounds"][0]["hands"][2])
 
 
 def test_a_judgement_gives_the_agents_own_choice(site):
     record = record_of("no_clubs")
-    replay, game = upload(site, json.dumps(record)), next(replay_record(record))
+    replay, game = site.open_replay(record), next(replay_record(record))
 
     def judged(agent, position=0):
         return site.post(f"{replay}/judgement", json={"game": 0, "position": position, "agent": agent})
@@ -77,7 +73,7 @@ def test_files_open_as_people_save_them(site):
     lines = "\r\n\r\n".join(json.dumps(record, ensure_ascii=False) for record in records)
     saved = [lines.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")]
     for content in (*saved, json.dumps(records, indent=2), json.dumps(records)):
-        replay = upload(site, content)
+        replay = site.open_replay(content)
         assert [seat["name"] for seat in site.get(replay).json()["seats"]] == ["Åse", "Bjørn", "x 2", "x 3"]
         assert site.get(replay, params={"game": 1}).json()["round"]["title"] == "Grand"
         site.delete(replay)
@@ -105,7 +101,7 @@ def test_a_bad_file_is_refused_by_its_cause(site, monkeypatch):
 
 
 def test_a_bad_game_or_place_leaves_the_rest_open(site):
-    replay = upload(site, json.dumps(record_of()) + "\n{}")
+    replay = site.open_replay(json.dumps(record_of()) + "\n{}")
     assert "Line 2" in site.get(replay, params={"game": 1}).text
     for place in (
         {"game": 2},
@@ -124,7 +120,7 @@ def test_damaged_games_in_a_list_are_skipped_up_to_a_limit(site, monkeypatch, in
     good = record_of()
     content = json.dumps([{}, {}, good, {}, {}, {}, good], indent=indent)
     monkeypatch.setattr(uploads, "MAX_SKIPPED_GAMES", 2)
-    replay = upload(site, content)
+    replay = site.open_replay(content)
     scene = site.get(replay, params={"skip": 1}).json()
     assert scene["at"]["game"] == 2
     assert f"Games 1 to 2 are damaged, and were skipped; line {2 if indent else 1}: " in scene["skipped"]
@@ -146,13 +142,13 @@ def test_a_damaged_file_is_opened_or_refused_by_a_message():
 def test_what_reading_a_record_warns_of_is_in_each_scene(site):
     content = json.dumps(record_of()).replace('"format": 1', '"format": 1.000')
     for _ in range(2):
-        (note,) = site.get(upload(site, content)).json()["notes"]
+        (note,) = site.get(site.open_replay(content)).json()["notes"]
         assert "such as 1.000, which is read as 1" in note
 
 
 def test_open_replays_are_limited(site):
     content = json.dumps(record_of())
-    opened = [upload(site, content) for _ in range(limits.MAX_REPLAYS)]
+    opened = [site.open_replay(content) for _ in range(limits.MAX_REPLAYS)]
     assert site.post("replays", content=content).status_code == 429
     site.delete(opened[0])
     assert site.post("replays", content=content).status_code == 200

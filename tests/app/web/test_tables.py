@@ -144,7 +144,7 @@ def test_thinking_bots_hold_up_no_other_table_and_move_once(slow):
 
 
 def test_hints_beyond_the_limit_are_refused_at_once(site, slow, monkeypatch):
-    monkeypatch.setattr(tables, "choices", slow().act)
+    monkeypatch.setattr(tables, "hint", lambda view: {"slowly": slow().act(view)})
     table = site.open_table()
     step = {"step": site.play(table, my_turn)["step"]}
     with ThreadPoolExecutor(limits.MAX_ANALYSES) as pool:

@@ -1,0 +1,75 @@
+"""What the bots make of a view, as the page shows it: the worth of its moves, and who may hold what."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from fantan.agents.search.advice import advise
+from fantan.app.table import coach
+from fantan.app.web.limits import ADVICE_WORLDS, REVIEW_SECONDS
+from fantan.arena.review.choices import Choice
+from fantan.engine.cards import HIDDEN, Action, card_name, cards_in
+from fantan.engine.game import View, position_of
+from fantan.engine.rules import Rules
+from fantan.engine.wording import title
+from fantan.support.errors import InputError
+
+_ROUNDING = 1e-12
+
+
+def hint(view: View) -> dict[str, Any]:
+    """The legal actions, best first: by the coach's margin, and by the mover's points under `heuristic`."""
+    return {
+        "choices": [
+            {"action": card_name(advice.action), "points": advice.points, "error": advice.points_error}
+            for advice in advise(view, ADVICE_WORLDS)
+        ],
+        "values": [it._asdict() | {"action": card_name(it.action)} for it in coach.move_values(view)],
+        **about_judge(view.rules),
+    }
+
+
+def about_judge(rules: Rules) -> dict[str, str]:
+    return {"judge": coach.judge_name(rules), "caveat": coach.caveat(rules)}
+
+
+def verdict(view: View, played: Action) -> dict[str, Any]:
+    found = coach.verdict(view, played)
+    return found._asdict() | {"played": card_name(played), "best": card_name(found.best)}
+
+
+def first_verdicts(choices: Sequence[tuple[int, Choice]]) -> list[dict[str, Any]]:
+    """On as many of these choices, each with its position, as one request has time for; at least one."""
+    verdicts, deadline = [], time.monotonic() + REVIEW_SECONDS
+    for position, choice in choices:
+        place = {"position": position, "round": title(choice.view.round), "move": choice.move}
+        verdicts.append(place | verdict(choice.view, choice.played))
+        if time.monotonic() >= deadline:
+            break
+    return verdicts
+
+
+def chances(view: View) -> dict[str, Any]:
+    """The chance that each seat holds each card, and that it lies in the stock."""
+    try:
+        by_seat = view.card_chances()
+    except InputError:  # a round of pips has ended
+        note = "The final scores show what each hand adds up to, so no chances are given."
+        return {"chances": [{}] * view.players, "stock_chances": None, "chances_note": note}
+    position = position_of(view)
+    in_stock = {
+        card: 1 - float(by_seat[:, card].sum()) for card in cards_in(position.deck & ~position.played)
+    }
+    is_estimated = any(card == HIDDEN for *_, card in view.gifts)
+    return {
+        "chances": [
+            {card_name(card): chance for card, chance in enumerate(row) if chance > 0}
+            for row in by_seat.tolist()
+        ],
+        "stock_chances": (
+            {card_name(card): chance for card, chance in in_stock.items() if chance > _ROUNDING}
+            if view.stock_size
+            else None
+        ),
+        "chances_note": "These are estimates, since a card was given unseen." if is_estimated else None,
+    }

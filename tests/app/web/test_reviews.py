@@ -1,0 +1,99 @@
+"""The coach's routes: hints, a move's cost, and a seat's review."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import fantan
+from fantan.app.table import coach
+from fantan.app.web import analyses, replays
+from fantan.engine.records import replay_record
+from tests.app.web.serving import my_turn, record_of
+
+
+def reviewed(site, replay, seat):
+    verdicts, total = [], None
+    while len(verdicts) != total:
+        answer = site.post(f"{replay}/review", json={"game": 0, "seat": seat, "start": len(verdicts)}).json()
+        verdicts, total = verdicts + answer["verdicts"], answer["total"]
+    return verdicts
+
+
+@pytest.mark.parametrize("judge", ["usual"], indirect=True)
+def test_a_review_and_a_hint_are_those_of_the_commands(site):
+    contracts = {name: {"card_points": {"K": 4}, "ranks": 4} for name in ("one", "two")}
+    record = record_of("femkamp", order=list(contracts), contracts=contracts)
+    replay, review = site.open_replay(record), fantan.review(record, seat=1)
+    verdicts = reviewed(site, replay, 1)
+    assert sum(it["loss"] for it in verdicts) == pytest.approx(review.agents[0].loss)
+    mistakes = [(it["round"], it["move"], it["best"], it["loss"]) for it in verdicts if it["is_mistake"]]
+    assert sorted(mistakes) == sorted((it.round_name, it.move, it.best, it.loss) for it in review.worst) != []
+    assert [it["position"] for it in verdicts] == site.get(replay, params={"seat": 1}).json()[
+        "choice_positions"
+    ]
+
+    last = verdicts[-1]
+    question = {"game": 0, "position": last["position"], "agent": "random"}
+    answer = site.post(f"{replay}/judgement", json=question).json()
+    assert last["round"] == "two" and answer["verdict"].items() < last.items()
+    view = list(replay_record(record))[last["position"] - 1].view(1)
+    assert [(it["action"], it["margin"]) for it in answer["values"]] == [
+        (fantan.card_name(it.action), it.margin) for it in fantan.advise(view, 2048, by="pimc")
+    ]
+    assert answer["judge"] == "pimc" and "coach's estimate" in answer["caveat"]
+
+
+@pytest.mark.parametrize("judge", ["usual"], indirect=True)
+@pytest.mark.parametrize(("players", "name"), [(2, "perfect"), (4, "champion_search")])
+def test_to_follow_a_hint_costs_nothing(site, players, name):
+    table = site.open_table(players=players)
+    scene = site.play(table, lambda scene: len(scene["legal"]) > 1 and len(scene["hand"]) < 8)
+    hint = site.post(f"{table}/hint", json={"step": scene["step"]}).json()
+    assert (hint["judge"], "exact" in hint["caveat"]) == (name, name == "perfect")
+    assert sorted(it["action"] for it in hint["values"]) == sorted(scene["legal"])
+    site.post(f"{table}/move", json={"step": scene["step"], "action": hint["values"][0]["action"]})
+    site.play(table)
+    replay = site.open_replay(site.get(f"{table}/record").json())
+    answer = site.post(f"{replay}/judgement", json={"game": 0, "position": scene["step"], "agent": "random"})
+    assert answer.json()["verdict"]["loss"] <= 1e-9
+
+
+def test_a_request_judges_little_and_bad_ones_are_refused(site, monkeypatch):
+    monkeypatch.setattr(analyses, "REVIEW_SECONDS", 0)
+    replay = site.open_replay(record_of("grand"))
+    site.get(replay)
+    answer = site.post(f"{replay}/review", json={"game": 0, "seat": 0}).json()
+    assert answer["total"] > len(answer["verdicts"]) == coach.verdict.cache_info().misses == 1
+    for change in ({"game": 1}, {"seat": 4}, {"seat": -1}, {"start": -1}, {"start": 14}, {"by": "random"}):
+        assert site.post(f"{replay}/review", json={"game": 0, "seat": 0} | change).status_code == 400
+
+
+@pytest.fixture
+def two_reviews(monkeypatch):
+    monkeypatch.setattr(replays, "MAX_REVIEWS", 2)
+
+
+def test_reviews_take_turns_and_hold_up_no_table_and_no_hint(two_reviews, site, monkeypatch):
+    begun, may_end = threading.Semaphore(0), threading.Event()
+
+    def slowly(choices):
+        begun.release()
+        assert may_end.wait(120)
+        return []
+
+    monkeypatch.setattr(replays, "first_verdicts", slowly)
+    replay, table = site.open_replay(record_of("grand")), site.open_table("grand")
+    with ThreadPoolExecutor(3) as pool:
+        asked = [pool.submit(site.post, f"{replay}/review", json={"game": 0, "seat": 0}) for _ in range(3)]
+        try:
+            site.wait_for(f"/api/{replay}/review")  # the refusal
+            assert begun.acquire(timeout=120)
+            assert (
+                site.post(f"{table}/hint", json={"step": site.play(table, my_turn)["step"]}).status_code
+                == 200
+            )
+            assert not begun.acquire(blocking=False)
+        finally:
+            may_end.set()
+    assert sorted(reply.result().status_code for reply in asked) == [200, 200, 429]
