@@ -38,5 +38,5 @@ def margin(agent, field):
     return fantan.match(agent, field, GAME, deals=DEALS, seed=SEED)
 
 
-def shown(result):
-    return f"{result.margin:+.2f} ± {result.margin_ci95[1] - result.margin:.2f}"
+def shown(result, digits=2):
+    return f"{result.margin:+.{digits}f} ± {result.margin_ci95[1] - result.margin:.{digits}f}"

@@ -9,8 +9,8 @@ from typing import Any
 from fantan.agents.neural.policy import PolicyAgent
 from fantan.arena.attack import Gain, checked_deals, measured_gain
 from fantan.arena.progress import Reporter
+from fantan.configs.named_rules import named_rules
 from fantan.configs.reading import check_config
-from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, quoted
 from fantan.support.extras import TRAINING_MODULES, require_extra
 from fantan.training.config import TrainConfig
@@ -36,25 +36,26 @@ def best_response(
     out: str | PathLike[str] | None = None,
     threads: int | None = None,
     init: str | PathLike[str] | None = None,
+    layout: str | None = None,
     progress: Reporter | None = None,
     **options: Any,
 ) -> BestResponse:
     """Train against frozen copies of the named agent, and play it on deals that training never saw.
 
     The budget is `minutes` or `steps`, as in training. The run is kept only if `out` names a folder for it.
-    `init` names a policy to start from, such as the agent itself.
+    `init` names a policy to start from, such as the agent itself. `layout` is the learner's observation.
     `progress` is called with "training" or "measuring", and the share of that which is done.
     """
     require_extra("train", *TRAINING_MODULES)
     if not isinstance(agent, str | PathLike):
         raise InputError(f"training takes its opponent by name, as in bot.py:MyBot, not {quoted(agent)}")
-    rules = Rules(game, players, **options)
+    rules = named_rules(game, players, options)
     deals = checked_deals(deals)
     settings = {"game": rules.game, "players": rules.players, "rules": rules.options, "seed": seed}
     settings |= {"opponents": [fspath(agent)], "self_play": 0.0, "minutes": minutes, "steps": steps}
     # The curve's points together cost as much as the final measurement.
     settings |= {"evaluations": _CURVE_POINTS, "evaluation_deals": min(deals // _CURVE_POINTS + 2, 100_000)}
-    settings |= {"threads": threads, "init": init}
+    settings |= {"threads": threads, "init": init, "layout": layout}
     config = check_config({name: value for name, value in settings.items() if value is not None}, TrainConfig)
     report = progress or (lambda stage, share: None)
     learner, steps = _train(config, out, report)

@@ -9,8 +9,9 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
 
 from fantan.configs.reading import GameConfig, load_config
+from fantan.engine.encoding.layout import Layout, layout_for
 from fantan.engine.rules import Rules
-from fantan.support.errors import InputError, quoted
+from fantan.support.errors import InputError, quoted, under
 from fantan.support.parsing import choose
 from fantan.support.text import FilePath
 
@@ -38,7 +39,16 @@ _ONLY_FOR = {
 }
 # `identity` leaves these out while they have their defaults, so a run that uses none is what it always was.
 _LATER_SETTINGS = frozenset(
-    {"algorithm", "init", "opponent_weights", "keep_snapshots", "measure", *CODE_SETTINGS, *_ONLY_FOR}
+    {
+        "algorithm",
+        "init",
+        "opponent_weights",
+        "keep_snapshots",
+        "measure",
+        "layout",
+        *CODE_SETTINGS,
+        *_ONLY_FOR,
+    }
 ) - {"gae_lambda", "clip_range", "ent_coef", "vf_coef"}
 
 
@@ -61,6 +71,7 @@ class TrainConfig(GameConfig):
 
     mix: list[MixEntry] = Field(default_factory=list, max_length=100)  # in the place of `game`
     reward: Literal["margin", "points", "win"] = "margin"
+    layout: Literal["v0", "v1"] | None = None  # by default the oldest that can show all the games
     seed: int = Field(0, ge=0, lt=2**63)
 
     minutes: float | None = Field(None, gt=0, le=1e6)
@@ -156,6 +167,8 @@ class TrainConfig(GameConfig):
             raise InputError(f"give one budget, not both {budgets[0]} and {budgets[1]}")
         if self.mix and (self.game != "fan_tan" or self.players or self.rules):
             raise InputError("mix names its own games, so it cannot go with game, players or rules")
+        with under("layout"):
+            _ = self.observation_layout
         if self.opponents and "self_play" not in self.model_fields_set:
             self.self_play = 0.0
         elif self.past_play and "self_play" not in self.model_fields_set:
@@ -220,6 +233,12 @@ class TrainConfig(GameConfig):
     def yardstick(self) -> Any:
         """The field in the periodic evaluation."""
         return self.evaluate_against or (self.opponents[0] if self.fixed_play == 1 else "heuristic")
+
+    @property
+    def observation_layout(self) -> Layout:
+        """The one that the policy reads."""
+        layouts = [layout_for(rules, self.layout) for rules, _ in self.weighted_rules()]
+        return max(layouts, key=lambda layout: layout.size)
 
     def weighted_rules(self) -> list[tuple[Rules, float]]:
         return [(entry.to_rules(), entry.weight) for entry in self.mix] or [(self.to_rules(), 1.0)]

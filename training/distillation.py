@@ -11,7 +11,7 @@ import torch
 
 from fantan.agents.champion import STAND_IN, WEIGHTS
 from fantan.agents.loading import POLICY_FILE
-from fantan.agents.neural.features import FEATURES
+from fantan.agents.neural.layouts import short_name
 from fantan.agents.neural.network import Network
 from fantan.agents.neural.policy import load_network, mover_logits, save_network, softmax
 from fantan.configs.reading import check_config
@@ -38,13 +38,14 @@ def distil(teacher: Network, config: TrainConfig, steps: int, width: int = 48) -
         "past_play": 0.0,
         "opponents": [],
         "opponent_weights": None,
+        "layout": short_name(teacher.layout),
     }
     env = SelfPlayTables(config.model_copy(update=tables))
     torch.manual_seed(config.seed)
-    student = SuitActor(width, 1)
+    student = SuitActor(width, 1, teacher.layout)
     optimizer = Muon(student, lr=_LEARNING_RATE)
     seen, rng = env.reset(), np.random.default_rng(config.seed)
-    features = torch.empty(_MEMORY * _TABLES, FEATURES, dtype=torch.int8)
+    features = torch.empty(_MEMORY * _TABLES, seen.features.shape[1], dtype=torch.int8)
     targets = torch.empty(_MEMORY * _TABLES, ACTIONS)
     for step in range(turns := steps // _TABLES):
         chances = _chances_by_slot(teacher, env)

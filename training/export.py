@@ -12,7 +12,7 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from torch import nn
 
 from fantan.agents.coverage import Limit, Limited, limit_of_reading, require_cover
-from fantan.agents.neural.layouts import rows_in
+from fantan.agents.neural.layouts import as_setting, rows_in
 from fantan.agents.neural.network import FlatNetwork
 from fantan.agents.neural.policy import PolicyAgent, save_network
 from fantan.agents.protocol import Actions, Agent, Keys, Sight, StatedAgent, stock
@@ -71,7 +71,9 @@ def _flat_network(model: MaskablePPO) -> FlatNetwork | None:
         for name, layer in named.items()
         for part, tensor in layer.state_dict().items()
     }
-    return FlatNetwork(weights, {"activation": _ACTIVATIONS[policy.activation_fn]})
+    return FlatNetwork(
+        weights, {"activation": _ACTIVATIONS[policy.activation_fn]} | as_setting(layout_of(model))
+    )
 
 
 class _ModelAgent(StatedAgent, Limited):

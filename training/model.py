@@ -57,7 +57,7 @@ class Model(nn.Module):
         actor: nn.Module,
         device: torch.device,
         dtype: torch.dtype,
-        critic_size: tuple[int, int] | None = None,
+        critic_size: tuple[int, int, Layout] | None = None,
         loss: Callable[[Batch], Tensor] | None = None,
     ) -> None:
         super().__init__()

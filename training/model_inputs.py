@@ -13,16 +13,18 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.torch_layers import CombinedExtractor, FlattenExtractor
 from torch import nn
 
+from fantan.agents.neural.layouts import BY_SIZE
 from fantan.engine.cards import ACTIONS, CARDS
 from fantan.engine.encoding.layout import OBSERVATION, Layout
 from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS
 from fantan.envs.one_seat.seen import as_parts
 from fantan.envs.one_seat.witness import last_shown
 from fantan.support.errors import InputError
-from fantan.training.real_observations import contradiction
+from fantan.training.real_observations import always_one_hot, contradiction
 
 Parts = dict[str, NDArray[Any]]
 _LARGE_DECK = 40  # with so many cards, no two games come to the same position
+_BRING_POSITIONS_BACK = ("free_passes", "round_free_passes", "ask", "extra_turn")
 
 
 def check_inputs(model: MaskablePPO) -> None:
@@ -43,21 +45,27 @@ def check_inputs(model: MaskablePPO) -> None:
 
 
 def layout_of(model: MaskablePPO) -> Layout:
-    """Of a model that has passed `check_inputs`."""
-    return OBSERVATION
+    """The one that is as long as the model's observation, or else v0."""
+    shape = _shapes(model).get("observation") or (0,)
+    return BY_SIZE.get(shape[0], OBSERVATION)
+
+
+def _shapes(model: MaskablePPO) -> dict[str, tuple[int, ...] | None]:
+    space = model.observation_space
+    parts = space.spaces if isinstance(space, spaces.Dict) else {"observation": space}
+    return {name: part.shape for name, part in parts.items()}
 
 
 def _check_spaces(model: MaskablePPO) -> None:
-    space = model.observation_space
-    parts = space.spaces if isinstance(space, spaces.Dict) else {"observation": space}
-    shapes = {name: part.shape for name, part in parts.items()}
+    space, shapes, size = model.observation_space, _shapes(model), layout_of(model).size
     rows = (shapes.get("history") or (0,))[0]
-    ours = {"observation": (OBSERVATION.size,), "action_mask": (ACTIONS,), "history": (rows, HISTORY_COLUMNS)}
+    ours = {"observation": (size,), "action_mask": (ACTIONS,), "history": (rows, HISTORY_COLUMNS)}
     is_ours = "observation" in shapes and shapes.items() <= ours.items()
     if not is_ours or model.action_space != spaces.Discrete(ACTIONS):
         raise InputError(
             f"this model reads observations of shape {shapes if len(shapes) > 1 else space.shape}; an agent "
-            f"needs an environment's own, with its {OBSERVATION.size} numbers, and the {ACTIONS} actions"
+            f"needs an environment's own, with its {OBSERVATION.size} numbers ({max(BY_SIZE)} in v1), "
+            f"and the {ACTIONS} actions"
         )
 
 
@@ -76,7 +84,7 @@ def _change(model: MaskablePPO) -> str | None:
     if (gradients := _mean_gradients(model)) is not None:
         return (
             None
-            if _fit_observations(*gradients)
+            if _fit_observations(layout_of(model), *gradients)
             else "its optimiser shows that they were normalised or changed"
         )
     return None if model._last_original_obs is None else "they may have been normalised by VecNormalize"
@@ -88,13 +96,14 @@ def _difference(last: Parts, shown: Parts) -> str | None:
         return None
     true = shown["observation"]
     got = last["observation"][: len(true)]
+    layout = BY_SIZE[true.shape[1]]
     can_recur = (
-        true[:, OBSERVATION["free_passes"]].any()
+        any(true[:, layout[name]].any() for name in _BRING_POSITIONS_BACK if name in layout)
         or (true[:, OBSERVATION["table"]] >= 0).sum(axis=1).min() < _LARGE_DECK
     )
     if can_recur or not np.array_equal(_position(got), _position(true)):
         return None  # the environment may have been stepped since
-    changed = [name for name, part in OBSERVATION.items() if not np.array_equal(got[:, part], true[:, part])]
+    changed = [name for name, part in layout.items() if not np.array_equal(got[:, part], true[:, part])]
     changed += [name for name in last if name in shown and (last[name][: len(true)] != shown[name]).any()]
     return f"a wrapper changed `{changed[0]}`" if changed else None
 
@@ -123,15 +132,14 @@ def _mean_gradients(model: MaskablePPO) -> tuple[NDArray[Any], NDArray[Any]] | N
     if isinstance(space, spaces.Dict):
         names = list(space)
         start = sum(spaces.flatdim(space[name]) for name in names[: names.index("observation")])
-    return weights.cpu().numpy()[:, start : start + OBSERVATION.size], biases.cpu().numpy()
+    return weights.cpu().numpy()[:, start : start + layout_of(model).size], biases.cpu().numpy()
 
 
-def _fit_observations(weights: NDArray[Any], biases: NDArray[Any]) -> bool:
+def _fit_observations(layout: Layout, weights: NDArray[Any], biases: NDArray[Any]) -> bool:
     """A weight's gradient is its bias's times its input, so every linear law of the inputs holds here too."""
-    total = {name: weights[:, part].sum(axis=1) for name, part in OBSERVATION.items()}
+    total = {name: weights[:, part].sum(axis=1) for name, part in layout.items()}
     errors = (
-        total["round"] - biases,
-        total["scoring"] - biases,
+        *(total[name] - biases for name in always_one_hot(layout)),
         total["hand"] - weights[:, OBSERVATION["hand_sizes"].start],
         total["mover"],
     )

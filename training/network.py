@@ -7,8 +7,13 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from fantan.agents.neural.features import FEATURES, ONE, SUIT_FEATURES, TABLE_FEATURES
+from fantan.agents.neural.features.planes import ONE
+from fantan.agents.neural.features.sets import feature_sizes
+from fantan.agents.neural.layouts import layout_named, short_name
+from fantan.agents.neural.own_network import layout_being_built
 from fantan.engine.cards import ACTIONS
+from fantan.engine.encoding.layout import OBSERVATION, Layout
+from fantan.support.errors import InputError
 from fantan.training.self_play.kernels import HIDDEN_FEATURES
 
 _CRITIC_WIDTH = 64
@@ -50,15 +55,18 @@ class _Block(nn.Module):
 class SuitActor(nn.Module):
     """One small network for all four suits, with blocks in which they pool what they found.
 
-    It sees one seat's suit features, and nothing else.
+    It sees one seat's suit features, and nothing else. `layout` is that of the observation from which they
+    come: by default v0, or in a network that a run builds, the run's.
     """
 
     precision = torch.float32
 
-    def __init__(self, width: int = 64, blocks: int = 1) -> None:
+    def __init__(self, width: int = 64, blocks: int = 1, layout: str | Layout | None = None) -> None:
         super().__init__()
-        self.suit_in = _linear(SUIT_FEATURES, width, 2.0, bias=False)
-        self.table_in = _linear(TABLE_FEATURES, width, 0.0)  # features never seen in training then do no harm
+        self._layout = short_name(layout_named(layout or layout_being_built.get()))
+        self._sizes = feature_sizes(layout_named(self._layout))
+        self.suit_in = _linear(self._sizes.suit, width, 2.0, bias=False)
+        self.table_in = _linear(self._sizes.table, width, 0.0)  # so that unseen features do no harm
         self.steps_by_adam = ("table_in",)  # see muon.py
         self.suit_mix = _linear(width, width, 1.4, bias=False)
         self.blocks = nn.ModuleList(_Block(width) for _ in range(blocks))
@@ -71,13 +79,22 @@ class SuitActor(nn.Module):
 
     def encode(self, features: Tensor, context: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """What it makes of the suits, (4, N, width), and of the table, (N, width)."""
-        table = self.table_in(features[:, 4 * SUIT_FEATURES :].to(self.precision, copy=True).mul_(1 / ONE))
+        self.check_width(features.shape[1])
+        table_start = 4 * self._sizes.suit
+        table = self.table_in(features[:, table_start:].to(self.precision, copy=True).mul_(1 / ONE))
         table = table if context is None else table + context
-        suits = self.suit_in(_by_suit(features[:, : 4 * SUIT_FEATURES], self.precision)).add_(table).relu_()
+        suits = self.suit_in(_by_suit(features[:, :table_start], self.precision)).add_(table).relu_()
         suits = self.suit_mix(suits).relu_()
         for block in self.blocks:
             suits, table = block(suits, table)
         return suits, table
+
+    def check_width(self, features: int) -> None:
+        if features != self._sizes.total:
+            raise InputError(
+                f"a SuitActor for the observation {self._layout} takes {self._sizes.total} features, not "
+                f"{features}; it needs the layout of the tables at which it plays"
+            )
 
     def logits(self, suits: Tensor, table: Tensor) -> Tensor:
         return torch.cat([self.cards(suits).transpose(0, 1).flatten(1), self.passing(table)], dim=1).float()
@@ -105,9 +122,9 @@ class SuitCritic(nn.Module):
 class FlatActor(nn.Module):
     """`network = "flat"`: dense layers on the suit features, with nothing shared between the suits."""
 
-    def __init__(self, width: int = 64, blocks: int = 1) -> None:
+    def __init__(self, width: int = 64, blocks: int = 1, layout: Layout = OBSERVATION) -> None:
         super().__init__()
-        sizes = [FEATURES, *[2 * width] * (blocks + 1)]
+        sizes = [feature_sizes(layout).total, *[2 * width] * (blocks + 1)]
         self.hidden = nn.ModuleList(_linear(inputs, outputs, 1.4) for inputs, outputs in pairwise(sizes))
         self.slots = _linear(2 * width, ACTIONS, 0.01)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from stable_baselines3.common.logger import TensorBoardOutputFormat
 
+from fantan.agents.coverage import limit_of, require_within
 from fantan.agents.loading import POLICY_FILE
 from fantan.agents.neural.policy import PolicyAgent, save_network
 from fantan.support.errors import InputError
@@ -29,7 +30,7 @@ from fantan.training.checkpoint import (
     read_checkpoint,
     write_checkpoint,
 )
-from fantan.training.config import TrainConfig, load_training_config, warn_of_idle_settings
+from fantan.training.config import TrainConfig, load_training_config, shown, warn_of_idle_settings
 from fantan.training.evaluation import check_measure, evaluate, merit
 from fantan.training.logs import write_log
 from fantan.training.start import check_kind, fitted_to
@@ -69,13 +70,13 @@ def follow_torchrun() -> bool:
 
 
 def _lead(config: TrainConfig, out: FilePath, resume: bool, watch: Watcher) -> None:
-    folder, shown, home = pinned(out), Path(out), working_folder()
+    folder, as_typed, home = pinned(out), Path(out), working_folder()
     with ExitStack() as cleanup:
         if not resume:
-            _require_unused(folder, shown)
+            _require_unused(folder, as_typed)
         elif folder.is_dir():
             cleanup.enter_context(holding(folder))  # first, or another run could move on from what is read
-        job = _checked_job(config, read_checkpoint(shown.expanduser()) if resume else None, shown)
+        job = _checked_job(config, read_checkpoint(as_typed.expanduser()) if resume else None, as_typed)
         try:
             with led_team(_team_size(config)) as team:
                 team.hand_out(job)
@@ -83,21 +84,21 @@ def _lead(config: TrainConfig, out: FilePath, resume: bool, watch: Watcher) -> N
                     check_measure(config, trainer.agent())
                     if not resume:
                         cleanup.enter_context(holding(folder))
-                        _require_unused(folder, shown)  # another run may have come and gone meanwhile
+                        _require_unused(folder, as_typed)  # another run may have come and gone meanwhile
                     _Run(job, trainer, folder, home, cleanup).go(watch)
         except DamagedCheckpoint as error:
-            raise InputError(f"{shown / CHECKPOINT_FILE} is damaged: {error}; use a whole copy") from None
+            raise InputError(f"{as_typed / CHECKPOINT_FILE} is damaged: {error}; use a whole copy") from None
         except WorkerLost as error:
             if not (folder / CHECKPOINT_FILE).exists():
                 raise
             raise WorkerLost(
-                f"{error}. The last checkpoint in {shown} is whole; go on with --resume"
+                f"{error}. The last checkpoint in {as_typed} is whole; go on with --resume"
             ) from None
 
 
-def _require_unused(folder: Path, shown: Path) -> None:
+def _require_unused(folder: Path, as_typed: Path) -> None:
     if not is_empty(folder):
-        raise InputError(f"{shown} already exists; choose another --out, or go on with --resume")
+        raise InputError(f"{as_typed} already exists; choose another --out, or go on with --resume")
 
 
 def _checked_job(config: TrainConfig, stored: Checkpoint | None, folder: Path) -> Job:
@@ -110,6 +111,9 @@ def _checked_job(config: TrainConfig, stored: Checkpoint | None, folder: Path) -
         check_same_run(stored.config, config, folder)
     warn_of_idle_settings(config)
     entrants = entered_parts(config)
+    field = entrants.get("evaluate_against")
+    for rules, _ in config.weighted_rules():
+        require_within(field.limit if field else limit_of(config.yardstick), rules, shown(config.yardstick))
     parts = begun_parts(config, entrants)
     if stored:
         remedy = f"put it back, or start a new run with --init {folder / LAST_POLICY_FILE}"

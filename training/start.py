@@ -2,6 +2,8 @@
 
 from torch import nn
 
+from fantan.agents.coverage import limit_of_reading, require_within
+from fantan.agents.neural.layouts import as_setting, short_name
 from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork
 from fantan.agents.neural.own_network import OwnNetwork
 from fantan.support.errors import InputError, quoted
@@ -11,14 +13,18 @@ from fantan.training.stored import ACTORS, new_module, size_of, to_module
 
 
 def fitted_to(config: TrainConfig, start: Network) -> TrainConfig:
-    """The config with the size of the network that it starts from, and with its kind if that is built in."""
+    """The config with the size and layout of the network that it starts from, and its kind if built in."""
+    for rules, _ in config.weighted_rules():
+        require_within(limit_of_reading(start.layout), rules, f"init {quoted(shown(config.init), 200)}")
+    if config.layout not in (None, short_name(start.layout)):
+        raise _contradiction(config, f"layout = {quoted(short_name(start.layout))}", "layout")
     found: dict[str, object] = {**size_of(start)}
     if isinstance(start, OwnNetwork) and start.name in ACTORS and isinstance(config.network, str):
         found |= {"network": start.name} if config.network in ACTORS else {}
     for name, value in found.items():
         if name in config.model_fields_set and getattr(config, name) != value:
             raise _contradiction(config, f"{name} = {quoted(value)}", name)
-    return config.model_copy(update=found)
+    return config.model_copy(update=found | as_setting(start.layout))
 
 
 def check_kind(config: TrainConfig, start: Network) -> None:
@@ -46,7 +52,7 @@ def first_actor(config: TrainConfig, start: Network | None) -> nn.Module:
     is_built_in = isinstance(config.network, str) and config.network in ACTORS
     source = ACTORS[config.network] if is_built_in else loaded(config, "network")
     if start is None:
-        return new_module(source, {"width": config.width, "blocks": config.blocks})
+        return new_module(source, {"width": config.width, "blocks": config.blocks}, config.observation_layout)
     try:
         return to_module(start, None if config.network == "suits" else source)
     except InputError as error:

@@ -13,15 +13,17 @@ import torch
 from torch import Tensor, nn
 
 from fantan.agents.loading import AgentLike, agent_from, built_in_name, policy_path
-from fantan.agents.neural.features import ONE
+from fantan.agents.neural.features.planes import ONE
+from fantan.agents.neural.features.sets import feature_sizes
 from fantan.agents.neural.inputs import INPUT_NAMES
+from fantan.agents.neural.layouts import as_setting
 from fantan.agents.neural.mixture import Mixture
-from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork
+from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork, SuitNetworkV2
 from fantan.agents.neural.own_network import GraphNetwork, ModuleNetwork, OwnNetwork, build_module
 from fantan.agents.neural.policy import PolicyAgent, read_policy
 from fantan.agents.outside.classes import load_named
 from fantan.engine.cards import ACTIONS
-from fantan.engine.encoding.layout import OBSERVATION
+from fantan.engine.encoding.layout import OBSERVATION, Layout
 from fantan.support.arrays import Bytes
 from fantan.support.errors import InputError, quoted
 from fantan.training.changes import blamed
@@ -77,18 +79,20 @@ def to_stored(
     `made_by` has its class's name and size. `like` is an earlier copy, whose graph will probably still do.
     """
     weights = {name: as_stored(tensor) for name, tensor in module.state_dict().items()}
+    layout = tables.observation_layout
     if type(module) is SuitActor:
+        module.check_width(feature_sizes(layout).total)
         scaled = {name: weights[name] / ONE for name in _IN_EIGHTHS}
-        return SuitNetwork(weights | scaled, {"sees_scores": tables.sees_scores})
+        kind = SuitNetwork if layout is OBSERVATION else SuitNetworkV2
+        return kind(weights | scaled, {"sees_scores": tables.sees_scores})
     if type(module) is MlpActor:
-        return FlatNetwork(weights, {"activation": module.activation})
+        return FlatNetwork(weights, {"activation": module.activation, **as_setting(layout)})
     frozen = frozen_copy(module).cpu()
     some = tables.examples
     inputs = {name: np.ascontiguousarray(getattr(some, name)) for name in inputs_of(module)}
-    with torch.no_grad():
-        slot_logits(frozen, list(inputs), Seen(torch.from_numpy(some.rows), some.layout))  # checks its shape
+    _check_fit(frozen, some, layout)
     settings = {"name": shown(module), "size": {}, **(made_by or {}), "inputs": list(inputs)}
-    settings["sees_scores"] = tables.sees_scores
+    settings |= {"sees_scores": tables.sees_scores, **as_setting(layout)}
     settings["history_rows"] = inputs["history"].shape[1] if "history" in inputs else 0
     if not isinstance(like, ModuleNetwork):
         try:
@@ -113,6 +117,19 @@ def to_stored(
     named = ModuleNetwork(weights, settings)
     named.bind(frozen_copy(module), "the run")
     return named
+
+
+def _check_fit(module: nn.Module, examples: Seen[Bytes], layout: Layout) -> None:
+    try:
+        with torch.no_grad():
+            slot_logits(module, inputs_of(module), Seen(torch.from_numpy(examples.rows), examples.layout))
+    except InputError as error:
+        if layout is OBSERVATION or not isinstance(error.__cause__, RuntimeError):
+            raise
+        raise InputError(
+            f"{error}; this run has the observation v1, with {layout.size} numbers and "
+            f"{feature_sizes(layout).total} features"
+        ) from error
 
 
 def frozen_copy(module: nn.Module) -> nn.Module:
@@ -170,7 +187,7 @@ def to_module(stored: Network, source: Any = None) -> nn.Module:
     weights = {name: torch.tensor(array) for name, array in stored.weights.items() if " " not in name}
     if isinstance(stored, SuitNetwork):
         weights |= {name: weights[name] * ONE for name in _IN_EIGHTHS}
-    module = new_module(source or _own_class(stored), size_of(stored))
+    module = new_module(source or _own_class(stored), size_of(stored), stored.layout)
     places = module.state_dict()
     for name, tensor in weights.items():
         if name not in places or places[name].shape != tensor.shape:
@@ -187,7 +204,7 @@ def to_module(stored: Network, source: Any = None) -> nn.Module:
 def _own_class(stored: Network) -> Any:
     if isinstance(stored, FlatNetwork):
         layers = sum(name.endswith(".weight") for name in stored.weights) - 1
-        sizes = [OBSERVATION.size, *(len(stored.weights[f"hidden.{at}.weight"]) for at in range(layers))]
+        sizes = [stored.layout.size, *(len(stored.weights[f"hidden.{at}.weight"]) for at in range(layers))]
         return MlpActor(sizes, stored.settings["activation"])
     name = stored.name if isinstance(stored, OwnNetwork) else "suits"
     if name not in ACTORS:
@@ -195,9 +212,9 @@ def _own_class(stored: Network) -> Any:
     return ACTORS[name]
 
 
-def new_module(source: Any, size: Mapping[str, int]) -> nn.Module:
+def new_module(source: Any, size: Mapping[str, int], layout: Layout) -> nn.Module:
     with blamed("network"):
-        module = build_module(source, size)
+        module = build_module(source, size, layout)
     if not isinstance(module, nn.Module) or next(module.parameters(), None) is None:
         raise InputError(f"the network must be a torch.nn.Module with weights, not {quoted(module)}")
     return module

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fantan.agents.neural.features import Inputs, network_inputs
+from fantan.agents.neural.features.sets import Inputs, network_inputs
 from fantan.agents.neural.layouts import BY_SIZE
 from fantan.engine.cards import ACTIONS
 from fantan.engine.encoding.layout import OBSERVATION
@@ -17,7 +17,10 @@ INPUT_NAMES = ("features", "observation", "history", "mask", "cards")  # what a 
 
 
 def suit_features(observations: ArrayLike, action_masks: ArrayLike, sees_scores: bool = False) -> Inputs:
-    """The suit features of each observation, the mask by slot, and the action that each slot stands for."""
+    """The suit features of each observation, the mask by slot, and the action that each slot stands for.
+
+    Observations of v0 give the 448 features of `suits-v1`, and those of v1 the 800 of `suits-v2`.
+    """
     return network_inputs(*checked_observations(observations, action_masks), bool(sees_scores))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork, prefixed, under
+from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork, SuitNetworkV2, prefixed, under
 from fantan.agents.neural.own_network import GraphNetwork, ModuleNetwork
 from fantan.engine import state as s
 from fantan.engine.beliefs.sampling import sample_worlds
@@ -23,11 +23,12 @@ from fantan.support.arrays import Bytes, Floats, Floats32, Integers
 from fantan.support.errors import InputError
 
 MEMBER_KINDS: dict[str, type[Network]] = {
-    network.kind: network for network in (SuitNetwork, FlatNetwork, GraphNetwork, ModuleNetwork)
+    network.kind: network
+    for network in (SuitNetwork, SuitNetworkV2, FlatNetwork, GraphNetwork, ModuleNetwork)
 }
 MOST_MEMBERS = 101
 _CHUNK = 256
-_MOST_CHOICES = 128  # of one seat in a round: each is a card, a draw or a free pass
+_USUAL_CHOICES = 32  # of one seat in a round; with gifts there can be hundreds
 
 
 class Mixture(Network):
@@ -60,6 +61,7 @@ class Mixture(Network):
         for place in range(len(shares)):
             self.members.append(MEMBER_KINDS[str(kind)](under(f"{place}.", self.weights), settings))
             self._unused -= prefixed(f"{place}.", self.members[-1].weights).keys()
+        self.layout = self.members[0].layout
 
     def bind(self, source: object, path: str) -> None:
         for member in self.members:
@@ -83,9 +85,11 @@ class Mixture(Network):
         worlds = np.concatenate(
             [sample_worlds(state, seat, 0, 1) for state, seat in zip(states, seats, strict=True)]
         )
-        earlier = empty_states(_MOST_CHOICES * len(states), states)
-        choices = np.empty((len(earlier), 2), np.int64)
-        found = _list_own_choices(worlds, np.empty_like(worlds[0]), earlier, choices)
+        room, found = -1, _USUAL_CHOICES * len(states)
+        while found > room:
+            room = found
+            earlier, choices = empty_states(room, states), np.empty((room, 2), np.int64)
+            found = _list_own_choices(worlds, np.empty_like(worlds[0]), earlier, choices)
         table, action = choices[:found].T
         asked = np.concatenate([earlier[:found], states])
         reach, now = np.log(self.shares)[:, None].repeat(len(states), axis=1), []
@@ -100,7 +104,10 @@ class Mixture(Network):
 
 @bulk_kernel
 def _list_own_choices(worlds: States, past: State, earlier: States, choices: Integers) -> int:
-    """Replay each world, and note the positions in which its mover had a choice, and what it chose."""
+    """Replay each world, and note the positions in which its mover had a choice, and what it chose.
+
+    Returns how many there are, also if they did not all fit.
+    """
     found = 0
     for number in range(len(worlds)):
         world = worlds[number]
@@ -108,8 +115,9 @@ def _list_own_choices(worlds: States, past: State, earlier: States, choices: Int
         for place in range(world[s.MOVES]):
             seat, action, _, _ = move_at(world, place)
             if seat == world[s.MOVER] and count(past[s.LEGAL]) > 1:
-                copy_state(past, earlier[found])
-                choices[found, 0], choices[found, 1] = number, action
+                if found < len(earlier):
+                    copy_state(past, earlier[found])
+                    choices[found, 0], choices[found, 1] = number, action
                 found += 1
             play(past, action)
     return found

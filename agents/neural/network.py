@@ -7,10 +7,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from fantan.agents.neural.features import SUIT_FEATURES, TABLE_FEATURES, network_inputs
+from fantan.agents.neural.features.sets import feature_sizes, network_inputs
 from fantan.agents.neural.inputs import by_action, latest_moves
+from fantan.agents.neural.layouts import from_settings
 from fantan.engine.cards import ACTIONS, CARDS
-from fantan.engine.encoding.layout import OBSERVATION, Layout
+from fantan.engine.encoding.layout import OBSERVATION, OBSERVATION_V1, Layout
 from fantan.engine.encoding.observation import observe_movers
 from fantan.engine.state import States
 from fantan.support.arrays import Bytes, Floats32
@@ -26,6 +27,7 @@ class Network(ABC):
 
     kind: ClassVar[str]
     layout: Layout = OBSERVATION  # of the observations that it reads
+    reads_observation = True  # itself, and not just the suit features
     history_rows = 0  # how many of the round's latest moves it reads
 
     def __init__(self, weights: Weights, settings: Mapping[str, Any]) -> None:
@@ -114,11 +116,13 @@ class SuitNetwork(Network):
     """
 
     kind = "suits-v1"
+    reads_observation = False
 
     def _build(self) -> None:
-        self._suit_in = self._layer("suit_in", SUIT_FEATURES)
+        self._sizes = feature_sizes(self.layout)
+        self._suit_in = self._layer("suit_in", self._sizes.suit)
         width = self._suit_in.outputs
-        self._table_in = self._layer("table_in", TABLE_FEATURES, width)
+        self._table_in = self._layer("table_in", self._sizes.table, width)
         self._suit_mix = self._layer("suit_mix", width, width)
         self._blocks = [
             [self._layer(f"blocks.{block}.{part}", width, width) for part in ("gather", "spread", "suit")]
@@ -131,9 +135,9 @@ class SuitNetwork(Network):
         features, slot_masks, cards = network_inputs(
             observations, masks, bool(self.settings.get("sees_scores"))
         )
-        rows = len(features)
-        by_suit = features[:, : 4 * SUIT_FEATURES].reshape(rows, 4, -1).transpose(1, 0, 2)
-        table = self._table_in(features[:, 4 * SUIT_FEATURES :].astype(np.float32))
+        rows, table_start = len(features), 4 * self._sizes.suit
+        by_suit = features[:, :table_start].reshape(rows, 4, -1).transpose(1, 0, 2)
+        table = self._table_in(features[:, table_start:].astype(np.float32))
         suits = self._suit_in(by_suit.astype(np.float32, order="C").reshape(4 * rows, -1))
         suits = _relu(self._suit_mix(_relu(_add_to_each_suit(suits, table))))
         for gather, spread, suit in self._blocks:
@@ -141,6 +145,13 @@ class SuitNetwork(Network):
             suits += _relu(_add_to_each_suit(suit(suits), spread(table)))
         by_slot = self._cards(suits).reshape(4, rows, 13).transpose(1, 0, 2).reshape(rows, CARDS)
         return by_action(np.concatenate([by_slot, self._passing(table)], axis=1), slot_masks, cards)
+
+
+class SuitNetworkV2(SuitNetwork):
+    """The same layers, on the features of the observation v1."""
+
+    kind = "suits-v2"
+    layout = OBSERVATION_V1
 
 
 def _add_to_each_suit(suits: Floats32, table: Floats32) -> Floats32:
@@ -163,7 +174,8 @@ class FlatNetwork(Network):
             raise InputError(f"the activation {quoted(activation)} is not one of {', '.join(ACTIVATIONS)}")
         self._activation = ACTIVATIONS[activation]
         self._hidden: list[_Linear] = []
-        width = OBSERVATION.size
+        self.layout = from_settings(self.settings)
+        width = self.layout.size
         for index in range(self._count("hidden.{}.weight")):
             self._hidden.append(self._layer(f"hidden.{index}", width))
             width = self._hidden[-1].outputs

@@ -4,18 +4,20 @@ import copy
 import inspect
 from abc import abstractmethod
 from collections.abc import Mapping
+from contextvars import ContextVar
 from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
 
-from fantan.agents.neural.features import network_inputs
+from fantan.agents.neural.features.sets import feature_sizes, network_inputs
 from fantan.agents.neural.graph import Graph
 from fantan.agents.neural.inputs import INPUT_NAMES, by_action
+from fantan.agents.neural.layouts import from_settings
 from fantan.agents.neural.network import Network, Weights
 from fantan.agents.outside.classes import load_named
 from fantan.engine.cards import ACTIONS
-from fantan.engine.encoding.layout import OBSERVATION
+from fantan.engine.encoding.layout import OBSERVATION, Layout
 from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS
 from fantan.engine.history import MOST_MOVES
 from fantan.support.arrays import Bytes, Floats32
@@ -25,13 +27,21 @@ from fantan.support.parsing import whole_number
 SIZE_LIMITS = {"width": 1024, "blocks": 8}
 _HISTORY_CHUNK = 32  # rows at a time, since attention needs memory for each pair of moves
 
+# A user's class that builds on ours need not pass the layout on, or know of it.
+layout_being_built = ContextVar("layout_being_built", default=OBSERVATION)
 
-def build_module(source: Any, size: Mapping[str, int]) -> Any:
-    """The module itself, or what a class or function makes, given `width` and `blocks` if it takes them."""
+
+def build_module(source: Any, size: Mapping[str, int], layout: Layout) -> Any:
+    """The module itself, or what a class or function makes, given those of the settings that it takes."""
     if hasattr(source, "state_dict") and not isinstance(source, type):
         return source
     wanted = inspect.signature(source).parameters
-    return source(**{name: value for name, value in size.items() if name in wanted})
+    settings = {**size, "layout": layout, "feature_sizes": feature_sizes(layout)}
+    before = layout_being_built.set(layout)
+    try:
+        return source(**{name: value for name, value in settings.items() if name in wanted})
+    finally:
+        layout_being_built.reset(before)
 
 
 class OwnNetwork(Network):
@@ -45,6 +55,7 @@ class OwnNetwork(Network):
         if not isinstance(size, dict) or not size.keys() <= SIZE_LIMITS.keys():
             raise InputError("its network's size is missing")
         self.inputs: list[str] = inputs
+        self.layout, self.reads_observation = from_settings(self.settings), "observation" in inputs
         self.size = {name: whole_number(value, name, 1, SIZE_LIMITS[name]) for name, value in size.items()}
         self.name = printable(str(self.settings.get("name")))[:200]  # only ever shown, never loaded
         least = int("history" in inputs)
@@ -77,7 +88,7 @@ class GraphNetwork(OwnNetwork):
 
     def _build(self) -> None:
         super()._build()
-        blank = np.zeros((1, OBSERVATION.size), np.int8)
+        blank = np.zeros((1, self.layout.size), np.int8)
         blank[:, OBSERVATION["players"]] = 4
         history = np.full((1, self.history_rows, HISTORY_COLUMNS), -1, np.int8)
         try:
@@ -108,7 +119,7 @@ class ModuleNetwork(OwnNetwork):
         source = load_named(source, "network") if isinstance(source, str) else source
         torch = import_module("torch")  # the user's class has brought it; the package's core never does
         try:
-            module = copy.deepcopy(build_module(source, self.size)).cpu().eval()
+            module = copy.deepcopy(build_module(source, self.size, self.layout)).cpu().eval()
             weights = {name: torch.tensor(self.weights[name]) for name in self.weights}
             module.load_state_dict(weights)
         except Exception as error:

@@ -15,7 +15,7 @@ from fantan.agents.neural.mixture import MEMBER_KINDS, Mixture
 from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork
 from fantan.agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from fantan.agents.protocol import Actions, Keys, Sight, StatedAgent, certain_policies, drawn_actions, stock
-from fantan.engine.encoding.layout import OBSERVATION
+from fantan.engine.encoding.layout import LAYOUTS
 from fantan.engine.rules import Rules
 from fantan.engine.state import States
 from fantan.support.arrays import Floats, Floats32
@@ -39,7 +39,7 @@ def save_network(
 ) -> None:
     """Write a policy file. `about` says how it was made; `half` stores 16-bit weights."""
     header: dict[str, Any] = {"network": network.kind, "settings": network.settings}
-    header |= {"observation": OBSERVATION.name, "about": about}
+    header |= {"observation": network.layout.name, "about": about}
     weights = {
         name: array.astype(np.float16 if half else np.float32) for name, array in network.weights.items()
     }
@@ -51,7 +51,8 @@ def save_network(
 
 def read_policy(path: Path) -> PolicyFile:
     header, arrays = read_tensor_file(path, "policy", POLICY_FORMAT)
-    for key, known in (("observation", [OBSERVATION.name]), ("network", list(NETWORKS))):
+    layouts = [layout.name for layout in LAYOUTS.values()]
+    for key, known in (("observation", layouts), ("network", list(NETWORKS))):
         if header.get(key) not in known:
             raise InputError(
                 f"{path} needs the {key} {quoted(header.get(key))}, and this release has "
@@ -64,6 +65,8 @@ def read_policy(path: Path) -> PolicyFile:
             raise InputError("some weights are not finite numbers")
         weights = {name: array.astype(np.float32) for name, array in arrays.items()}
         network = NETWORKS[header["network"]](weights, header["settings"])
+        if network.layout.name != header["observation"]:
+            raise InputError(f"its network does not read {header['observation']}")
         temperature = real_number(header.get("temperature", 0), "temperature", 0, 100)
         return PolicyFile(network, header["about"], temperature)
     except InputError as error:
@@ -127,7 +130,7 @@ class PolicyAgent(StatedAgent, Limited):
     ) -> Actions:
         """An action for each row of observations and masks, as the environments give them."""
         seen, masks = checked_observations(observations, action_masks)
-        seen = rows_in(self.network.layout, seen)
+        seen = rows_in(self.network.layout, seen, not self.network.reads_observation)
         moves = None if history is None else checked_history(history, len(seen), self.network.history_rows)
         return self._choose(self.network.logits(seen, masks, moves), self._next_keys(len(seen)))
 

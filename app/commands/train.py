@@ -42,6 +42,9 @@ def train(
     network: Annotated[
         str | None, typer.Option(metavar="FILE.py:CLASS", help="Your own torch network, or flat.")
     ] = None,
+    layout: Annotated[
+        str | None, typer.Option(help="The observation: v0 or v1. [default: v0, if it can show the rules]")
+    ] = None,
     loss: Annotated[
         str | None, typer.Option(metavar="FILE.py:NAME", help="A further term of the loss.")
     ] = None,
@@ -105,6 +108,7 @@ def train(
         "algorithm": algorithm,
         "measure": measure,
         "network": network,
+        "layout": layout,
     }
     flags |= {
         "loss": loss,

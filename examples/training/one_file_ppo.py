@@ -36,9 +36,9 @@ def parse_arguments(words=None):
 class ActorCritic(torch.nn.Module):
     """The actor sees one seat's features. The critic sees the other hands too, and never plays."""
 
-    def __init__(self, width):
+    def __init__(self, width, layout):
         super().__init__()
-        self.actor = fantan.SuitActor(width)
+        self.actor = fantan.SuitActor(width, layout=layout)
         self.critic = fantan.SuitCritic(width)
 
     def forward(self, features, mask, hidden):
@@ -107,7 +107,7 @@ def train(settings):
         settings.game, settings.players, tables=settings.tables, seed=settings.seed
     )
     tables.reset()
-    model = ActorCritic(settings.width)
+    model = ActorCritic(settings.width, tables.observation_layout)
     optimizer = fantan.Muon(model)
 
     start, decisions, tenths = time.process_time(), 0, 0
@@ -126,7 +126,7 @@ def main(words=None):
     torch.set_num_threads(1)
     agent = train(settings)
     print("Saved", agent.save(settings.out))
-    result = fantan.match(agent, "heuristic", settings.game, settings.players, deals=1000)
+    result = fantan.match(agent, "heuristic", fantan.load_rules(settings.game, settings.players), deals=1000)
     low, high = result.margin_ci95
     print(f"Against heuristic: {result.margin:+.2f} points a game ({low:+.2f} to {high:+.2f})")
 

@@ -10,7 +10,7 @@ from fantan.agents.neural.layouts import rows_in
 from fantan.engine.encoding.layout import OBSERVATION, beyond_v0
 from tests.common import FIXTURES, HEARTS, RISTISEISKA, RULE_SETS, V1_RULE_SETS
 
-POLICIES = [str(path) for path in sorted(FIXTURES.glob("policy-[12]-*")) if "module" not in path.name]
+POLICIES = [str(FIXTURES / f"policy-{it}.safetensors") for it in ("1-suits", "1-mlp", "2-graph", "2-mixture")]
 V0_READERS = ["champion-v1", "champion_search-v1", *POLICIES]
 
 

@@ -70,7 +70,7 @@ def test_a_bonus_goes_to_the_mover_in_points():
     slots = plain.reset().mask.argmax(axis=1)
     shaped.reset()
     (_, without), (_, payout) = plain.step(slots), shaped.step(slots)
-    added = (payout.rewards - without.rewards) * reward_units(fantan.Rules("no_queens"), "margin")[2]
+    added = (payout.rewards - without.rewards) * reward_units(fantan.Rules("no_queens"), "margin")[0]
     (step,) = steps
     assert added[np.arange(16), payout.seats] == pytest.approx(step.actions)
     assert added.sum() == pytest.approx(step.actions.sum())

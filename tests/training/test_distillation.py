@@ -11,6 +11,6 @@ def test_the_student_comes_to_choose_as_its_teacher():
     turn = fantan.make_batch("no_queens", num_envs=500, seed=1).reset()
     wanted, untaught, taught = (
         network.logits(turn.observation, turn.action_mask).argmax(axis=1)
-        for network in (teacher, distil(teacher, tiny(), 0, 16), distil(teacher, tiny(), 80_000, 16))
+        for network in (teacher, distil(teacher, tiny(), 0, 16), distil(teacher, tiny(), 40_000, 16))
     )
     assert np.mean(taught == wanted) > np.mean(untaught == wanted) + 0.15

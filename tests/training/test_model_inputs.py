@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnvWrapper, VecFram
 import fantan
 from fantan import OBSERVATION
 from fantan.training.real_observations import contradiction
-from tests.common import random_v0_rules
+from tests.common import V1_RULE_SETS, random_rules
 from tests.envs.common import every_rule_set, pick_each
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*cut to whole numbers")
@@ -55,7 +55,7 @@ class Changed(VecEnvWrapper):
 
 def hide(name):
     def change(seen):
-        seen[..., OBSERVATION[name]] = 0  # in place, on the array that the environment gave
+        seen[..., fantan.OBSERVATION_V1[name]] = 0  # in place, on the array that the environment gave
         return seen
 
     return change
@@ -102,6 +102,7 @@ SUBTLY_CHANGED = {
     "no lacks": lambda: Changed(tables(), hide_what_seats_lack),
     "no lacks, single": lambda: wrapped_single(hide_what_seats_lack),
     "suits turned": lambda: Changed(tables("no_clubs"), turn_the_suits),
+    "no trump": lambda: Changed(tables("tricks", trick_points=1, trump="S"), hide("trump")),
     "history reversed": lambda: Changed(tables(history=True), reverse_history),
 }
 
@@ -197,8 +198,8 @@ def test_no_real_observation_is_taken_for_a_changed_one(rules):
 
 def test_nor_is_one_under_random_rules():
     rng = np.random.default_rng(0)
-    for _ in range(60):
-        assert_no_contradiction(random_v0_rules(rng))
+    for rules in (*V1_RULE_SETS, *(random_rules(rng) for _ in range(30))):
+        assert_no_contradiction(rules)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,6 @@ from fantan.agents.neural.policy import load_network
 from fantan.engine import state as s
 from fantan.support.errors import InputError
 from fantan.training.checkpoint import CHECKPOINT_FILE, read_checkpoint, write_checkpoint
-from fantan.training.config import TrainConfig
 from fantan.training.logs import read_log
 from fantan.training.run import train
 from fantan.training.self_play.tables import SelfPlayTables
@@ -27,11 +26,12 @@ def contents(folder):
 
 
 def test_a_short_run_of_self_play_really_learns(tmp_path):
-    config = TrainConfig(
-        game="no_queens", steps=120_000, tables=128, batch_size=512, width=32, threads=1, evaluations=1
-    )
+    """In a contract. The one-file PPO's test learns a round of the observation v0."""
+    no_kings, size = {"card_points": {"K": 4}}, {"tables": 128, "n_steps": 32, "batch_size": 512, "width": 32}
+    config = tiny(game="tricks", rules=no_kings, steps=120_000, evaluations=1, **size)
     policy = train(config, tmp_path / "run")
-    assert fantan.match(policy, "random", "no_queens", deals=500, seed=5).margin_ci95[0] > 1.5  # untrained: 0
+    result = fantan.match(policy, "random", "tricks", deals=500, seed=5, **no_kings)
+    assert result.margin_ci95[0] > 1.5, result  # untrained: 0
 
 
 def test_the_same_seed_and_steps_give_the_same_policy(tmp_path):

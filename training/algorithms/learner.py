@@ -46,7 +46,7 @@ class Learner(ABC):
         config = self.config = setup.config
         self.tables, self.team, self.device = setup.tables, setup.team, setup.device
         self.dtype = chosen_dtype(config.precision, self.device)
-        critic_size = (config.width, config.blocks) if self.has_critic else None
+        critic_size = (config.width, config.blocks, config.observation_layout) if self.has_critic else None
         self.model = Model(setup.actor, self.device, self.dtype, critic_size, setup.loss)
         self.steps = 0  # the decisions of all the workers before this update
         self.progress = 0.0  # the share of the budget that was spent before it

@@ -11,11 +11,14 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
+from fantan.agents.neural.layouts import as_setting
 from fantan.arena.plan import MAX_DEALS
 from fantan.arena.reports.wording import rules_line
 from fantan.configs.reading import GameConfig, check_config, laid_over, open_config, tidy_config
 from fantan.configs.rule_flags import rule_flags
 from fantan.configs.toml_text import TomlFile
+from fantan.engine.encoding.layout import beyond_v0, layout_for
+from fantan.engine.options import player_count
 from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, KeyPath, quoted
 from fantan.support.parsing import fold
@@ -60,7 +63,7 @@ class Game:
 
 
 def _short_name(rules: Rules) -> str:
-    is_usual = rules.players == Rules(rules.game).players
+    is_usual = rules.players == player_count(rules.game, None)
     return " ".join([rules.game, *([] if is_usual else [f"for {rules.players}"]), *rule_flags(rules)])
 
 
@@ -143,6 +146,8 @@ def read_design(source: FilePath | Mapping[str, Any]) -> Design:
     for game, in_game in games:
         for name, (changes, origin) in methods.items():
             values = _changed(in_game, changes)
+            with origin.blaming("layout"):
+                values |= _layout_to_judge_in(game, values.get("layout"))
             with origin.blaming():
                 config = check_config(values, TrainConfig, warn_as=file.place_of(()) if file else "")
             setups.append(Setup(name, game, values, anchored(config, folder) if folder else config, origin))
@@ -154,6 +159,12 @@ def read_design(source: FilePath | Mapping[str, Any]) -> Design:
         tuple(setups),
         file.path if file else None,
     )
+
+
+def _layout_to_judge_in(game: Game, asked: object) -> Values:
+    """A policy must be able to see the game in which it is judged, whatever it trains on."""
+    unseen = [rules for rules in game.tables if beyond_v0(rules)]
+    return as_setting(layout_for(unseen[0], asked)) if unseen else {}
 
 
 def _check_seeds(seeds: list[int]) -> None:

@@ -1,6 +1,6 @@
 """Kernels that carry training tables from one decision to the next, and keep each seat's account."""
 
-from fantan.agents.neural.features import ONE, SUIT_FEATURES
+from fantan.agents.neural.features.planes import ONE
 from fantan.engine import state as s
 from fantan.engine.cards import CLUBS, NO_ACTION
 from fantan.engine.compile.bits import count
@@ -61,18 +61,25 @@ def play_to_next_choice(
 
 
 @bulk_kernel
-def hidden_features(states: States, features: Bytes, cards: Bytes, out: Bytes) -> None:
-    """For the critic alone: which of the next four seats holds each slot's card, and their suit lengths."""
+def hidden_features(
+    states: States, features: Bytes, suit_features: int, cards: Bytes, shows_all: bool, out: Bytes
+) -> None:
+    """For the critic alone: which of the next four seats holds each slot's card, and their suit lengths.
+
+    With `shows_all` the fourth is the seat to the right, and the third stands for all those between.
+    """
     for table in range(len(states)):
         state = states[table]
         seat = state[s.MOVER]
         for other in range(min(4, state[s.PLAYERS] - 1)):
-            seat = left_of(state, seat)
-            hand = state[s.HAND + seat]
+            hand = 0
+            for _ in range(max(1, state[s.PLAYERS] - 4) if shows_all and other == 2 else 1):
+                seat = left_of(state, seat)
+                hand |= state[s.HAND + seat]
             for suit in range(4):
                 at = suit * HIDDEN_FEATURES + 16 * other
                 for slot in range(13):
-                    unseen = features[table, suit * SUIT_FEATURES + 13 + slot]
+                    unseen = features[table, suit * suit_features + 13 + slot]
                     out[table, at + slot] = unseen * (hand >> cards[table, 13 * suit + slot] & 1)
                 length = count(hand >> 13 * suit & CLUBS)
                 out[table, at + 13] = 2 * length

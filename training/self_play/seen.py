@@ -2,9 +2,9 @@
 
 from typing import Any, Generic, TypeVar
 
-from fantan.agents.neural.features import FEATURES
+from fantan.agents.neural.features.sets import feature_sizes
 from fantan.engine.cards import ACTIONS
-from fantan.engine.encoding.layout import OBSERVATION, Layout, Part
+from fantan.engine.encoding.layout import Layout, Part
 from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS
 from fantan.support.errors import InputError
 from fantan.training.self_play.kernels import HIDDEN_FEATURES
@@ -12,10 +12,10 @@ from fantan.training.self_play.kernels import HIDDEN_FEATURES
 A = TypeVar("A", bound=Any)  # a numpy array or a torch tensor
 
 
-def row_layout(observation: bool, history_rows: int) -> Layout:
+def row_layout(layout: Layout, observation: bool, history_rows: int) -> Layout:
     """The hidden hands come last, so that a row without them is the beginning of a whole one."""
-    sizes = {"features": FEATURES, "mask": ACTIONS, "cards": ACTIONS}
-    sizes |= {"observation": OBSERVATION.size * observation, "history": HISTORY_COLUMNS * history_rows}
+    sizes = {"features": feature_sizes(layout).total, "mask": ACTIONS, "cards": ACTIONS}
+    sizes |= {"observation": layout.size * observation, "history": HISTORY_COLUMNS * history_rows}
     sizes |= {"hidden": 4 * HIDDEN_FEATURES}
     return Layout("seen", *(Part(name, size, -128, 127, "") for name, size in sizes.items() if size))
 
@@ -32,7 +32,7 @@ class Seen(Generic[A]):
 
     @property
     def features(self) -> A:
-        """(N, 448) suit features in eighths: 96 for each suit, then 64 for the table."""
+        """The suit features in eighths: each suit's, and then the table's."""
         return self._part("features")
 
     @property

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fantan.engine.encoding.layout import OBSERVATION
+from fantan.agents.neural.layouts import BY_SIZE
 from fantan.engine.encoding.observation import empty_observations, observe
 from fantan.engine.state import States
 from fantan.support.arrays import Bytes, Flags, Floats, Integers
@@ -29,7 +29,7 @@ class Step:
     @cached_property
     def next_observation(self) -> Bytes:
         """What the same seat sees at the table's next decision. Where `ended`, that is in a new round."""
-        observations, masks = empty_observations(len(self.seats), OBSERVATION)
+        observations, masks = empty_observations(len(self.seats), BY_SIZE[self.observation.shape[1]])
         for table, seat in enumerate(self.seats.tolist()):
             observe(self._states[table], seat, observations[table], masks[table])
         return observations

@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 from fantan.agents.coverage import require_cover
 from fantan.agents.driver import Driver, dismiss, driver_for, seed_from
 from fantan.agents.loading import AgentLike, agent_from, is_instance
-from fantan.agents.neural.features import network_inputs
+from fantan.agents.neural.features.sets import feature_sizes, network_inputs
 from fantan.agents.neural.inputs import latest_moves
 from fantan.agents.protocol import Agent
+from fantan.configs.named_rules import named_rules
 from fantan.configs.reading import check_config
 from fantan.engine.actions import action_array
 from fantan.engine.beliefs.conceal import conceal_for_movers
@@ -23,13 +24,14 @@ from fantan.engine.encoding.layout import OBSERVATION
 from fantan.engine.encoding.observation import observe_movers
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.rng import stream_key
-from fantan.engine.rules import Rules, most_moves
+from fantan.engine.rules import most_moves
 from fantan.engine.state import empty_states, movers, round_indexes
 from fantan.envs.rewards import REWARDS, total_rewards
 from fantan.support.arrays import Bytes, Flags, Floats, Integers
 from fantan.support.errors import IllegalMove, InputError
 from fantan.support.parsing import truth
 from fantan.support.paths import staying
+from fantan.support.text import FilePath
 from fantan.training.config import TrainConfig, shown
 from fantan.training.self_play.advantages import Payout
 from fantan.training.self_play.kernels import DEAL, HIDDEN_FEATURES, hidden_features, play_to_next_choice
@@ -43,7 +45,7 @@ _NO_CHOICE = "a learning seat never gets a choice under these rules, so there is
 
 
 def make_self_play(
-    game: str = "fan_tan",
+    game: FilePath = "fan_tan",
     players: int | None = None,
     *,
     tables: int = 512,
@@ -52,20 +54,22 @@ def make_self_play(
     seed: int = 0,
     observation: bool = False,
     history: bool = False,
+    layout: str | None = None,
     **options: Any,
 ) -> "SelfPlayTables":
     """The trainer's tables, for a learner of one's own. With `opponents`, only one seat at a table learns."""
-    rules = Rules(game, players, **options)
+    rules = named_rules(game, players, options)
     settings = {"game": rules.game, "players": rules.players, "rules": rules.options, "reward": reward}
     field = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
-    config = check_config(settings | {"tables": tables, "opponents": field, "seed": seed}, TrainConfig)
+    settings |= {"tables": tables, "opponents": field, "seed": seed, "layout": layout}
+    config = check_config(settings, TrainConfig)
     return SelfPlayTables(config, truth(observation, "observation"), truth(history, "history"))
 
 
 class SelfPlayTables:
     """Each step is one real choice by a learning seat; forced moves and rivals' moves are played between.
 
-    An action is a slot (see agents/neural/features.py). Of several workers, each has every so-manyth table.
+    An action is a slot (see agents/neural/features/). Of several workers, each has every so-manyth table.
     """
 
     def __init__(
@@ -84,7 +88,8 @@ class SelfPlayTables:
         self._rules = list(dict.fromkeys(kind.rules for kind in seating))
         self._most_moves = max(map(most_moves, self._rules))
         self._history_rows = history_rows or self._most_moves * history
-        self.layout = row_layout(observation, self._history_rows)
+        self.observation_layout = config.observation_layout
+        self.layout = row_layout(self.observation_layout, observation, self._history_rows)
         self.sees_scores = sees_scores or config.reward == "win"
         self.progress = 0.0
         self._shaping = shaping
@@ -188,10 +193,13 @@ class SelfPlayTables:
         return actions
 
     def _observe(self) -> Seen[Bytes]:
-        self._observations, masks = observe_movers(self.states, OBSERVATION)
+        layout = self.observation_layout
+        self._observations, masks = observe_movers(self.states, layout)
         features, mask, cards = network_inputs(self._observations, masks, self.sees_scores)
         hidden = np.zeros((len(self), 4 * HIDDEN_FEATURES), np.int8)
-        hidden_features(self.states, features, cards, hidden)
+        hidden_features(
+            self.states, features, feature_sizes(layout).suit, cards, layout is not OBSERVATION, hidden
+        )
         parts = {"features": features, "mask": mask, "cards": cards, "hidden": hidden}
         parts["observation"] = self._observations
         if self._history_rows:

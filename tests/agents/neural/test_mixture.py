@@ -7,9 +7,10 @@ from fantan.agents.neural.policy import PolicyAgent, load_network
 from tests.common import FIXTURES
 
 
-@pytest.mark.parametrize("name", ["no_queens", "femkamp", "domino_fan_tan"])
+@pytest.mark.parametrize("name", ["no_queens", "femkamp", "domino_fan_tan", "ristiseiska"])
 def test_a_mixture_gives_each_run_of_own_moves_the_chance_that_drawing_a_member_would(name):
-    rng, first = np.random.default_rng(0), load_network(FIXTURES / "policy-1-suits.safetensors")[0]
+    file = "policy-1-suits-v2" if name == "ristiseiska" else "policy-1-suits"
+    rng, first = np.random.default_rng(0), load_network(FIXTURES / f"{file}.safetensors")[0]
     networks = [
         first.with_weights(
             {key: rng.normal(0, 0.12, it.shape).astype("f4") for key, it in first.weights.items()}
@@ -18,7 +19,7 @@ def test_a_mixture_gives_each_run_of_own_moves_the_chance_that_drawing_a_member_
     ]
     shares = [0.5, 0.3, 0.2]
     agents = [PolicyAgent(network, temperature=1) for network in (Mixture.of(networks, shares), *networks)]
-    game, chances, round = fantan.new_game(name, seed=2), np.ones(4), None
+    game, chances, round = fantan.new_game(**fantan.load_rules(name), seed=2), np.ones(4), None
     for _ in range(75):
         view = game.view(game.current_player)
         action = int(rng.choice(view.legal_actions))

@@ -1,4 +1,3 @@
-import hashlib
 import pickle
 import subprocess
 import sys
@@ -7,40 +6,13 @@ import numpy as np
 import pytest
 
 import fantan
-from fantan.agents.neural.features import network_inputs
 from fantan.agents.neural.policy import PolicyAgent
 from fantan.agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from fantan.support.errors import InputError
-from tests.common import FIXTURES, RULE_SETS
+from tests.common import FIXTURES
 
 SUITS, FLAT = FIXTURES / "policy-1-suits.safetensors", FIXTURES / "policy-1-mlp.safetensors"
-
-
-def positions(rules, steps=60):
-    """Observations and masks from seeded play that needs no random generator."""
-    batch = fantan.make_batch(num_envs=4, seed=3, **rules)
-    turns = [batch.reset()]
-    for step in range(steps):
-        preference = (np.arange(53) * 17 + step * 29) % 53 + 1
-        turns.append(batch.step((turns[-1].action_mask * preference).argmax(axis=1)))
-    return np.vstack([turn.observation for turn in turns]), np.vstack([turn.action_mask for turn in turns])
-
-
-def test_every_legal_action_has_exactly_one_slot():
-    for rules in RULE_SETS:
-        observations, masks = positions(rules)
-        _, slot_masks, cards = network_inputs(observations, masks, True)
-        by_card = np.zeros_like(masks)
-        np.add.at(by_card, (np.arange(len(masks))[:, None], cards), slot_masks)
-        assert (by_card == masks).all(), rules
-
-
-def test_the_features_that_stored_policies_read_never_change():
-    digest = hashlib.sha256()
-    for game in fantan.GAMES:
-        for array in network_inputs(*positions(fantan.Rules(game), 300), True):
-            digest.update(array.tobytes())
-    assert digest.hexdigest()[:16] == "25d7728dde688c40"
+SUITS_V2 = FIXTURES / "policy-1-suits-v2.safetensors"
 
 
 @pytest.mark.parametrize(
@@ -48,6 +20,7 @@ def test_the_features_that_stored_policies_read_never_change():
     [
         (SUITS, "4H 9H 5H 6H 4D 3D 7D 2D 4C 6C 2C 7C 7H 8H 2H TH 5D KD QD 9D"),
         (FLAT, "AC 2C JC 9C 2D 4D 3D 7D 5C 6C QC 8C 9H 7H AH 4H 8H 2H TH 3H"),
+        (SUITS_V2, "4H TH 5H 6H 4D KD 7D 9D 4S 5S JS 3S 7S 8S 6S 9S 4C KC 2C JC"),
     ],
 )
 def test_policies_of_format_1_play_as_they_did(path, moves):
@@ -55,6 +28,16 @@ def test_policies_of_format_1_play_as_they_did(path, moves):
     for move in moves.split():
         assert fantan.card_name(agent.act(game.view(game.current_player))) == move
         game.apply(move)
+
+
+def test_a_suit_network_of_v1_plays_the_same_from_rows_of_v0():
+    batch, agent = fantan.make_batch("femkamp", 30, seed=1), fantan.load_agent(SUITS_V2)
+    batch.reset()
+    for step in range(300):
+        turn = batch.step(batch.random_actions())
+        if step % 55 == 0:
+            wanted = [agent.act(batch.view(table)) for table in range(30)]
+            assert agent.act_batch(turn.observation, turn.action_mask).tolist() == wanted
 
 
 def test_a_policy_plays_without_torch():
@@ -79,6 +62,8 @@ def test_with_a_temperature_moves_are_drawn_as_policy_says():
         ({"format": 3}, {}, "policy format 3"),
         ({"kind": "checkpoint"}, {}, "not a policy"),
         ({"observation": "other-v9"}, {}, "needs the observation 'other-v9'"),
+        ({"observation": "fantan-observation-v1"}, {}, "its network does not read fantan-observation-v1"),
+        ({"network": "suits-v2"}, {}, "'suit_in' is missing or has the wrong shape"),
         ({"network": ["suits-v1"]}, {}, "needs the network"),
         ({"settings": None}, {}, "header is incomplete"),
         ({}, {"cards.weight": np.zeros((12, 16), np.float32)}, "'cards' is missing or has the wrong shape"),

@@ -12,9 +12,11 @@ from fantan.support.errors import InputError
 from fantan.training.self_play.advantages import Payout, seat_advantages
 from fantan.training.self_play.seating import SELF, plan_seating, reward_units
 from fantan.training.self_play.tables import SelfPlayTables
+from tests.common import V1_RULE_SETS
 from tests.training.common import tiny
 
 MIX = [{"game": game} for game in fantan.GAMES] + [{"game": "fan_tan", "players": 8}]
+V1_MIX = [{"game": rules.game, "players": rules.players, "rules": rules.options} for rules in V1_RULE_SETS]
 
 
 def random_slots(env, rng):
@@ -30,7 +32,7 @@ def test_each_decision_is_credited_with_what_its_own_seat_gains_from_then_on():
         tricks_taken.append(env.states[:, s.SCORE : s.SCORE + 4].copy())
         payouts.append(env.step(random_slots(env, rng))[1])
     returns = seat_advantages(payouts, np.zeros((70, 16), np.float32), gae_lambda=1.0)
-    unit = reward_units(fantan.Rules("no_tricks"), "points")[s.NO_TRICKS]
+    unit = reward_units(fantan.Rules("no_tricks"), "points")[0]
     for table in range(16):
         end = next(step for step, payout in enumerate(payouts) if payout.ended[table])
         final = -unit * sum(payout.rewards[table, :4] for payout in payouts[: end + 1])
@@ -49,8 +51,9 @@ def test_a_decision_leans_on_its_own_seats_next_estimate():
     assert seat_advantages(payouts, values, 0.5)[:, 0].tolist() == [2, 20, 0, 0]
 
 
-def test_the_actors_features_do_not_depend_on_hidden_cards_and_the_critics_do():
-    env, rng = SelfPlayTables(tiny(game=None, mix=MIX, tables=40)), np.random.default_rng(1)
+@pytest.mark.parametrize("mix", [MIX, V1_MIX], ids=["v0", "v1"])
+def test_the_actors_features_do_not_depend_on_hidden_cards_and_the_critics_do(mix):
+    env, rng = SelfPlayTables(tiny(game=None, mix=mix, tables=40)), np.random.default_rng(1)
     env.reset()
     for _ in range(6):
         seen = env.step(random_slots(env, rng))[0]
@@ -60,7 +63,7 @@ def test_the_actors_features_do_not_depend_on_hidden_cards_and_the_critics_do():
         env.states[table] = sample_worlds(known, int(state[s.MOVER]), table, 1)[0]
     redealt = env._observe()
     assert (redealt.features == seen.features).all()
-    assert (redealt.hidden != seen.hidden).any(axis=1).mean() > 0.8
+    assert (redealt.hidden != seen.hidden).any(axis=1).mean() > 0.7  # two players hide nothing
 
 
 def test_rivals_see_only_their_own_hand_and_only_seat_0_learns_against_them():
@@ -97,10 +100,10 @@ def test_rules_without_a_choice_are_refused():
         SelfPlayTables(tiny(game="fan_tan", players=3, rules={"suits": 1, "ranks": 3})).reset()
 
 
-@pytest.mark.parametrize("reward", ["margin", "win"])
-def test_the_torch_and_numpy_forward_passes_agree(reward):
-    tables = SelfPlayTables(tiny(game=None, mix=MIX, tables=40, reward=reward))
-    rng, actor = np.random.default_rng(3), fantan.SuitActor(16, 2)
+@pytest.mark.parametrize(("reward", "mix"), [("margin", MIX), ("win", MIX), ("win", V1_MIX)])
+def test_the_torch_and_numpy_forward_passes_agree(reward, mix):
+    tables = SelfPlayTables(tiny(game=None, mix=mix, tables=40, reward=reward))
+    rng, actor = np.random.default_rng(3), fantan.SuitActor(16, 2, tables.observation_layout)
     tables.reset()
     for _ in range(16):
         seen, _ = tables.step(random_slots(tables, rng))

@@ -130,6 +130,7 @@ def run_rows(summary: Summary) -> list[Row]:
     return [
         {"method": method, "game": game, "seed": seed, **run.measures}
         | {unit: run.log[-1][unit] for unit in BUDGETS}
+        | {"steps": int(run.log[-1]["steps"])}
         | {"resumed": run.resumed, "version": run.fantan, "folder": run_path(game, method, seed)}
         for (game, method), runs in summary.runs.items()
         for seed, run in zip(summary.design.seeds, runs, strict=True)

@@ -1,23 +1,12 @@
-"""The input of the suit-shared network, worked out from an observation.
+"""The features of `suits-v1`, from the observation v0."""
 
-Each suit's cards are put into 13 slots so that like positions look alike. In a trick round the slots hold
-the unplayed cards alone, so a nine that has become the top card looks like an ace. In free_fan_tan they
-count from the row's next card. The network's actions are slots too.
-
-Stored policies of the kind `suits-v1` read exactly these features, so they never change.
-"""
-
-from typing import NamedTuple
-
-import numpy as np
-
-from fantan.engine.cards import ACTIONS, CARDS, CLUBS, PASS, SEVEN
+from fantan.agents.neural.features.planes import ONE, heights_with, rank_at, ranks_with, turned
+from fantan.engine.cards import CARDS, PASS, SEVEN
 from fantan.engine.compile.bits import count, highest, lowest
 from fantan.engine.compile.jit import bulk_kernel, inner
 from fantan.engine.encoding.layout import OBSERVATION
 from fantan.support.arrays import Bytes
 
-ONE = 8  # features are bytes, in eighths
 SUIT_FEATURES = 96
 TABLE_FEATURES = 64
 FEATURES = 4 * SUIT_FEATURES + TABLE_FEATURES
@@ -37,22 +26,8 @@ NO_TRICKS, NO_CLUBS, NO_QUEENS, GRAND, FAN_TAN, _, FREE_FAN_TAN, _ = range(8)  #
 _NEAR_SEATS = 4  # the other seats that get features of their own
 
 
-class Inputs(NamedTuple):
-    features: Bytes  # (N, FEATURES): the four suits, then the table
-    masks: Bytes  # (N, 53), by slot
-    cards: Bytes  # (N, 53): the action that each slot stands for
-
-
-def network_inputs(observations: Bytes, masks: Bytes, sees_scores: bool) -> Inputs:
-    """Observations and masks must be C-contiguous int8 arrays of the right width."""
-    rows = len(observations)
-    inputs = Inputs(np.zeros((rows, FEATURES), np.int8), *np.zeros((2, rows, ACTIONS), np.int8))
-    _fill(observations, masks, sees_scores, *inputs)
-    return inputs
-
-
 @bulk_kernel
-def _fill(
+def fill(
     seen: Bytes, masks: Bytes, sees_scores: bool, features: Bytes, slot_masks: Bytes, cards: Bytes
 ) -> None:
     for row in range(len(seen)):
@@ -77,22 +52,6 @@ def _fill(
 
 
 @inner
-def _ranks(observation: Bytes, at: int, value: int) -> int:
-    """A bit for each of the 13 bytes from `at` that has this value."""
-    ranks = 0
-    for rank in range(13):
-        ranks |= (observation[at + rank] == value) << rank
-    return ranks
-
-
-@inner
-def _heights(observation: Bytes, at: int, value: int) -> int:
-    """As `_ranks`, with the ace as the top bit."""
-    ranks = _ranks(observation, at, value)
-    return ranks >> 1 | (ranks & 1) << 12
-
-
-@inner
 def _clip(eighths: int) -> int:
     return max(-4 * ONE, min(4 * ONE, eighths))
 
@@ -106,11 +65,11 @@ def _trick_points(observation: Bytes, round: int) -> int:
 
 @inner
 def _trick_suit(observation: Bytes, first: int, round: int, out: Bytes, slots: Bytes) -> int:
-    mine = _heights(observation, _HAND + first, 1)
-    live = _heights(observation, _TABLE + first, 0)
+    mine = heights_with(observation, _HAND + first, 1)
+    live = heights_with(observation, _TABLE + first, 0)
     unseen = live & ~mine
-    penalties = live & ~_heights(observation, _PENALTY + first, 0)
-    winning = _heights(observation, _TRICK + first, 1)
+    penalties = live & ~heights_with(observation, _PENALTY + first, 0)
+    winning = heights_with(observation, _TRICK + first, 1)
     beats = -2 * winning if winning else 0
     from_top = round == GRAND
     filled, rest = count(live), live
@@ -118,7 +77,7 @@ def _trick_suit(observation: Bytes, first: int, round: int, out: Bytes, slots: B
         height = lowest(rest)
         rest &= rest - 1
         slot = filled - 1 - place if from_top else place
-        slots[slot] = first + (height + 1 if height < 12 else 0)
+        slots[slot] = first + rank_at(height)
         out[slot] = out[_PLANE_4 + filled - 1 - slot] = ONE * (mine >> height & 1)
         out[_PLANE_1 + slot] = ONE * (unseen >> height & 1)
         out[_PLANE_2 + slot] = ONE * (penalties >> height & 1)
@@ -139,7 +98,7 @@ def _trick_suit(observation: Bytes, first: int, round: int, out: Bytes, slots: B
     players = observation[_PLAYERS]
     for other in range(1, min(players, _NEAR_SEATS + 1)):
         plane = _SEATS + CARDS * other + first
-        played, is_void = _heights(observation, plane, 1), _ranks(observation, plane, -1) != 0
+        played, is_void = heights_with(observation, plane, 1), ranks_with(observation, plane, -1) != 0
         out[at + 13] += ONE * is_void
         out[at + 14] += ONE * (is_void and other < players - observation[_TRICK_SIZE])
         seat_at = at + 11 + 4 * other
@@ -152,18 +111,13 @@ def _trick_suit(observation: Bytes, first: int, round: int, out: Bytes, slots: B
 
 
 @inner
-def _turned(ranks: int, start: int) -> int:
-    return (ranks >> start | ranks << 13 - start) & CLUBS
-
-
-@inner
 def _row_suit(observation: Bytes, first: int, round: int, out: Bytes, slots: Bytes) -> int:
-    playable = _ranks(observation, _OPEN + first, 1)
+    playable = ranks_with(observation, _OPEN + first, 1)
     upward = round == FREE_FAN_TAN
     start = lowest(playable) if upward and count(playable) == 1 else 0
-    playable = _turned(playable, start)
-    mine = _turned(_ranks(observation, _HAND + first, 1), start)
-    unseen = _turned(_ranks(observation, _TABLE + first, 0), start) & ~mine
+    playable = turned(playable, start)
+    mine = turned(ranks_with(observation, _HAND + first, 1), start)
+    unseen = turned(ranks_with(observation, _TABLE + first, 0), start) & ~mine
     origin = 0 if upward else SEVEN
     needed = unseen & (2 << highest(mine | 1 << origin)) - (1 << lowest(mine | 1 << origin)) if mine else 0
     for slot in range(13):
@@ -187,11 +141,11 @@ def _row_suit(observation: Bytes, first: int, round: int, out: Bytes, slots: Byt
     players = observation[_PLAYERS]
     for other in range(1, players):
         plane = _SEATS + CARDS * other + first
-        lacks = _turned(_ranks(observation, plane, -1), start) & unseen
+        lacks = turned(ranks_with(observation, plane, -1), start) & unseen
         for slot in range(13):
             out[_PLANE_4 + slot] += 4 * (lacks >> slot & 1)
         if other <= _NEAR_SEATS:
-            played = _turned(_ranks(observation, plane, 1), start)
+            played = turned(ranks_with(observation, plane, 1), start)
             seat_at = at + 11 + 4 * other
             out[seat_at] = ONE * (lacks & high != 0)
             out[seat_at + 1] = ONE * (lacks & low != 0)
