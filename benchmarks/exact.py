@@ -109,7 +109,10 @@ def alike_nash_conv(tree, inputs, masks, iterations=100):
         Cfr(tree, apart, totals).iterate(discounts._replace(positive=1.0, negative=1.0))
         regrets += np.bincount(cells, apart - regrets)[cells]
         regrets *= np.where(regrets > 0, discounts.positive, discounts.negative)
-    return f"{len(numbers):,}", f"{Cfr(tree, regrets, np.bincount(cells, totals)[cells]).nash_conv():.3f}"
+    mixed, table = np.bincount(cells, totals)[cells], np.full(masks.shape, -1.0)
+    table[decisions, actions] = mixed[len(DRAW_CHANCES) :]
+    pure = np.append(DRAW_CHANCES, certain_policies(table.argmax(axis=1))[decisions, actions])
+    return f"{len(numbers):,}", *(f"{Cfr(tree, regrets, policy).nash_conv():.3f}" for policy in (mixed, pure))
 
 
 def inputs_rows():
@@ -131,7 +134,10 @@ PARTS = {
         suite_rows,
     ),
     "solve": (("Iterations in exact_domino_large", "NashConv", "Seconds"), solve_rows),
-    "inputs": (("A table in exact_domino_medium, by", "Rows", "NashConv"), inputs_rows),
+    "inputs": (
+        ("A table in exact_domino_medium, by", "Rows", "NashConv", "Its likeliest moves"),
+        inputs_rows,
+    ),
 }
 
 if __name__ == "__main__":

@@ -70,7 +70,7 @@ def mismatch(solved: Rules, asked: Rules) -> str | None:
     names = [name for name in solved if solved[name] != asked.get(name)]
     names = names if solved.game == asked.game else ["game"]
     ours, theirs = (" ".join(f"{name}={rules[name]}" for name in names) for rules in (solved, asked))
-    return f"was solved with {ours}, and cannot play with {theirs}"
+    return f"is for {ours}, and cannot play {theirs}"
 
 
 class SolutionAgent(StatedAgent, Limited):

@@ -17,8 +17,8 @@ from fantan.support.paths import pinned
 
 FORMAT = 1
 _MORE_THAN_TWO = (
-    "With more than two players CFR need not near an equilibrium, and an equilibrium guards only against one "
-    "seat that departs from it. The NashConv is exact all the same."
+    "With more than two players CFR need not approach an equilibrium, and an equilibrium guards only against "
+    "one seat that departs from it. The NashConv is exact all the same."
 )
 
 

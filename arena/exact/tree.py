@@ -39,10 +39,10 @@ class TooLarge(CannotWalk):
     """The game's tree would not fit in the memory that it may take."""
 
     def __init__(self, sight: Sight) -> None:
-        fits = "ten cards, for an agent that remembers its draws" if sight >= Sight.DRAWS else "twelve cards"
+        fits = "ten cards for an agent that remembers its draws" if sight >= Sight.DRAWS else "fourteen cards"
         super().__init__(
             f"this game is too large to walk: the limit is a tree of {MAX_BYTES / 2**30:.0f} GiB, or a deck "
-            f"of about {fits}; `fantan games` lists presets that fit, named exact_..."
+            f"of nine to {fits}; `fantan games` lists presets that fit, named exact_..."
         )
 
 

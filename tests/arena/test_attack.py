@@ -4,10 +4,13 @@ from fantan.arena.attack import search_attack
 from fantan.arena.exploitability import nash_conv
 
 
-@pytest.mark.parametrize("agent", ["heuristic", "random"])
-def test_the_search_finds_much_of_the_exact_gain_and_no_more(agent):
-    exact = nash_conv(agent, "exact_domino_small").gains[0]
-    found = search_attack(agent, "exact_domino_small", deals=300, effort=200)
+@pytest.mark.parametrize(
+    ("agent", "game"),
+    [("heuristic", "exact_domino_small"), ("random", "exact_domino_small"), ("random", "exact_tricks_small")],
+)
+def test_the_search_finds_much_of_the_exact_gain_and_no_more(agent, game):
+    exact = nash_conv(agent, game).gains[0]
+    found = search_attack(agent, game, deals=160, effort=200)
     assert exact / 4 < found.lower_bound <= exact
 
 

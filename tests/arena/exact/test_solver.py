@@ -119,7 +119,7 @@ def test_the_command_reports_resumes_and_says_what_three_players_lack(tmp_path):
         (("solve", "--out", "new", "--resume"), "no solution file"),
         (
             ("solve", "--out", "old", "--resume", "--rule", "ranks=7"),
-            "solved with ranks=5, and cannot play with ranks=7",
+            "for ranks=5, and cannot play ranks=7",
         ),
         (("solve", "--out", "old", "--resume", "--algorithm", "cfr"), "begun with dcfr"),
         (("solve", "--out", "old", "--resume", "--json", "old"), "name another file"),
@@ -127,7 +127,7 @@ def test_the_command_reports_resumes_and_says_what_three_players_lack(tmp_path):
         (("solve", "--out", "new", "--iterations", 0), "iterations"),
         (("solve", "--out", "new", "--algorithm", "dcrf"), "dcfr"),
         (("solve", "--out", "missing/new"), "cannot write"),
-        (("match", "old", "random", "--deals", 2), "old was solved with game=domino_fan_tan"),
+        (("match", "old", "random", "--deals", 2), "old is for game=domino_fan_tan"),
         (("exploit", "old:temperature=0", "--game", "exact_domino_small"), "no settings"),
     ],
 )
