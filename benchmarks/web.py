@@ -1,12 +1,14 @@
 """How soon the table answers a move while 20 tables are in play. Needs the dev extra and chromium.
 
-    python benchmarks/web.py [AGENT...] [--seconds S]
+    python benchmarks/web.py [AGENT...] [--seconds S] [--reviewing]
 
 `fantan serve` runs in a process of its own, on loopback. Chromium plays Femkamp at one table. At the other
-19, a client makes every move at the page's normal pace, and so takes no time to think.
+19, a client makes every move at the page's normal pace, and so takes no time to think. With --reviewing,
+one more client has games reviewed all the while.
 """
 
 import argparse
+import json
 import random
 import shutil
 import subprocess
@@ -16,11 +18,14 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import count
 
 import httpx
 import numpy as np
 from common import machine, print_table
 from playwright.sync_api import Page, sync_playwright
+
+import fantan
 
 TABLES = 20
 PACE = 0.75  # seconds between moves
@@ -79,22 +84,42 @@ def keep_playing(client: httpx.Client, number: int, stop: threading.Event) -> li
     return times
 
 
-def measure(page: Page, agent: str, seconds: float) -> Iterator[list[object]]:
+def reviewing(client: httpx.Client) -> Iterator[None]:
+    """Each step is one request. The games are new, since the server remembers its verdicts."""
+    for seed in count():
+        game = fantan.new_game("femkamp", seed=seed)
+        while not game.is_over:
+            game.apply(game.legal_actions()[0])
+        replay = "replays/" + client.post("replays", content=json.dumps(game.record())).json()["id"]
+        done, total = 0, 1
+        while done < total:
+            reply = client.post(f"{replay}/review", json={"game": 0, "seat": 0, "start": done})
+            answer = reply.raise_for_status().json()
+            done, total = done + len(answer["verdicts"]), answer["total"]
+            yield
+        client.delete(replay)
+
+
+def measure(page: Page, agent: str, seconds: float, with_reviews: bool) -> Iterator[list[object]]:
     stop = threading.Event()
     with (
         serving(agent) as url,
         httpx.Client(base_url=url + "api/", trust_env=False, timeout=120) as client,
-        ThreadPoolExecutor(TABLES - 1) as pool,
+        ThreadPoolExecutor(TABLES) as pool,
     ):
+        reviews = reviewing(client) if with_reviews else iter(())
+        next(reviews, None)  # loads the judge
         page.goto(url)
         page.wait_for_selector("#emblem .card")
         page.click("#deal")
         page.select_option("#pace", "fast")
         others = [pool.submit(keep_playing, client, number, stop) for number in range(TABLES - 1)]
+        reviewer = pool.submit(any, (stop.is_set() for _ in reviews))
         try:
             clicks = page.evaluate(_PLAY, seconds)
         finally:
             stop.set()
+        reviewer.result()
         requests = [timed for other in others for timed in other.result()]
     for what, times in [
         ("click to painted frame", clicks),
@@ -109,6 +134,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("agents", nargs="*", default=["champion", "ismcts"], help="the opponents, a run each")
     parser.add_argument("--seconds", type=float, default=22, help="the length of each run")
+    parser.add_argument("--reviewing", action="store_true", help="keep a review running")
     flags = parser.parse_args()
     path = shutil.which("chromium") or sys.exit("put chromium on PATH")
     with sync_playwright() as playwright:
@@ -118,7 +144,7 @@ def main() -> None:
         print_table(
             f"Milliseconds to answer a move, with {TABLES} tables in play",
             ["Opponents", "Measure", "Moves", "Median", "95%", "Slowest"],
-            (row for agent in flags.agents for row in measure(page, agent, flags.seconds)),
+            (row for agent in flags.agents for row in measure(page, agent, flags.seconds, flags.reviewing)),
         )
     print(machine())
 

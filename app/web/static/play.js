@@ -28,7 +28,7 @@ function dropSecondClick(event) {
 
 function prompt({ asking, seats, is_extra_turn, legal }) {
   if (asking !== null) return `Give ${seats[asking].name} a card.`;
-  if (is_extra_turn) return legal.length > 1 ? "Play again, or decline." : "No card fits, so decline the extra turn.";
+  if (is_extra_turn) return legal.length > 1 ? "Move again, or decline." : "No card fits, so decline the extra turn.";
   return legal[0] === "pass" ? "No card fits, so you must pass." : "Your turn.";
 }
 
