@@ -7,10 +7,12 @@ import numpy as np
 
 from fantan.engine import state as s
 from fantan.engine.cards import PASS, Action, card_name, names_in, parse_card
-from fantan.engine.compile.jit import kernel
+from fantan.engine.compile.jit import inner, kernel
 from fantan.engine.state import State
 from fantan.support.arrays import Flags, Integers
 from fantan.support.errors import IllegalMove, InputError, quoted
+
+_INT64 = np.dtype(np.int64)
 
 
 class NotAnAction(IllegalMove, TypeError):
@@ -46,6 +48,13 @@ def legal_action(state: State, answer: object) -> Action:
 
 def action_array(actions: object, tables: int) -> Integers:
     """One action for each table, as kernels take them. Whether each is legal is not yet known."""
+    if (
+        type(actions) is np.ndarray
+        and actions.dtype is _INT64
+        and actions.shape == (tables,)
+        and actions.flags.carray
+    ):
+        return actions
     try:
         array = np.asarray(actions)
     except ValueError:  # lists of unequal depth
@@ -59,7 +68,7 @@ def action_array(actions: object, tables: int) -> Integers:
             )
         array = array[:, 0]  # a column, as `multinomial` and `gather` give
     if array.dtype.kind in "iu":
-        return array if array.dtype == np.int64 and array.flags.carray else array.astype(np.int64)
+        return array.astype(np.int64)
     numbers = np.empty(tables, np.int64)
     for table, action in enumerate(actions if isinstance(actions, list | tuple) else array.tolist()):
         try:
@@ -72,11 +81,19 @@ def action_array(actions: object, tables: int) -> Integers:
 @kernel
 def first_illegal(legal: Integers, actions: Integers) -> int:
     """The first table whose action is not in its set of legal ones, or -1."""
-    for table in range(len(actions)):
-        action = actions[table]  # any integer, and a shift by less than 0 or more than 63 is undefined
-        if not (action >> 6 == 0) & (legal[table] >> (action & 63) & 1):
+    all_legal = True
+    for table in range(len(actions)):  # with no early exit, so that it is vectorised
+        all_legal &= _is_legal(legal[table], actions[table])
+    for table in range(0 if all_legal else len(actions)):
+        if not _is_legal(legal[table], actions[table]):
             return table
     return -1
+
+
+@inner
+def _is_legal(legal: int, action: int) -> bool:
+    """The action is any integer, and a shift by less than 0 or more than 63 is undefined."""
+    return (action >> 6 == 0) & (legal >> (action & 63) & 1 == 1)
 
 
 def are_illegal(legal: Integers, actions: Integers) -> Flags:

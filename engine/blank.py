@@ -12,6 +12,7 @@ import numpy as np
 
 from fantan.engine import state as s
 from fantan.engine.cards import CARDS, cards_in
+from fantan.engine.compile.prefetch import CACHE_LINE
 from fantan.engine.description import RowRound, TrickRound
 from fantan.engine.encoding.layout import round_code, rule_features
 from fantan.engine.encoding.v1_parts import uneven_points
@@ -22,6 +23,8 @@ from fantan.engine.state import State, States
 
 _MOST_VALUES = 8
 
+_LINE_WORDS = CACHE_LINE // 8
+
 
 def blank_state(rules: Rules) -> State:
     """A new row that holds these rules and no cards yet."""
@@ -29,7 +32,13 @@ def blank_state(rules: Rules) -> State:
 
 
 def blank_states(rules: Rules, tables: int) -> States:
-    return np.tile(_blank_state(rules), (tables, 1))
+    """Each row begins a cache line."""
+    row = _blank_state(rules)
+    room = np.empty(tables * len(row) + _LINE_WORDS, np.int64)
+    first = -room.ctypes.data // 8 % _LINE_WORDS
+    states = room[first : first + tables * len(row)].reshape(tables, len(row))
+    states[:] = row
+    return states
 
 
 def mixed_blank_states(rule_sets: Sequence[Rules]) -> States:
@@ -48,6 +57,7 @@ def _blank_state(rules: Rules) -> State:
     words[s.REPLAY_TIES] = rules.get("tie") == "replay"
     places = {name: _add_round(words, rules, name) for name in dict.fromkeys(rules.rounds)}
     words[s.ORDER] = _add_list(words, [places[name] for name in rules.rounds])
+    words += [0] * (-len(words) % _LINE_WORDS)
     state, features = np.array(words, np.int64), rule_features(rules)
     state[s.FEATURES : s.HAND].view(np.int8)[: len(features)] = features
     return state
@@ -77,7 +87,7 @@ def _trick_words(words: list[int], round: TrickRound) -> dict[int, int]:
         s.MUST_TRUMP: round.must_trump,
         s.BARRED_LEAD: round.no_lead,
         s.UNTIL_BROKEN: round.until_broken,
-        s.UNEVEN_POINTS: card_extras or trick_extras,
+        s.UNEVEN_POINTS: card_extras or trick_extras or abs(each_card) > 127,  # or too large for a byte
         s.SWEEP: round.sweep != "none",
         s.OTHERS_PAY: round.sweep == "others",
     }

@@ -153,7 +153,7 @@ class View(SeatView):
     def sample(self, rng: np.random.Generator) -> Game:
         """A game at this very position, its hidden cards uniform over the deals that agree with the view.
 
-        Later rounds come from `rng`.
+        After a gift between two other seats they are only nearly uniform. Later rounds come from `rng`.
         """
         if not isinstance(rng, np.random.Generator):
             raise InputError(

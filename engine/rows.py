@@ -78,7 +78,7 @@ def row_ends(state: State) -> CardSet:
     return ACES | (_TWOS if has(state, s.ACE_HIGH) else KINGS)
 
 
-@inner
+@inlined
 def _add_upward(state: State, seat: Seat, card: Card) -> Seat:
     table, deck = state[s.TABLE], state[s.DECK]
     if state[s.BASE] == s.SHARED and count(table) == 1:

@@ -74,11 +74,17 @@ class SeatView(PublicPosition, Drawable):
         return "|".join(parts)
 
     def count_deals(self) -> int:
-        """How many deals of the round agree with the view: first hands, and in Domino the stock's order."""
+        """How many deals of the round agree with the view: first hands, and in Domino the stock's order.
+
+        It refuses once a gift is hidden from the view.
+        """
         return count_deals(known_state(self), self._seat)
 
     def card_chances(self) -> NDArray[np.float64]:
-        """Each seat's chance of holding each card now, over those deals. The shape is (players, 52)."""
+        """Each seat's chance of holding each card now, over those deals. The shape is (players, 52).
+
+        Once a gift is hidden from the view, it is an estimate from samples.
+        """
         return card_chances(known_state(self), self._seat)
 
     def __eq__(self, other: object) -> bool:

@@ -140,13 +140,13 @@ class Batch:
         if not (step_tables(0, *shared, *rows) if self._threads == 1 else self._in_threads(shared, rows)):
             self._is_dealt = False
             raise settings.no_turn_error("a table")
+        if settings.is_plain:
+            return tuple.__new__(BatchStep, (*arrays, None))  # spares a call that shows in the benchmarks
         history = None
         if settings.history_rows:
             history = ordered_histories(self._states, arrays[2], settings.history_rows)
             history = history.astype(settings.dtype, copy=False)
-        if settings.is_float:
-            return BatchStep._make((arrays[0].astype(settings.dtype), *arrays[1:], history))
-        return BatchStep._make((*arrays, history))
+        return BatchStep._make((arrays[0].astype(settings.dtype, copy=False), *arrays[1:], history))
 
     def _in_threads(self, shared: tuple[Key, int, int, PackedDeals | None], rows: tuple[Any, ...]) -> bool:
         def step_part(part: int) -> bool:

@@ -37,6 +37,7 @@ def _keep_small_signature(context: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.function.attributes.add("noinline")
         builder.function.attributes.add("optsize")
+        builder.function.attributes.add("cold")
 
     return numba.types.void(), emit
 

@@ -32,7 +32,7 @@ def encode(state: State, seat: Seat, out: Bytes) -> None:
     put_cards(out, _OPEN, state[s.OPEN], 1)
     put_signed_cards(out, _TABLE, table | ~state[s.DECK], table)
     put_signed_cards(out, _TRICK, trick, 1 << state[s.BEST_CARD])
-    put_cards(out, _PENALTY, state[s.PENALTY_CARDS], max(-127, min(127, state[s.CARD_POINTS])))
+    put_cards(out, _PENALTY, state[s.PENALTY_CARDS], state[s.CARD_POINTS])
 
     unplayed, other = state[s.DECK] & ~table, seat
     for place in range(MAX_PLAYERS):

@@ -20,7 +20,7 @@ from fantan.engine.rng import Key, below, derive
 from fantan.engine.rounds import start_game
 from fantan.engine.seats import all_seats
 from fantan.engine.state import State, States
-from fantan.envs.rewards import total_reward
+from fantan.envs.rewards import POINTS, total_reward
 from fantan.envs.tables.chosen import lay_chosen, play_on_chosen
 from fantan.envs.tables.dealing import MAX_REDEALS, deal_number
 from fantan.support.arrays import Bytes, Floats, Integers
@@ -63,21 +63,34 @@ def step_tables(
                 prefetch(observations[table], _AHEAD * observations.shape[1] + _BUSY_BYTES + byte)
         play_on_chosen(state, action, always_asked, chosen, first + table, games[table] - 1)
         for seat in all_seats(state):
-            total = total_reward(state, seat, reward)
-            rewards[table, seat] = total - paid[table, seat]
-            paid[table, seat] = total
             scores[table, seat] = state[s.SCORE + seat]
+        if reward != POINTS:
+            for seat in all_seats(state):
+                total = total_reward(state, seat, reward)
+                rewards[table, seat], paid[table, seat] = total - paid[table, seat], total
         terminated[table] = state[s.WINNERS] != 0
         if state[s.WINNERS] or action == NO_ACTION:
-            games[table] = _deal_next(
-                state, key, chosen, first + table, games[table], always_asked, paid[table]
-            )
+            games[table] = _deal_next(state, key, chosen, first + table, games[table], always_asked)
             if state[s.WINNERS]:
                 return False
         movers[table], legal[table] = state[s.MOVER], state[s.LEGAL]
         encode(state, state[s.MOVER], observations[table])
         put_actions(masks[table], 0, state[s.LEGAL])
+    if reward == POINTS:
+        _pay_points(scores.reshape(-1), paid.reshape(-1), rewards.reshape(-1))
+    for table in range(len(states)):
+        if terminated[table] | (actions[table] == NO_ACTION):
+            for seat in range(paid.shape[1]):
+                paid[table, seat] = 0  # so points from skipped turns come with the game's first step
     return True
+
+
+@inner
+def _pay_points(scores: NDArray[np.int32], paid: Floats, rewards: NDArray[np.float32]) -> None:
+    """The usual reward needs only the scores, so one vectorised loop pays every seat at every table."""
+    for place in range(len(scores)):
+        total = float(-scores[place])
+        rewards[place], paid[place] = total - paid[place], total
 
 
 @inner
@@ -88,14 +101,11 @@ def _deal_next(
     table: int,
     games: int,
     always_asked: int,
-    paid: Floats,
 ) -> int:
     """Deal until a game has a turn to give: with a tiny deck, every move of one may be forced.
 
     Returns how many games the table has now been dealt.
     """
-    for seat in range(len(paid)):
-        paid[seat] = 0  # so points from skipped turns come with the game's first step
     for _ in range(MAX_REDEALS):
         start_game(state, derive(key, deal_number(table, games)))
         if chosen is not None:
