@@ -22,7 +22,7 @@ from fantan.configs.presets import PRESETS, preset_files
 from fantan.configs.toml_text import TomlFile
 from fantan.configs.values import highest, read_scalar
 from fantan.engine.options import ALIASES, OPTIONS, SPECS, player_count, read_options
-from fantan.engine.rules import Rules, warn_of_idle_options
+from fantan.engine.rules import Rules, every_option, warn_of_idle_options
 from fantan.support.errors import InputError, Misfit, quoted, under
 from fantan.support.parsing import check_format, choose, fold, truth, with_known_keys
 from fantan.support.text import FilePath, place
@@ -82,7 +82,7 @@ class GameConfig(BaseModel):
             rules = Rules.from_options(game, players, options)
         if (where := (info.context or {}).get("warn_as", "")) is not None:
             warn_of_idle_options(rules, options if is_users_file(self.game) else own, where)
-        plain = rules.options
+        plain = every_option(rules)
         # Past pydantic's own setter, which a frozen subclass would refuse.
         self.__dict__.update(game=game, players=players, rules={name: plain[name] for name in options})
         return self

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fantan.engine.options import DEFAULT_POINTS, OPTIONS, SPECS, TABLES
-from fantan.engine.rules import Rules, contracts_of, idle_options
+from fantan.engine.rules import Rules, contracts_of, every_option, idle_options
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import choose
 
@@ -24,12 +24,14 @@ def rule_flags(rules: Rules, with_idle: bool = False) -> list[str]:
 
 def rule_texts(rules: Rules) -> dict[str, str]:
     """Every option's name and value."""
-    return {_dotted(keys): text for keys, text in _entries(rules.options)}
+    return {_dotted(keys): text for keys, text in _entries(every_option(rules))}
 
 
 def chosen_options(rules: Rules) -> dict[str, Any]:
     """`rules.options` without those that have their default value."""
-    usual = SPECS["tricks"].defaults if rules.game == "tricks" else Rules(rules.game, rules.players).options
+    usual = (
+        SPECS["tricks"].defaults if rules.game == "tricks" else every_option(Rules(rules.game, rules.players))
+    )
     chosen = {name: value for name, value in rules.options.items() if value != usual[name]}
     if "points" in chosen:
         chosen["points"] = {kind: n for kind, n in chosen["points"].items() if n != DEFAULT_POINTS[kind]}

@@ -23,6 +23,8 @@ from fantan.engine.options import (
 from fantan.support.errors import InputError, quoted, under
 from fantan.support.parsing import fold, warn
 
+_LATER_OPTIONS = {**TABLE_RULES, "contracts": {}}
+
 
 class Rules(Mapping[str, Any]):
     """A game, its number of players and every option it takes. Immutable and hashable.
@@ -93,9 +95,15 @@ class Rules(Mapping[str, Any]):
 
     @property
     def options(self) -> dict[str, Any]:
-        """Every option as plain JSON values, as records and results hold them."""
-        plain = {name: self[name] for name in SPECS[self.game].defaults}
-        return plain | {"order": list(self.rounds)} if "order" in plain else plain
+        """The options as plain JSON values, as records and results hold them.
+
+        Sjuan's table rules and Femkamp's contracts are left out while none of them is used, so that the
+        other games are stored as they always were.
+        """
+        plain = every_option(self)
+        if any(plain.get(name, usual) != usual for name, usual in _LATER_OPTIONS.items()):
+            return plain
+        return {name: value for name, value in plain.items() if name not in _LATER_OPTIONS}
 
     def deck(self, round: str) -> CardSet:
         """The cards that are dealt in a round of this name."""
@@ -141,6 +149,12 @@ class Rules(Mapping[str, Any]):
     def __repr__(self) -> str:
         options = "".join(f", {name}={value!r}" for name, value in self.options.items())
         return f"Rules({self.game!r}, players={self.players}{options})"
+
+
+def every_option(rules: Rules) -> dict[str, Any]:
+    """`rules.options`, with none left out."""
+    plain = {name: rules[name] for name in SPECS[rules.game].defaults}
+    return plain | {"order": list(rules.rounds)} if "order" in plain else plain
 
 
 def _restore(game: str, players: int, options: dict[str, Any]) -> Rules:
@@ -238,6 +252,5 @@ def warn_of_idle_options(rules: Rules, given: Mapping[str, Any], where: str = ""
 
 
 def _is_spelt_out(game: str, given: Mapping[str, Any]) -> bool:
-    """Options stored by an earlier release count too, though they lack those that came later."""
-    needed = SPECS[game].defaults.keys() - {*TABLE_RULES, "contracts"}
+    needed = SPECS[game].defaults.keys() - _LATER_OPTIONS.keys()
     return given.keys() >= needed and len(given.get("points", COUNTED_IN)) == len(COUNTED_IN)

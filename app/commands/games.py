@@ -146,6 +146,8 @@ def _listed(game: str, players: int | None, options: Mapping[str, Any]) -> dict[
 def _game_lines(rules: Rules) -> tuple[str, ...]:
     unused = {f"points.{kind}" for kind, round in COUNTED_IN.items() if round not in rules.rounds}
     unused |= idle_options(rules).keys() - {"equal_hands"}  # it has an effect at other numbers of players
+    chosen = {flag.rpartition("=")[0] for flag in rule_flags(rules)}
+    unused |= {name for name in rule_texts(rules) if name.startswith("contracts.") and name not in chosen}
     texts = rule_texts(rules).items()
     in_force = {
         name: text for name, text in texts if not f"{name}.".startswith(tuple(f"{it}." for it in unused))

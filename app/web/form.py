@@ -9,7 +9,7 @@ from fantan.app.web.limits import MAX_UPLOAD
 from fantan.app.web.presets import offered_presets, preset_of, preset_title
 from fantan.configs.rule_flags import chosen_options
 from fantan.engine.options import GAMES, SPECS
-from fantan.engine.rules import Rules, contracts_of
+from fantan.engine.rules import Rules, contracts_of, every_option
 from fantan.engine.wording import aim, task, title, winning
 from fantan.support.errors import LONGEST_NAME
 
@@ -26,7 +26,7 @@ def describe_form(start: Rules, opponents: Mapping[str, Opponent]) -> dict[str, 
         "start": {
             "game": start.game,
             "players": start.players,
-            "rules": start.options,
+            "rules": every_option(start),
             "preset": preset_of(start),
         },
         "max_name": LONGEST_NAME,
@@ -56,7 +56,7 @@ def _game(usual: Rules) -> dict[str, Any]:
 
 def _preset(name: str, rules: Rules) -> dict[str, Any]:
     words = {"name": name, "title": preset_title(name), "about": _about(rules)}
-    return words | {"game": rules.game, "rules": rules.options}
+    return words | {"game": rules.game, "rules": every_option(rules)}
 
 
 def _about(rules: Rules) -> str:

@@ -6,6 +6,7 @@ from fantan.agents.driver import Driver, Way, driver_for
 from fantan.agents.protocol import Sight, certain_policies, legal_masks
 from fantan.arena.exact.tree import DRAW_CHANCES
 from fantan.engine.game import mover_view
+from fantan.engine.rng import subkey
 from fantan.engine.rules import Rules
 from fantan.engine.state import States
 from fantan.support.arrays import Floats
@@ -69,7 +70,7 @@ class Answers:
         moves = []
         for seed, batch in enumerate(batches * passes):
             self._driver.begin(seed)
-            keys = np.zeros(len(batch), np.int64)
+            keys = np.full(len(batch), subkey(seed, 0))
             moves.append([self._driver.moves(self._rules, batch, keys).copy() for _ in range(2)])
         by_pass = np.hstack(moves).reshape(2 * passes, len(states))
         if (varies := (by_pass != by_pass[0]).any(axis=0)).any():

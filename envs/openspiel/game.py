@@ -11,7 +11,7 @@ from fantan.engine.cards import ACTIONS, CARDS, Action, Seat
 from fantan.engine.encoding.layout import layout_for
 from fantan.engine.game import View
 from fantan.engine.options import GAMES, SPECS, player_count, read_options
-from fantan.engine.rules import Rules, most_moves, warn_of_idle_options
+from fantan.engine.rules import Rules, every_option, most_moves, warn_of_idle_options
 from fantan.envs.forfeits import forfeit_total
 from fantan.envs.openspiel.chance import Node, resampled_path
 from fantan.envs.openspiel.observers import KEPT_NODES, Observer, RecallObserver
@@ -68,7 +68,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum={"margin": 0.0, "win": 1.0}.get(reward),
             max_game_length=rules.most_rounds * most_moves(rules),  # it bounds the moves of chance too
         )
-        parameters = parameters_of({"players": rules.players, "reward": reward, **rules.options})
+        parameters = parameters_of({"players": rules.players, "reward": reward, **every_option(rules)})
         if self._layout is not layout_for(rules):
             parameters["layout"] = version_of(self._layout)
         super().__init__(_game_type(rules.game, reward), info, without_later_defaults(parameters))

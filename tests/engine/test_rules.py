@@ -99,7 +99,7 @@ TAKES = {
 
 @pytest.mark.parametrize("game", fantan.GAMES)
 def test_an_option_of_another_game_is_refused_even_at_its_default(game):
-    assert set(Rules(game).options) == set(TAKES[game].split())
+    assert set(Rules(game)) == {"game", "players", *TAKES[game].split()}
     for name in set(OPTIONS) - set(TAKES[game].split()):
         usual = next(spec.defaults[name] for spec in SPECS.values() if name in spec.defaults)
         with pytest.raises(ValueError, match=f"{game} has no option '{name}'"):
@@ -157,6 +157,11 @@ def test_an_option_of_another_game_is_refused_even_at_its_default(game):
 def test_bad_rules_are_refused_with_their_cause(game, options, message):
     with pytest.raises(InputError, match=re.escape(message)):
         fantan.new_game(game, **options)
+
+
+def test_the_later_options_are_stored_only_where_one_of_them_is_used():
+    assert "stuck" not in Rules("sjuan").options and "contracts" not in Rules("femkamp").options
+    assert Rules("sjuan", ace="high").options["stuck"] == Rules("sjuan").stuck == "pass"
 
 
 def test_rules_are_values():

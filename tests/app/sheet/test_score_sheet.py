@@ -29,8 +29,7 @@ def test_the_worked_sheet(tmp_path):
     ran, result = score(tmp_path, WORKED)
     assert (result["totals"], result["winners"]) == (TOTALS, ["C"])
     assert (ran.status, ran.out.splitlines()[-1], ran.err) == (0, "C wins with 2.", "")
-    stored = json.loads((FIXTURES / "score_format_1.json").read_text())
-    assert stored.pop("rules").items() <= result["rules"].items() and stored.items() <= result.items()
+    assert json.loads((FIXTURES / "score_format_1.json").read_text()).items() <= result.items()
 
 
 def rearranged(change):
