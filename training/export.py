@@ -79,6 +79,8 @@ def _flat_network(model: MaskablePPO) -> FlatNetwork | None:
 class _ModelAgent(StatedAgent, Limited):
     """Any other policy, through the model's own `predict`."""
 
+    runs_users_code = True  # so in a match its errors are faults, and play goes on
+
     def __init__(self, model: MaskablePPO) -> None:
         super().__init__(0)
         self._model, self._layout = model, layout_of(model)

@@ -80,13 +80,12 @@ class Player:
 
     def __init__(self, driver: Driver, referee: Referee) -> None:
         self.driver, self._referee = driver, referee
-        if driver.is_built_in:
-            driver.ready()
+        self._is_ours = driver.is_built_in and not getattr(driver.ready(), "runs_users_code", False)
 
     def choose(self, states: States, keys: Integers, games: Integers) -> Integers:
         """A legal action for each concealed state. `games` tells which game each is from."""
         referee = self._referee
-        if self.driver.is_built_in:  # a built-in agent's fault is ours, and ends the run
+        if self._is_ours:  # a built-in agent's fault is ours, and ends the run
             if (maker := type(self.driver.ready())) in _LOADED:
                 return self._timed(self.driver.moves, states, keys)
             _LOADED.add(maker)  # this call loads its kernels, which is no part of a move's time

@@ -37,6 +37,16 @@ def test_an_unusual_network_is_an_agent_but_no_file(tmp_path):
     assert not any(tmp_path.iterdir())
 
 
+def test_an_error_in_a_users_model_is_a_fault_in_a_match():
+    model = trained(activation_fn=nn.GELU)
+    agent = fantan.agent_from_model(model)
+    model.policy.action_net = nn.Linear(1, 1)
+    with pytest.warns(RuntimeWarning, match="were faults.* raised RuntimeError"):
+        assert fantan.match(agent, "random", "no_queens", deals=1).faults > 0
+    with pytest.raises(fantan.BotFault, match="raised RuntimeError"):
+        fantan.match(agent, "random", "no_queens", deals=1, strict=True)
+
+
 def test_a_policy_is_saved_over_a_policy_but_not_over_its_model(tmp_path):
     model, archive = trained(net_arch=[]), tmp_path / "model.zip"
     model.save(archive)
