@@ -4,7 +4,7 @@ import inspect
 import random
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from time import perf_counter
 from typing import Any
 
@@ -57,6 +57,11 @@ class TextAgent(SlowAgent):
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _seeds=random.Random(self._seeds.random()))
         return twin
+
+    @property
+    def outputs(self) -> tuple[Path, ...]:
+        """The files that it adds to."""
+        return (self._transcript.path,) if self._transcript else ()
 
     def reset(self, seed: int | None = None) -> None:
         self._seeds = random.Random(None if seed is None else int(seed))
@@ -128,9 +133,11 @@ def load_text_agent(name: str, typed: Typed, seed: int | None) -> TextAgent:
     transcript = own.get("transcript", f"{stem}-{member}.transcript.jsonl")
     settings = keywords_for(function, others, member, skip=1)
     calls = whole_number(own.get("calls", CALLS), "calls", 1, MOST_CALLS)
-    return TextAgent(
-        function, seed, calls=calls, transcript=None if fold(transcript) == "none" else transcript, **settings
-    )
+    kept = None if fold(transcript) == "none" else transcript
+    agent = TextAgent(function, seed, calls=calls, transcript=kept, **settings)
+    if others:  # which tell apart the calls of entrants that share a function, and so a transcript
+        agent.__name__ += ":" + ",".join(f"{key}={value}" for key, value in others.items())
+    return agent
 
 
 def _checked_for_seed(function: Callable[..., str], settings: dict[str, Any]) -> bool:

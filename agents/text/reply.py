@@ -11,24 +11,27 @@ from fantan.support.errors import IllegalMove, InputError
 
 LONGEST_REPLY = 200_000  # characters, after any thinking
 
-_THINKING_ENDS = re.compile(r"</(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
-_THINKING_BEGINS = re.compile(r"<(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+_THINKING = "(?:think|thinking|thought|reasoning)"
+_THINKING_ENDS = re.compile(rf"</{_THINKING}>|\[/think\]|<\|channel\|>final<\|message\|>", re.IGNORECASE)
+_THINKING_BEGINS = re.compile(rf"<{_THINKING}>|\[think\]|<\|channel\|>analysis", re.IGNORECASE)
 _NOTHING = " \t\r\"'.,!:;#>-()[]{}<>«»“”。\\"  # may stand around an answer
 
 # A label begins a line or a sentence, so that `Last move: 7H` and `Another choice: 8H` have none.
 _LABELLED = re.compile(
-    r"(?:(?:^|[.!?{,] ?)[ \t#>\"'-]{0,12}(?:(?:my|the|final|best|chosen|mitt|endelig|slutligt) ){0,3}"
+    r"(?:(?:^|[.!?{,→—]| - )(?:(?!" + TOKEN + r")[^\w\n]){0,12}"
+    r"(?:(?:my|the|final|best|chosen|selected|recommended|optimal|mitt|endelig|slutligt) ){0,3}"
     r"(?:move|answer|action|choice|decision|svar|trekk|drag)[\"' ]{0,3}[:=]"
     r"|\"card\" ?:|<(?:answer|move)>|\\boxed\{)\s{0,12}(?=(.{0,80}))",
     re.MULTILINE,
 )
-_CHOOSING = "play|choose|pick|select|lead|lay|give|discard|go with|go for|recommend"
+_CHOOSING = "play|choose|pick|select|lead|lay|give|discard|go with|go for|recommend|prefer"
 _THE = r"(?:(?:the|my|a|to play|playing|seat \d) ){0,2}[\"'(\[]?"
 _ANNOUNCED = re.compile(
     rf"\b(?:i|we|let's)(?:'ll|'d|'m going to| am going to| will| would| should| must| shall)?"
     rf"(?: now| therefore| just)? (?:(?:{_CHOOSING}) {_THE})?(?={TOKEN})"
     rf"|(?:^|[.!,;:] |\bso |\btherefore )(?:{_CHOOSING}) {_THE}(?={TOKEN})"
-    rf"|\b(?:best|safest|right|my|final|the)(?: (?:move|play|card|choice|option|answer)(?: here)?)"
+    rf"|\b(?:best|safest|strongest|optimal|right|my|final|the)"
+    r"(?: (?:move|play|card|choice|option|answer)(?: here)?)"
     rf"(?<!the card)(?<!the move) (?:is|would be) {_THE}(?={TOKEN})"
     rf"|(?={TOKEN} (?:is|seems|looks) (?:clearly |probably )?(?:the |my )?(?:best|safest|choice|move)\b)"
     rf"|\b(?:jeg|jag) (?:(?:spiller|spelar|legger|lagger|velger|valjer|gir|ger) )?(?={TOKEN})",
@@ -51,6 +54,7 @@ _ALTERNATIVE = re.compile(
     rf"[\"')\]]? ?(?:,|/|,? ?(?:or|and|eller|og|och)(?: maybe| perhaps)?)? ?{_THE}{TOKEN}"
 )
 _CLAUSE_END = re.compile(r"[.,;:!?\n]|\b(?:but|so|men)\b")
+_SHORTEST_CUT_OFF = 200  # characters; a shorter reply that ends in a word just has no full stop
 _NEAR = 80  # characters before a card in which its clause is read
 
 
@@ -62,7 +66,7 @@ def parse_reply(reply: str, view: View) -> Action:
     """
     require_turn(view)
     text = with_tokens(_after_thinking(reply), view.legal_actions)
-    named = list(dict.fromkeys(_labelled(text) or _alone(text) or _announced(text) or _mentioned(text, view)))
+    named = list(dict.fromkeys(_labelled(text) or _alone(text) or _in_prose(text, view)))
     if not named:
         raise IllegalMove("the reply names no legal move")
     if len(named) > 1:
@@ -85,13 +89,16 @@ def _after_thinking(reply: object) -> str:
 
 def _labelled(text: str) -> list[Action]:
     """A card just after the label is the answer, and reasons may follow it."""
-    for found in reversed(list(_LABELLED.finditer(text))):
+    labels = list(_LABELLED.finditer(text))
+    for found in reversed(labels):
         answer = found[1]
         first_words = re.split(r"[<\"'}.,(]", answer.lstrip(_NOTHING))[0]
         if not actions_in(first_words) and (bare := _as_one_card(first_words)):  # such as `as` or `7 hearts`
             return bare
         if (opening := _BEFORE_A_CARD.match(answer)) and not _is_ruled_out(answer, opening.end()):
-            return _with_alternatives(answer, opening.end()) + _second_thoughts(text[found.end() :])
+            rest = text[found.end() :]
+            verdict = _announced(rest) if found is not labels[0] else []  # the labels may head options
+            return _with_alternatives(answer, opening.end()) + _second_thoughts(rest) + verdict
         if cards := _announced(answer) or _not_ruled_out(answer):
             return cards
     return []
@@ -104,6 +111,12 @@ def _alone(text: str) -> list[Action]:
     if not ends or not between <= set(ends):  # a list of cards
         return []
     return ends if _as_one_card(lines[-1]) else ends + _second_thoughts(text)
+
+
+def _in_prose(text: str, view: View) -> list[Action]:
+    if len(text) >= _SHORTEST_CUT_OFF and (text[-1].isalpha() or text[-1] == ","):
+        raise IllegalMove("the reply stops in mid-sentence")  # at a limit on tokens, among its options
+    return _announced(text) or _mentioned(text, view)
 
 
 def _announced(text: str) -> list[Action]:

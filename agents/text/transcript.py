@@ -1,6 +1,7 @@
 """A file with a line of JSON for each call to a model."""
 
 import json
+import os
 import threading
 from pathlib import Path
 from typing import Any
@@ -19,20 +20,24 @@ class Transcript:
     """It is only ever added to, a whole line at a time, so that seats, workers and runs can share it."""
 
     def __init__(self, path: FilePath) -> None:
-        self._path = pinned(path)
-        refuse_folder(self._path, path)
-        if not self._path.parent.is_dir():
-            raise InputError(f"cannot write the transcript {path}: there is no folder {self._path.parent}")
-        if not _LINE_START.startswith(_start_of(self._path)):
+        self.path = pinned(path)
+        refuse_folder(self.path, path)
+        if not self.path.parent.is_dir():
+            raise InputError(f"cannot write the transcript {path}: there is no folder {self.path.parent}")
+        if not os.access(target := self.path if self.path.exists() else self.path.parent, os.W_OK):
+            raise InputError(
+                f"cannot write the transcript {path}: {target} is read-only; set transcript=FILE, or none"
+            )
+        if not _LINE_START.startswith(_start_of(self.path)):
             raise InputError(f"{path} is no transcript of format {TRANSCRIPT_FORMAT}; name another file")
 
     def add(self, entry: dict[str, Any]) -> None:
         line = json.dumps({"format": TRANSCRIPT_FORMAT, "kind": "call", **entry}) + "\n"
         try:
-            with _WRITING, self._path.open("ab", buffering=0) as file:
+            with _WRITING, self.path.open("ab", buffering=0) as file:
                 file.write(line.encode())
         except OSError as error:  # the reply is paid for, so the game goes on with it
-            warn(f"cannot write the transcript {self._path}: {error.strerror}")
+            warn(f"cannot write the transcript {self.path}: {error.strerror}")
 
 
 def _start_of(path: Path) -> bytes:

@@ -76,6 +76,7 @@ class Entrant:
     first_fingerprint: str | None = None  # as the first release took it, which stored no recipe
     home: Path | None = field(default_factory=working_folder)
     limit: Limit = no_limit
+    outputs: tuple[Path, ...] = ()  # a text agent's transcript
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -216,7 +217,8 @@ def enter(agent: AgentLike, name: str | None = None) -> Entrant:
         with staying():
             instance = agent_from(agent, 0)
         shown = getattr(agent, "__name__", None) or type(agent).__name__
-        return _Given(name or shown, _kind(instance), None, id(agent), agent, limit=limit_of(instance))
+        given = _Given(name or shown, _kind(instance), None, id(agent), agent, limit=limit_of(instance))
+        return replace(given, outputs=_outputs(instance))
     typed = fspath(agent).strip()
     name = name or typed
     if (command := command_in(typed)) is not None:
@@ -226,7 +228,7 @@ def enter(agent: AgentLike, name: str | None = None) -> Entrant:
     kind, limit = _kind(instance), limit_of(instance)
     if built_in_name(typed):
         return _BuiltIn(name, kind, full_name(typed), full_name(typed), typed, limit=limit)
-    return replace(enter_code(typed, name, kind), limit=limit)
+    return replace(enter_code(typed, name, kind), limit=limit, outputs=_outputs(instance))
 
 
 def enter_code(typed: str, name: str | None = None, kind: Kind = Kind.USER_MOVES) -> Entrant:
@@ -305,6 +307,10 @@ def _enter_program(name: str, typed: list[str]) -> Entrant:
 
 def _digest(parts: list[str]) -> str:
     return "sha256:" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def _outputs(agent: object) -> tuple[Path, ...]:
+    return getattr(agent, "outputs", ()) if way_to_ask(agent) is Way.VIEWS else ()
 
 
 def _kind(agent: object) -> Kind:

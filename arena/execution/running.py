@@ -18,7 +18,7 @@ from fantan.support.extras import require_extra
 from fantan.support.files import replacing
 from fantan.support.outputs import CONTEST_FILES, check_outputs
 from fantan.support.parsing import switch, whole_number
-from fantan.support.paths import pinned
+from fantan.support.paths import pinned, real_path
 from fantan.support.text import FilePath
 
 MAX_WORKERS = 512
@@ -87,7 +87,9 @@ def run(plan: Plan, running: Running, tally: Tally, workers: Workers | None = No
 
 def check_paths(running: Running, entrants: Sequence[Entrant]) -> None:
     inputs = [*running.inputs, *(path for entrant in entrants for path in entrant.inputs)]
-    check_outputs(*running.outputs, running.records, inputs=inputs, folder=running.out, own=CONTEST_FILES)
+    transcripts = {real_path(path): path for it in entrants for path in it.outputs}  # agents may share one
+    outputs = *transcripts.values(), *running.outputs, running.records
+    check_outputs(*outputs, inputs=inputs, folder=running.out, own=CONTEST_FILES)
 
 
 def open_workers(running: Running, entrants: Sequence[Entrant]) -> AbstractContextManager[Workers]:

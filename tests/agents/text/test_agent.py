@@ -147,6 +147,25 @@ def test_a_transcript_is_added_to_and_no_other_file_is(tmp_path):
         fantan.load_agent("text:model.py:complete:transcript=model.py")
 
 
+@pytest.mark.parametrize("agent", ["text:model.py:complete:transcript=t.jsonl", None])
+def test_no_output_replaces_a_transcript(agent):
+    with pytest.raises(fantan.InputError, match="named for two outputs"):
+        fantan.match(agent or fantan.TextAgent(drawing, transcript="t.jsonl"), "random", records="t.jsonl")
+
+
+def test_entrants_that_share_a_transcript_can_be_told_apart(tmp_path):
+    fantan.match("text:model.py:complete", "text:model.py:complete:which=-1", "grand", deals=1)
+    names = {it["agent"] for it in lines_of(tmp_path / "model-complete.transcript.jsonl")}
+    assert names == {"complete", "complete:which=-1"}
+
+
+def test_a_read_only_folder_is_refused_before_any_call(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.access", lambda path, mode: path != tmp_path)  # no mode stops root
+    with pytest.raises(fantan.InputError, match="is read-only; set transcript=FILE, or none"):
+        fantan.load_agent("text:model.py:complete")
+    fantan.load_agent("text:model.py:complete:transcript=none")
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [

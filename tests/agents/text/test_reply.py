@@ -47,6 +47,11 @@ LEAD = view_of(HAND, "grand")  # all are legal
         "Decision: although 7H is tempting, I play 7D",
         "Move: 7H\nFinal answer: I think 7D is best",
         "Move: 7D\nActually, 7D is better than 7H by far.",
+        *("[THINK]I play 7H[/THINK]7D", "<|channel|>analysis Move: 7H?<|channel|>final<|message|>Move: 7D"),
+        *("7H or 7S?\n👉 **Move: 7D**", "7H or 7S → Move: 7D", "7H is poor — Move: 7D"),
+        *("7H or 7S?\n**Recommended move:** 7D", "Move: 7D\nCounter-move: 7H"),
+        *("The optimal move is 7D, since 7H helps seat 1.", "Between 7H and 7D, I prefer 7D."),
+        *("It is close. " * 20 + ending for ending in ("I play 7D", "7D is best.", "Move: 7D, since")),
     ],
 )
 def test_a_clear_reply_is_read(reply):
@@ -86,6 +91,9 @@ def test_words_that_look_like_cards(reply, view, move):
         ("7D is possible.\nMove: 8D", "names 8D, which is not a legal move"),
         ("I play 6C after thinking about 7D", "names 6C, which is not"),
         ("<think>I think 7D is best, but", "still thinking"),
+        ("[THINK]I think 7D is best, but", "still thinking"),
+        ("Let me think. " * 20 + "First, consider 7H. It opens a row, and", "stops in mid-sentence"),
+        ("Option 1\nMove: 7H\nOption 2\nMove: 7S\nSo I will play 7D.", "does not choose between 7S and 7D"),
         (None, "no text, but NoneType"),
     ],
 )
