@@ -152,14 +152,12 @@ def with_presets_spelt_out(keywords: Mapping[str, Any]) -> dict[str, Any]:
         return dict(keywords)
     presets, spelt_out = set(map(fold, preset_files("rules"))), dict(contracts)
     for name, entry in contracts.items():
-        if (
-            isinstance(entry, Mapping)
-            and isinstance(game := entry.get("game"), str)
-            and fold(game) in presets
-        ):
+        keys = entry if isinstance(entry, Mapping) else ()
+        game_key = next((key for key in keys if fold(str(key)) == "game"), None)
+        if game_key and isinstance(game := entry[game_key], str) and fold(game) in presets:
             preset = {key: value for key, value in game_keywords(game).items() if key != "players"}
             with under("contracts", name, prefix=f"in the contract {quoted(name)}: "):
-                own = read_options(preset["game"], {key: entry[key] for key in entry if key != "game"})
+                own = read_options(preset["game"], {key: entry[key] for key in entry if key != game_key})
             spelt_out[name] = laid_over(preset, own)
     return {**keywords, "contracts": spelt_out}
 

@@ -3,12 +3,13 @@
 import os
 import re
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
 
-from fantan.configs.reading import GameConfig, load_config
+from fantan.configs.reading import GameConfig, check_config, load_config
 from fantan.engine.encoding.layout import Layout, layout_for
 from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, quoted, under
@@ -267,6 +268,16 @@ def warn_of_idle_settings(config: TrainConfig) -> None:
 def load_training_config(source: FilePath) -> TrainConfig:
     """A preset or a TOML file."""
     return anchored(load_config(os.fspath(source), TrainConfig, "training"), Path(source).parent)
+
+
+def as_training_config(given: TrainConfig | FilePath | Mapping[str, Any]) -> TrainConfig:
+    if isinstance(given, TrainConfig):
+        return given
+    if isinstance(given, Mapping):
+        return check_config(given, TrainConfig, warn_as="")
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"give a TrainConfig, a file, a preset or a dict, not a {type(given).__name__}")
+    return load_training_config(given)
 
 
 def anchored(config: TrainConfig, folder: Path) -> TrainConfig:

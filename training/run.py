@@ -2,10 +2,11 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, chdir, nullcontext
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from stable_baselines3.common.logger import TensorBoardOutputFormat
 
@@ -30,7 +31,7 @@ from fantan.training.checkpoint import (
     read_checkpoint,
     write_checkpoint,
 )
-from fantan.training.config import TrainConfig, load_training_config, shown, warn_of_idle_settings
+from fantan.training.config import TrainConfig, as_training_config, shown, warn_of_idle_settings
 from fantan.training.evaluation import check_measure, evaluate, merit
 from fantan.training.logs import write_log
 from fantan.training.start import check_kind, fitted_to
@@ -45,15 +46,17 @@ Watcher = Callable[[float, RunStatus], None]
 
 
 def train(
-    config: TrainConfig | FilePath, out: FilePath, resume: bool = False, watch: Watcher | None = None
+    config: TrainConfig | FilePath | Mapping[str, Any],
+    out: FilePath,
+    resume: bool = False,
+    watch: Watcher | None = None,
 ) -> Path:
     """Train into the folder `out`, and return the path of the best policy.
 
-    `config` may also name a preset or a TOML file. `watch` is called after each update with the share
-    done and the run's status. Ctrl-C writes a checkpoint before it raises KeyboardInterrupt.
+    `config` may also be a preset, a TOML file, or the same keys in a mapping. `watch` is called after each
+    update with the share done and the run's status. Ctrl-C writes a checkpoint, and raises KeyboardInterrupt.
     """
-    if not isinstance(config, TrainConfig):
-        config = load_training_config(config)
+    config = as_training_config(config)
     if not follow_torchrun():
         with staying():
             _lead(config, out, switch(resume, "resume"), watch or (lambda share, status: None))

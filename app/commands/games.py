@@ -41,7 +41,7 @@ _GAMES = {
     "sjuan": "Sjuan (Sevens): build rows out from the sevens, and be the first out.",
     "free_fan_tan": "Fri fan tan: open with any card, and build upward round the corner.",
     "domino_fan_tan": "Domino: Sjuan with a stock, from which a seat that passes draws.",
-    "femkamp": "Femkamp: five rounds on one score sheet; the lowest total wins.",
+    "femkamp": "Femkamp: five rounds, or your own, on one score sheet; the lowest total wins.",
     "tricks": "A contract: a trick round with your own points and limits. It must be given some points.",
 }
 _OPTIONS = {

@@ -88,5 +88,8 @@ def score(
 def _femkamp(game: str, players: int | None, flags: list[str] | None) -> Rules:
     rules = rules_from_flags(game, players, flags)
     if rules.game != "femkamp":
-        raise InputError(f"the score sheet is for femkamp, not {rules.game}")
+        raise InputError(
+            f"the score sheet is for femkamp, not {printable(game)}; to keep another game's scores, make it "
+            "a femkamp's contract, as in --rule contracts.Deal.game=hearts --rule order=Deal,Deal,Deal"
+        )
     return rules

@@ -23,7 +23,7 @@ def csv_bytes(rows: list[Row]) -> bytes:
     """A file with a column for each key, in which no text is taken for a formula."""
     text = io.StringIO()
     writer = csv.DictWriter(text, list(dict.fromkeys(column for row in rows for column in row)))
-    writer.writeheader()
+    writer.writerow({column: as_text(column) for column in writer.fieldnames})  # some hold a contract's name
     writer.writerows({column: _cell(value) for column, value in row.items()} for row in rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads letters such as ø
 
@@ -56,7 +56,7 @@ def _rows(results: Contest) -> Iterator[Row]:
             "seed": terms.seed,
             "fresh_deals": terms.fresh_deals,
             **({"deals_from": terms.deals_from.fingerprint} if terms.deals_from else {}),
-            "rules": json.dumps(terms.rules.options),
+            "rules": json.dumps(terms.rules.options).replace(";", r"\u003b"),  # so `as_text` leaves it whole
             "fingerprint": agents[match.agent].fingerprint,
             "version": VERSION,
         }

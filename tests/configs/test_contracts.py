@@ -105,3 +105,10 @@ def test_rules_come_back_from_their_flags():
 
 def test_a_flag_changes_one_entry_of_a_preset():
     assert rules_from_flags("hearts", None, ["card_points.qs=5"]).card_points == {"H": 1, "QS": 5}
+
+
+def test_a_contracts_preset_is_read_in_any_letter_case():
+    def load(**entry):
+        return load_rules("femkamp", order="ours", contracts={"ours": entry})
+
+    assert load(Game="Hearts") == load(game="hearts")

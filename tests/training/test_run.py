@@ -43,6 +43,15 @@ def test_the_same_seed_and_steps_give_the_same_policy(tmp_path):
     assert (first != other).any()
 
 
+def test_a_config_may_be_a_dict(tmp_path):
+    train(tiny().model_dump(exclude_unset=True), tmp_path / "run")
+    assert read_checkpoint(tmp_path / "run").config.steps == tiny().steps
+    with pytest.raises(InputError, match="stepz"):
+        train({"stepz": 5}, tmp_path / "other")
+    with pytest.raises(InputError, match="or a dict, not a list"):
+        train(["fan_tan"], tmp_path / "other")
+
+
 def test_the_policy_kept_is_the_one_that_did_best(tmp_path):
     policy = train(tiny(steps=2048, evaluations=8), tmp_path)
     log = read_log(tmp_path)

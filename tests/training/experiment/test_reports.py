@@ -89,6 +89,15 @@ class Page(HTMLParser):
         self.texts.append(data)
 
 
+@pytest.mark.filterwarnings("error")  # matplotlib only warns when a title leaves no room for the curves
+def test_contracts_names_stay_text_in_a_pictures_title(tmp_path):
+    names = [f"$_^{{{number}$ <b>" for number in range(12)]
+    rules = {"order": names, "contracts": {name: {"game": "hearts"} for name in names}}
+    results = results_of(["grand", {"game": "femkamp", "rules": rules}])
+    results.save_plot(tmp_path / "curves.svg")
+    assert "order=$_^{0$" in (tmp_path / "curves.svg").read_text("utf-8")
+
+
 def test_users_names_stay_text_in_every_report(tmp_path):
     results, shown = results_of(["grand", "no_queens"]), ODD.replace("\n", "\\n")
     save_reports(results, tmp_path)

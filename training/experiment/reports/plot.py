@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 from itertools import cycle, islice
 
 from fantan.support.errors import printable
@@ -19,6 +20,8 @@ _COLOURS = (
     "#8c8c8c",
 )  # for the colour-blind too
 _DASHES = ((), (4, 2), (1, 2))
+_TITLE_WIDTH = 76  # the characters that fit across the picture
+_TITLE_LINES = 4
 
 
 def line_styles(count: int) -> list[tuple[str, tuple[int, ...]]]:
@@ -42,7 +45,7 @@ def picture(summary: Summary, kind: str) -> bytes:
         if game.cfr is not None:
             axes.axhline(game.cfr, color="black", linewidth=0.8)
             axes.text(0.01, game.cfr, "CFR", transform=axes.get_yaxis_transform(), va="bottom", size="small")
-        axes.set_title(game.game.name, fontsize="medium", wrap=True)
+        axes.set_title(_title(game.game.name, _TITLE_WIDTH // columns), fontsize="medium", parse_math=False)
         axes.set_xlim(left=0)
         axes.xaxis.set_major_formatter(lambda value, _: short_number(value))
         axes.grid(alpha=0.25)
@@ -62,3 +65,8 @@ def picture(summary: Summary, kind: str) -> bytes:
     file = io.BytesIO()
     figure.savefig(file, format=kind)
     return file.getvalue()
+
+
+def _title(name: str, width: int) -> str:
+    """A game's name lists its rules, which with contracts would leave no room for the curves."""
+    return textwrap.fill(name, width, max_lines=_TITLE_LINES, placeholder=" ...")
