@@ -4,7 +4,7 @@ No kernel may import this file, or a changed sentence would compile it again.
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fantan.engine.cards import (
     HIDDEN,
@@ -18,10 +18,12 @@ from fantan.engine.cards import (
     parse_card,
 )
 from fantan.engine.description import Round, RowRound, TrickRound, cards_keyed
-from fantan.engine.history import LoggedMove
 from fantan.engine.options import SPECS
 from fantan.engine.rules import Rules, described
 from fantan.engine.stakes import entries, swept_points
+
+if TYPE_CHECKING:  # it needs numba, and a help page does not
+    from fantan.engine.history import LoggedMove
 
 SUITS = ("clubs", "diamonds", "hearts", "spades")
 _RANKS = (
@@ -55,7 +57,7 @@ def card_in_words(card: Card | str) -> str:
     return f"{_RANKS[rank]} of {SUITS[suit]}"
 
 
-def move_in_words(move: LoggedMove, names: Sequence[str], card: Callable[[Card], str] = card_name) -> str:
+def move_in_words(move: "LoggedMove", names: Sequence[str], card: Callable[[Card], str] = card_name) -> str:
     """As in `Anna played 7H`. A gift's card is named only if the move still holds it."""
     if move.receiver is not None:
         gift = "a card" if move.action == HIDDEN else card(move.action)

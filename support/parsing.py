@@ -21,7 +21,7 @@ _TRUTH = {
     ),
 }
 _LONGEST_NAME = 100
-_MOST_LISTED = 30  # names in one message
+_MOST_LISTED = 20  # names in one message
 _LONGEST_NUMBER = 100
 
 # 1.500 and 1,500: which is a thousand and a half depends on the writer's country.

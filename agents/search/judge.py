@@ -11,6 +11,7 @@ from scipy.special import stdtrit
 
 from fantan.agents.baselines import HeuristicAgent
 from fantan.agents.champion import Champion, is_trained_for, warn_if_untrained
+from fantan.agents.coverage import require_cover
 from fantan.agents.driver import Way, dismiss, driver_for, way_to_ask
 from fantan.agents.loading import AgentLike, agent_from, is_instance
 from fantan.agents.protocol import Actions, Agent, BatchedAgent, require_turn
@@ -107,6 +108,7 @@ class Judge:
         worlds = None if worlds is None else whole_number(worlds, "worlds", 2, MAX_BUDGET)
         self._seed, self._by = checked_seed(seed), strongest_judge(rules) if by is None else by
         self._agent = agent_from(self._by, 0)
+        require_cover(self._agent, rules, self._by if isinstance(self._by, str) else None)
         self._method = _method_of(self._agent)
         self._driver = driver_for(self._method.player, forgetful=True, blamed=True)
         self.is_exact = isinstance(self._method.search, Perfect)

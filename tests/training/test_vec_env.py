@@ -10,6 +10,7 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import VecNormalize
 
 import fantan
+from fantan.engine.encoding.layout import beyond_v0
 from tests.common import play_randomly
 from tests.envs.common import every_rule_set, pick_each, plain
 
@@ -19,8 +20,8 @@ SHORT = {"n_steps": 16, "batch_size": 32, "n_epochs": 1, "seed": 0}
 @pytest.mark.filterwarnings("error")
 @every_rule_set
 def test_stable_baselines_checks(rules):
-    options = dict(rules)
-    check_env(gymnasium.make(f"fantan:fantan/{options.pop('game')}-v0", **options))
+    options, version = dict(rules), "v1" if beyond_v0(rules) else "v0"
+    check_env(gymnasium.make(f"fantan:fantan/{options.pop('game')}-{version}", **options))
 
 
 @pytest.mark.parametrize(("cost", "share"), [(-5, 1), (5, 0)])
