@@ -74,3 +74,7 @@ def read_small_file(path: FilePath, longest_line: int, most_characters: int) -> 
             raise InputError(f"{place(path)}: such a file may have at most {most_characters:,} characters")
         lines.append(line)
     return lines
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"

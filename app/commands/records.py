@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from fantan.support.errors import InputError, printable
+from fantan.support.text import counted
 
 
 def replay(
@@ -41,8 +42,8 @@ def replay(
                     print("This was the file's first game; --number shows another.", file=sys.stderr)
                 return
     if not check:
-        raise InputError(f"{file} holds {_count(games, 'game')}, so there is no game {number}")
-    print(f"{_count(games, 'game')} checked: every move and score is right.")
+        raise InputError(f"{file} holds {counted(games, 'game')}, so there is no game {number}")
+    print(f"{counted(games, 'game')} checked: every move and score is right.")
     if unfinished:
         print(f"{unfinished:,} of them stopped before the end.")
 
@@ -92,9 +93,9 @@ def export(
         layout=layout,
     )
     if exported.unfinished:
-        print(f"Left out {_count(exported.unfinished, 'unfinished game')}.", file=sys.stderr)
+        print(f"Left out {counted(exported.unfinished, 'unfinished game')}.", file=sys.stderr)
     print(
-        f"Wrote {_count(exported.rows, 'move')} of {_count(exported.games, 'game')} to {printable(str(out))}"
+        f"Wrote {counted(exported.rows, 'move')} of {counted(exported.games, 'game')} to {printable(str(out))}"
     )
 
 
@@ -103,7 +104,3 @@ def _has_more(records: Iterator[object]) -> bool:
         return next(records, None) is not None
     except InputError:  # a fault in a game that was not asked for is --check's to report
         return True
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"

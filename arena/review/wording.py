@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fantan.arena.reports.wording import rules_line
 from fantan.arena.review.findings import AgentLoss, Findings, Part
 from fantan.support.errors import printable
+from fantan.support.text import counted
 
 SHOWN_MISTAKES = 10
 _FEW_DEALS = 5
@@ -12,10 +13,6 @@ LOSS = (
     "Loss: the points of margin that a seat gives away in a game, beside the judge's moves. Lower is better."
 )
 NO_MISTAKES = "No move was clearly a mistake."
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
 
 
 def judge_lines(review: Findings) -> list[str]:

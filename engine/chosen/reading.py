@@ -111,9 +111,7 @@ def _from_records(name: FilePath, rules: Rules) -> list[GameDeals]:
             if record.rules == rules:
                 yield record.deals
                 continue
-            with blaming(
-                f"{place(name, line)}: this {record.rules.game} does not fit the {rules.game} played"
-            ):
+            with blaming(f"{place(name, line)}: this record does not fit the {rules.game} played"):
                 if record.rules.players != rules.players:
                     raise InputError(f"it has {record.rules.players} players, not {rules.players}")
                 if len(record.rules.rounds) == len(rules.rounds):
