@@ -94,9 +94,8 @@ def export(
     )
     if exported.unfinished:
         print(f"Left out {counted(exported.unfinished, 'unfinished game')}.", file=sys.stderr)
-    print(
-        f"Wrote {counted(exported.rows, 'move')} of {counted(exported.games, 'game')} to {printable(str(out))}"
-    )
+    moves, games = counted(exported.rows, "move"), counted(exported.games, "game")
+    print(f"Wrote {moves} of {games} to {printable(str(out))}")
 
 
 def _has_more(records: Iterator[object]) -> bool:

@@ -10,6 +10,7 @@ from fantan.arena.stats.intervals import Interval
 from fantan.engine.cards import card_name
 from fantan.engine.wording import title
 from fantan.render.svg import table_svg
+from fantan.support.text import counted
 
 _FIGURES = ["Loss", "95% interval", "", "Mistakes"]
 
@@ -36,7 +37,7 @@ def _splits(agent: AgentLoss, places: int) -> Markup:
     for heading, parts in wording.splits(agent):
         rows.append(tag("tr", tag("th", heading, colspan=str(len(_FIGURES) + 1)), class_="group"))
         rows += [_row(part.name, part, places, intervals) for part in parts]
-    games = wording.counted(agent.games, "game")
+    games = counted(agent.games, "game")
     note = f"Over {games}. Each split adds up to its loss of {agent.loss:z.{places}f} a game."
     return section(agent.agent, note, ["", *_FIGURES], rows, kind="losses")
 
