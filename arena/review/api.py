@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from fantan.agents.coverage import require_within
 from fantan.agents.driver import dismiss
 from fantan.agents.loading import AgentLike, is_instance
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
@@ -131,6 +132,8 @@ class _Bench:
 
     @contextmanager
     def _judge(self, rules: Rules) -> Iterator[Judge]:
+        if self.entrant:
+            require_within(self.entrant.limit, rules, self.entrant.name)
         agent = self.entrant.build(0, Venue(MOVE_TIME, START_TIME)) if self.entrant else None
         try:
             with closing(Judge(rules, agent, self.worlds, self.seed)) as judge:
