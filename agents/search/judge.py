@@ -29,7 +29,6 @@ from fantan.engine.actions import legal_action
 from fantan.engine.beliefs.sampling import sample_worlds
 from fantan.engine.cards import Action
 from fantan.engine.description import RowRound
-from fantan.engine.encoding.layout import beyond_v0
 from fantan.engine.game import View, position_of
 from fantan.engine.rng import Key, checked_seed, stream_key, subkey
 from fantan.engine.rules import Rules
@@ -66,11 +65,10 @@ class Verdict(NamedTuple):
 
 def strongest_judge(rules: Rules) -> str:
     """The agent that judges when none is named."""
-    if not beyond_v0(rules):
-        if has_open_cards(rules):
-            return "perfect"
-        if is_trained_for(rules):
-            return "champion_search:effort=20000"
+    if has_open_cards(rules):
+        return "perfect"
+    if is_trained_for(rules):
+        return "champion_search:effort=20000"
     return "pimc:worlds=2048"
 
 

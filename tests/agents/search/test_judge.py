@@ -104,7 +104,11 @@ def test_cards_that_do_the_same_cost_nothing():
     ]
 
 
-@pytest.mark.parametrize("options", [{}, {"scoring": "pot", "free_passes": 1}], ids=["points", "pot"])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"scoring": "pot", "free_passes": 1}, {"scoring": "pips", "ace": "high", "extra_turn": True}],
+    ids=["points", "pot", "table rules"],
+)
 def test_perfect_gives_the_exact_values(options):
     game = play_randomly(fantan.new_game("fan_tan", 2, 3, suits=3, **options), np.random.default_rng(3))
     judge, perfect, spreads = Judge(game.rules, worlds=100), fantan.load_agent("perfect"), []
