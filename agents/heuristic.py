@@ -27,9 +27,9 @@ def heuristic_action(state: State) -> Action:
     unseen = state[s.DECK] & ~state[s.TABLE] & ~hand
     if is_trick_round(state):
         if not is_classic(state):
-            return _in_contract(state, cards, hand, unseen)
+            return in_contract(state, cards, hand, unseen)
     elif state[s.SWITCHES] or state[s.SCORING] == s.PIPS:
-        return _by_table_rules(state, cards, hand, unseen)
+        return by_table_rules(state, cards, hand, unseen)
     return _in_classic_round(state, cards, hand, unseen)
 
 
@@ -53,7 +53,7 @@ def _in_classic_round(state: State, cards: CardSet, hand: CardSet, unseen: CardS
 
 
 @inner
-def _in_contract(state: State, cards: CardSet, hand: CardSet, unseen: CardSet) -> Action:
+def in_contract(state: State, cards: CardSet, hand: CardSet, unseen: CardSet) -> Action:
     outlook = outlook_for(state, hand, unseen)
     choice, best = lowest(cards), -inf
     while cards:
@@ -66,7 +66,7 @@ def _in_contract(state: State, cards: CardSet, hand: CardSet, unseen: CardSet) -
 
 
 @inner
-def _by_table_rules(state: State, cards: CardSet, hand: CardSet, unseen: CardSet) -> Action:
+def by_table_rules(state: State, cards: CardSet, hand: CardSet, unseen: CardSet) -> Action:
     choice, best = lowest(cards), -inf
     while cards:
         card = lowest(cards)

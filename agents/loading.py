@@ -29,10 +29,13 @@ BUILT_IN = {
     "champion-v1": "champion:Champion",
     "champion_search-v1": "search.champion_search:ChampionSearch",
     "perfect-v1": "solved.perfect:Perfect",
+    "style-v1": "styles.agent:StyledAgent",
 }
 NEWEST = {name.rpartition("-")[0]: name for name in BUILT_IN}
-FOR_EVERY_GAME = [name for name in NEWEST if name != "perfect"]
-_LATER_NAMES = {"perfect-v1"}  # the first release took these for a path or a module, and so these come first
+# Those that a table offers unasked. Without a setting, `style` is only `heuristic` again.
+FOR_EVERY_GAME = [name for name in NEWEST if name not in ("perfect", "style")]
+# The first release took these for a path or a module, and so those come first.
+_LATER_NAMES = {"perfect-v1", "style-v1"}
 
 
 def load_agent(name: str | PathLike[str], seed: int | None = None) -> Agent:

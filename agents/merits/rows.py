@@ -23,13 +23,13 @@ _GIFT_PER_PIP = 0.3
 @inner
 def sevens_merit(card: Card, hand: CardSet, unseen: CardSet) -> int:
     """Prefer a card that leads on to one's own cards, and hold back one that only helps the others."""
-    above, below = _beyond(card, SEVEN, 0)
-    to_own = _on_the_way(hand, above, below)
+    above, below = beyond(card, SEVEN, 0)
+    to_own = on_the_way(hand, above, below)
     return 3 * count(unseen & to_own) - count(unseen & (above | below) & ~to_own)
 
 
 @inner
-def _beyond(card: Card, seven: int, trunk: int) -> tuple[CardSet, CardSet]:
+def beyond(card: Card, seven: int, trunk: int) -> tuple[CardSet, CardSet]:
     """The cards above and below this one that wait for it. Within `trunk` of the seven, both sides do."""
     above = suit_of(card) & -2 << card if rank_of(card) >= seven - trunk else 0
     below = suit_of(card) & (1 << card) - 1 if rank_of(card) <= seven + trunk else 0
@@ -37,14 +37,14 @@ def _beyond(card: Card, seven: int, trunk: int) -> tuple[CardSet, CardSet]:
 
 
 @inner
-def _on_the_way(hand: CardSet, above: CardSet, below: CardSet) -> CardSet:
+def on_the_way(hand: CardSet, above: CardSet, below: CardSet) -> CardSet:
     """Those cards of each side that come before the hand's last one there."""
     upward = above & (1 << highest(hand & above)) - 1 if hand & above else 0
     return upward | (below & -1 << lowest(hand & below) if hand & below else 0)
 
 
 @inner
-def _in_row_order(state: State, cards: CardSet) -> CardSet:
+def in_row_order(state: State, cards: CardSet) -> CardSet:
     """The cards renumbered so that a high ace comes last in its suit."""
     return (cards & ~ACES) >> 1 | (cards & ACES) << 12 if has(state, s.ACE_HIGH) else cards
 
@@ -52,14 +52,14 @@ def _in_row_order(state: State, cards: CardSet) -> CardSet:
 @inner
 def table_merit(state: State, card: Card, hand: CardSet, unseen: CardSet) -> float:
     """Lay a card that leads on to one's own, above all to dear ones. Give one that would be held longest."""
-    seven, place = SEVEN - has(state, s.ACE_HIGH), lowest(_in_row_order(state, 1 << card))
-    own, others = _in_row_order(state, hand), _in_row_order(state, unseen)
-    above, below = _beyond(place, seven, int(has(state, s.SIX_FIRST)))
-    own_beyond, to_own = own & (above | below), _on_the_way(own, above, below)
+    seven, place = SEVEN - has(state, s.ACE_HIGH), lowest(in_row_order(state, 1 << card))
+    own, others = in_row_order(state, hand), in_row_order(state, unseen)
+    above, below = beyond(place, seven, int(has(state, s.SIX_FIRST)))
+    own_beyond, to_own = own & (above | below), on_the_way(own, above, below)
     blocked, has_pips = count(others & (above | below) & ~to_own), state[s.SCORING] == s.PIPS
     if state[s.PHASE] == s.GIVING:
         merit = _GIFT_ON_THE_WAY * (own_beyond != 0) + _GIFT_PER_BLOCKED * blocked
-        merit += count(others & _before(place, seven))
+        merit += count(others & before(place, seven))
         return merit + _GIFT_PER_PIP * cost_of_leaving(state, 1 << card) if has_pips else merit
     merit = _PER_OWN_BEYOND * count(own_beyond) + _PER_WAIT * count(others & to_own) - blocked
     if has(state, s.ASK) and _opens_own(state, card, hand):
@@ -71,7 +71,7 @@ def table_merit(state: State, card: Card, hand: CardSet, unseen: CardSet) -> flo
 
 
 @inner
-def _before(card: Card, seven: int) -> CardSet:
+def before(card: Card, seven: int) -> CardSet:
     """The cards from this one's seven up to it, or down to it."""
     middle = card - rank_of(card) + seven
     return (1 << card) - (1 << middle) if card >= middle else (2 << middle) - (2 << card)

@@ -39,6 +39,7 @@ from fantan.agents.names import (
 from fantan.agents.outside.classes import load_member, source_files
 from fantan.agents.outside.command import CommandAgent, command_words, find_program
 from fantan.agents.protocol import Agent
+from fantan.agents.styles.agent import StyledAgent
 from fantan.arena.entrants.bundles import CannotSeat, PackedFile, is_in_place, pack, unpack
 from fantan.arena.entrants.mentions import Arguments, command_arguments, setting_arguments
 from fantan.support.errors import InputError, quoted
@@ -316,6 +317,6 @@ def _outputs(agent: object) -> tuple[Path, ...]:
 def _kind(agent: object) -> Kind:
     if (way := way_to_ask(agent)) is not Way.STATES:
         return _USERS_KINDS[way]
-    if isinstance(agent, RandomAgent | HeuristicAgent):
+    if isinstance(agent, RandomAgent | HeuristicAgent | StyledAgent):
         return Kind.BASELINE
     return Kind.NETWORK if hasattr(agent, "act_batch") else Kind.SEARCH
