@@ -12,7 +12,7 @@ from common import print_parts
 
 import fantan
 from fantan import Rules
-from fantan.configs.random_contracts import random_contract
+from fantan.configs.random_games import random_contract
 from fantan.configs.rule_flags import rule_flags
 
 DEALS, SEED = 2000, 20

@@ -10,17 +10,19 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
 
 from fantan.configs.reading import GameConfig, check_config, load_config
-from fantan.engine.encoding.layout import Layout, layout_for
+from fantan.engine.encoding.layout import OBSERVATION_V1, Layout, layout_for
 from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, quoted, under
 from fantan.support.parsing import choose
 from fantan.support.text import FilePath
+from fantan.training.mix import Kind, MixEntry, Reward
 
 DEFAULT_MINUTES = 3.0
 BUDGETS = ("minutes", "cpu_minutes", "steps")
 MACHINE_SETTINGS = frozenset({"device", "threads", "precision", "workers"})  # a resumed run may change these
 CODE_SETTINGS = ("network", "loss", "shaping", "callback")  # each takes a Python object, or its name
 BUILT_IN_NETWORKS = ("suits", "flat")
+_MOST_KINDS = 100
 
 # Defaults that differ from those of the fields, which are for `ppo` from scratch.
 _ALGORITHM_DEFAULTS: dict[str, dict[str, Any]] = {
@@ -33,6 +35,8 @@ _FINE_TUNING_DEFAULTS = {"learning_rate": 0.001, "ent_coef": 0.0, "critic_warmup
 _POLICY_GRADIENT = ("ppo", "mmd", "psro")
 _ONLY_FOR = {
     **dict.fromkeys(("gae_lambda", "clip_range", "ent_coef", "vf_coef", "critic_warmup"), _POLICY_GRADIENT),
+    **dict.fromkeys(("critic_width", "critic_blocks"), _POLICY_GRADIENT),
+    "past_seats": ("ppo", "mmd"),
     **dict.fromkeys(("magnet", "magnet_coef", "magnet_refreshes", "kl_coef"), ("mmd",)),
     "epsilon": ("dmc", "nfsp"),
     **dict.fromkeys(("anticipatory", "replay_size", "reservoir_size"), ("nfsp",)),
@@ -61,17 +65,11 @@ def shown(given: object) -> str:
     return f"<{named.__module__}.{named.__qualname__}>"
 
 
-class MixEntry(GameConfig):
-    """One kind of table in a mixed run."""
-
-    weight: float = Field(1.0, gt=0, le=1000)  # its share of the decisions, relative to the others
-
-
 class TrainConfig(GameConfig):
     """What to train on, for how long, and how. docs/training.md explains each setting."""
 
-    mix: list[MixEntry] = Field(default_factory=list, max_length=100)  # in the place of `game`
-    reward: Literal["margin", "points", "win"] = "margin"
+    mix: list[MixEntry] = Field(default_factory=list, max_length=_MOST_KINDS)  # in the place of `game`
+    reward: Reward = "margin"
     layout: Literal["v0", "v1"] | None = None  # by default the oldest that can show all the games
     seed: int = Field(0, ge=0, lt=2**63)
 
@@ -91,10 +89,13 @@ class TrainConfig(GameConfig):
     past_play: float = Field(0.0, ge=0, le=1)
     opponents: list[Any] = Field(default_factory=list, max_length=20)
     opponent_weights: list[float] | None = Field(None, max_length=20)
+    past_seats: float = Field(0.0, ge=0, le=0.5)  # a share of the seats at the self-play tables
     pool_size: int = Field(4, ge=1, le=50)
 
     width: int = Field(64, ge=8, le=1024)
     blocks: int = Field(1, ge=1, le=8)
+    critic_width: int = Field(256, ge=8, le=1024)
+    critic_blocks: int = Field(0, ge=0, le=8)  # with 0, the critic is a small head on the actor
 
     tables: int = Field(512, ge=1, le=16384)
     n_steps: int = Field(32, ge=16, le=1024)
@@ -174,6 +175,8 @@ class TrainConfig(GameConfig):
             self.self_play = 0.0
         elif self.past_play and "self_play" not in self.model_fields_set:
             self.self_play = 1 - self.past_play
+        if sum(len(entry.player_counts) or 1 for entry in self.mix) > _MOST_KINDS:
+            raise InputError(f"mix may have at most {_MOST_KINDS} kinds of table, over all its player_counts")
         if self.fixed_play < 0:
             raise InputError("self_play and past_play are shares of the tables, and add up to more than 1")
         if self.fixed_play and not self.opponents:
@@ -206,8 +209,12 @@ class TrainConfig(GameConfig):
             for name, algorithms in _ONLY_FOR.items()
             if self.algorithm not in algorithms
         }
-        if not self.past_play:
-            reasons["pool_size"] = "past_play is 0"
+        if not self.past_play and not self.past_seats:
+            reasons["pool_size"] = "past_play and past_seats are 0"
+        if not self.self_play:
+            reasons["past_seats"] = "self_play is 0"
+        if not self.critic_blocks:
+            reasons.setdefault("critic_width", "critic_blocks is 0")
         if self.magnet == "uniform":
             reasons.setdefault("magnet_refreshes", "the magnet is uniform")
         if self.meta_solver == "uniform":
@@ -238,18 +245,22 @@ class TrainConfig(GameConfig):
     @property
     def observation_layout(self) -> Layout:
         """The one that the policy reads."""
+        if any(entry.random for entry in self.mix):
+            if self.layout == "v0":
+                raise InputError("the observation v0 cannot show every game that random draws")
+            return OBSERVATION_V1
         layouts = [layout_for(rules, self.layout) for rules, _ in self.weighted_rules()]
         return max(layouts, key=lambda layout: layout.size)
 
+    def kinds(self) -> list[Kind]:
+        return [kind for entry in self.mix for kind in entry.kinds()] or [Kind(self.to_rules(), 1.0)]
+
     def weighted_rules(self) -> list[tuple[Rules, float]]:
-        return [(entry.to_rules(), entry.weight) for entry in self.mix] or [(self.to_rules(), 1.0)]
+        return [(kind.rules, kind.weight) for kind in self.kinds()]
 
     def identity(self) -> dict[str, Any]:
         """The settings that make this run what it is, as plain values."""
-        games = [
-            {"game": rules.game, "players": rules.players, "rules": rules.options, "weight": weight}
-            for rules, weight in self.weighted_rules()
-        ]
+        games = [kind.plain() for kind in self.kinds()]
         spelt_out = (
             {"mix": games} if self.mix else {key: games[0][key] for key in ("game", "players", "rules")}
         )

@@ -36,6 +36,7 @@ def distil(teacher: Network, config: TrainConfig, steps: int, width: int = 48) -
         "tables": _TABLES,
         "self_play": 1.0,
         "past_play": 0.0,
+        "past_seats": 0.0,
         "opponents": [],
         "opponent_weights": None,
         "layout": short_name(teacher.layout),
@@ -44,11 +45,12 @@ def distil(teacher: Network, config: TrainConfig, steps: int, width: int = 48) -
     torch.manual_seed(config.seed)
     student = SuitActor(width, 1, teacher.layout)
     optimizer = Muon(student, lr=_LEARNING_RATE)
+    teachers = [teacher, teacher.for_goal("win")] if env.has_both_goals else [teacher]
     seen, rng = env.reset(), np.random.default_rng(config.seed)
     features = torch.empty(_MEMORY * _TABLES, seen.features.shape[1], dtype=torch.int8)
     targets = torch.empty(_MEMORY * _TABLES, ACTIONS)
     for step in range(turns := steps // _TABLES):
-        chances = _chances_by_slot(teacher, env)
+        chances = _chances_by_slot(teachers, env)
         rows = slice(step % _MEMORY * _TABLES, (step % _MEMORY + 1) * _TABLES)
         features[rows], targets[rows] = torch.from_numpy(seen.features), torch.from_numpy(chances)
         optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min(1 - step / turns, (step + 1) / _MEMORY)
@@ -62,9 +64,12 @@ def distil(teacher: Network, config: TrainConfig, steps: int, width: int = 48) -
     return to_stored(student, env)
 
 
-def _chances_by_slot(teacher: Network, env: SelfPlayTables) -> Floats32:
-    """Above zero for exactly the legal slots."""
-    by_card = softmax(mover_logits(teacher, env.states))
+def _chances_by_slot(teachers: list[Network], env: SelfPlayTables) -> Floats32:
+    """Above zero for exactly the legal slots. A second teacher is for the tables that play to win."""
+    by_card = np.empty((len(env), ACTIONS))
+    for number, teacher in enumerate(teachers):
+        own = (env.shows_scores & env.has_both_goals) == number
+        by_card[own] = softmax(mover_logits(teacher, env.states[own]))
     masks = env.seen.mask
     return np.asarray((np.take_along_axis(by_card, env.seen.cards, axis=1) + 1e-9) * masks, np.float32)
 

@@ -16,8 +16,9 @@ from fantan.engine.encoding.layout import Layout
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import warn
 from fantan.training.changes import blamed
+from fantan.training.config import TrainConfig
 from fantan.training.muon import Muon
-from fantan.training.network import SuitActor, SuitCritic, masked_log_probs
+from fantan.training.network import DeepCritic, SuitActor, SuitCritic, masked_log_probs
 from fantan.training.self_play.seen import Seen
 from fantan.training.stored import inputs_of, slot_logits
 from fantan.training.team import Team
@@ -57,15 +58,15 @@ class Model(nn.Module):
         actor: nn.Module,
         device: torch.device,
         dtype: torch.dtype,
-        critic_size: tuple[int, int, Layout] | None = None,
+        critic_for: TrainConfig | None = None,
         loss: Callable[[Batch], Tensor] | None = None,
     ) -> None:
         super().__init__()
         self.actor, self.inputs = actor, inputs_of(actor)
         self.dtype = dtype if type(actor) is SuitActor else torch.float32
-        self.trunk = SuitActor(*critic_size) if critic_size and not isinstance(actor, SuitActor) else None
-        encoder: Any = self.trunk or actor
-        self.critic = SuitCritic(encoder.suit_in.out_features) if critic_size else None
+        self.trunk: SuitActor | None
+        self.critic: nn.Module | None
+        self.trunk, self.critic = _trunk_and_critic(actor, critic_for) if critic_for else (None, None)
         self.critic_leaves_actor = False  # whether the critic's loss must not change the actor
         self.loss = loss  # if it is a module, its weights are learned too
         self.to(device)
@@ -81,9 +82,8 @@ class Model(nn.Module):
             return slot_logits(self.actor, self.inputs, seen)
 
     def logits_and_values(self, seen: Seen[Tensor]) -> tuple[Tensor, Tensor]:
-        assert self.critic
         if self.trunk:
-            return self.logits(seen), self.critic(seen.hidden, *self.trunk.encode(seen.features))
+            return self.logits(seen), self._values(seen, *self.trunk.encode(seen.features))
         actor: Any = self.actor
         encoded: list[tuple[Tensor, Tensor]] = []
         with actor.blocks[-1].register_forward_hook(lambda block, given, result: encoded.append(result)):
@@ -92,7 +92,13 @@ class Model(nn.Module):
             suits, table = encoded[-1] if encoded else actor.encode(seen.features)
             if self.critic_leaves_actor:
                 suits, table = suits.detach(), table.detach()
-            return logits, self.critic(seen.hidden, suits, table)
+            return logits, self._values(seen, suits, table)
+
+    def _values(self, seen: Seen[Tensor], suits: Tensor, table: Tensor) -> Tensor:
+        assert self.critic
+        own_inputs = [seen.features] if isinstance(self.critic, DeepCritic) else []
+        values: Tensor = self.critic(*own_inputs, seen.hidden, suits, table)
+        return values
 
     @contextmanager
     def _in_precision(self, seen: Seen[Tensor]) -> Iterator[None]:
@@ -150,6 +156,15 @@ class Model(nn.Module):
                     memory[part] = _fitting(stored, () if part == "step" else weights.shape, weights.device)
             if set(memory) not in (set(), {"momentum"}, _ADAM_MEMORY):
                 raise KeyError(name)
+
+
+def _trunk_and_critic(actor: nn.Module, config: TrainConfig) -> tuple[SuitActor | None, nn.Module]:
+    layout = config.observation_layout
+    encoder = actor if isinstance(actor, SuitActor) else SuitActor(config.width, config.blocks, layout)
+    trunk, width = None if encoder is actor else encoder, encoder.suit_in.out_features
+    if config.critic_blocks:
+        return trunk, DeepCritic(width, config.critic_width, config.critic_blocks, layout)
+    return trunk, SuitCritic(width)
 
 
 def weight_arrays(module: nn.Module) -> Arrays:

@@ -35,23 +35,39 @@ class Muon(torch.optim.Adam):
 
     @torch.no_grad()
     def step(self, closure: Any = None, *, _team: Team = _ALONE) -> None:  # type: ignore[override]
-        by_shape = defaultdict(list)
-        for group in self.param_groups:
-            for weights in group["params"]:
-                if weights.grad is not None and weights in self._hidden:
-                    if "momentum" not in (memory := self.state[weights]):
-                        memory["momentum"] = torch.zeros_like(weights)
-                    direction = weights.grad.lerp_(
-                        memory["momentum"].lerp_(weights.grad, 1 - _MOMENTUM), _MOMENTUM
-                    )
-                    by_shape[weights.shape].append((weights, direction, group["lr"] * _STEP_SIZE))
-                    weights.grad = None  # so that Adam passes it over
-        stacks = [torch.stack([direction for _, direction, _ in layers]) for layers in by_shape.values()]
-        done = _team.map_in_pairs(partial(_orthogonalised, dtype=self._dtype), stacks)
-        for (shape, layers), steps in zip(by_shape.items(), done, strict=True):
-            for (weights, _, rate), step in zip(layers, steps, strict=True):
-                weights.mul_(1 - rate * _DECAY).sub_(step, alpha=rate * max(shape) ** 0.5)
+        layers = [
+            (weights, group["lr"] * _STEP_SIZE)
+            for group in self.param_groups
+            for weights in group["params"]
+            if weights.grad is not None and weights in self._hidden
+        ]
+        if layers:
+            self._step_hidden(layers, _team)
         super().step()
+
+    def _step_hidden(self, layers: list[tuple[Tensor, float]], team: Team) -> None:
+        """With one call for all the layers wherever torch has one, since on a GPU the calls are the cost."""
+        by_shape, gradients, momenta = defaultdict(list), [], []
+        for weights, rate in layers:
+            if "momentum" not in (memory := self.state[weights]):
+                memory["momentum"] = torch.zeros_like(weights)
+            assert weights.grad is not None
+            gradients.append(weights.grad)
+            momenta.append(memory["momentum"])
+            by_shape[weights.shape].append((weights, weights.grad, rate))
+            weights.grad = None  # so that Adam passes it over
+        torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
+        torch._foreach_lerp_(gradients, momenta, _MOMENTUM)
+        stacks = [torch.stack([direction for _, direction, _ in alike]) for alike in by_shape.values()]
+        done = team.map_in_pairs(partial(_orthogonalised, dtype=self._dtype), stacks)
+        by_rate = defaultdict(list)
+        for (shape, alike), steps in zip(by_shape.items(), done, strict=True):
+            for (weights, _, rate), step in zip(alike, steps.contiguous(), strict=True):
+                by_rate[rate, max(shape)].append((weights, step))
+        for (rate, size), pairs in by_rate.items():
+            matrices, steps_of_each = map(list, zip(*pairs, strict=True))
+            torch._foreach_mul_(matrices, 1 - rate * _DECAY)
+            torch._foreach_sub_(matrices, steps_of_each, alpha=rate * size**0.5)
 
 
 def _hidden_layers(module: nn.Module) -> set[Tensor]:

@@ -97,6 +97,12 @@ class SuitActor(nn.Module):
             )
 
     def logits(self, suits: Tensor, table: Tensor) -> Tensor:
+        if self.precision == torch.float32:
+            return self._slots(suits, table)
+        with torch.autocast(suits.device.type, enabled=False):  # 16 bits would blur close calls
+            return self._slots(suits.float(), table.float())
+
+    def _slots(self, suits: Tensor, table: Tensor) -> Tensor:
         return torch.cat([self.cards(suits).transpose(0, 1).flatten(1), self.passing(table)], dim=1).float()
 
 
@@ -116,6 +122,30 @@ class SuitCritic(nn.Module):
         suits = self.hidden_in(_by_suit(hidden, suits.dtype)).add_(self.suit_in(suits)).relu_()
         summary = self.gather(self.suit_mix(suits).relu_().sum(0)) + self.table_in(table)
         value: Tensor = self.value(summary.relu_())
+        return value[:, 0].float()
+
+
+class DeepCritic(nn.Module):
+    """A critic with blocks of its own, which reads the features itself. No policy file pays for its size."""
+
+    def __init__(self, actor_width: int, width: int, blocks: int, layout: Layout) -> None:
+        super().__init__()
+        sizes = self._sizes = feature_sizes(layout)
+        self.suit_in = _linear(sizes.suit + HIDDEN_FEATURES + actor_width, width, 1.4, bias=False)
+        self.table_in = _linear(sizes.table + actor_width, width, 0.5)
+        self.suit_mix = _linear(width, width, 1.4, bias=False)
+        self.blocks = nn.ModuleList(_Block(width) for _ in range(blocks))
+        self.gather = _linear(width, width, 0.2)
+        self.value = _linear(width, 1, 0.1)
+
+    def forward(self, features: Tensor, hidden: Tensor, suits: Tensor, table: Tensor) -> Tensor:
+        table_start, dtype = 4 * self._sizes.suit, suits.dtype
+        table = self.table_in(torch.cat([features[:, table_start:].to(dtype) / ONE, table], 1))
+        suits = torch.cat([_by_suit(features[:, :table_start], dtype), _by_suit(hidden, dtype), suits], 2)
+        suits = self.suit_mix(self.suit_in(suits).add_(table).relu_()).relu_()
+        for block in self.blocks:
+            suits, table = block(suits, table)
+        value: Tensor = self.value((table + self.gather(suits.sum(0))).relu_())
         return value[:, 0].float()
 
 

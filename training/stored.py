@@ -84,7 +84,7 @@ def to_stored(
         module.check_width(feature_sizes(layout).total)
         scaled = {name: weights[name] / ONE for name in _IN_EIGHTHS}
         kind = SuitNetwork if layout is OBSERVATION else SuitNetworkV2
-        return kind(weights | scaled, {"sees_scores": tables.sees_scores})
+        return kind(weights | scaled, _goal_settings(tables))
     if type(module) is MlpActor:
         return FlatNetwork(weights, {"activation": module.activation, **as_setting(layout)})
     frozen = frozen_copy(module).cpu()
@@ -92,7 +92,7 @@ def to_stored(
     inputs = {name: np.ascontiguousarray(getattr(some, name)) for name in inputs_of(module)}
     _check_fit(frozen, some, layout)
     settings = {"name": shown(module), "size": {}, **(made_by or {}), "inputs": list(inputs)}
-    settings |= {"sees_scores": tables.sees_scores, **as_setting(layout)}
+    settings |= _goal_settings(tables) | as_setting(layout)
     settings["history_rows"] = inputs["history"].shape[1] if "history" in inputs else 0
     if not isinstance(like, ModuleNetwork):
         try:
@@ -117,6 +117,10 @@ def to_stored(
     named = ModuleNetwork(weights, settings)
     named.bind(frozen_copy(module), "the run")
     return named
+
+
+def _goal_settings(tables: SelfPlayTables) -> dict[str, Any]:
+    return {"sees_scores": tables.sees_scores} | ({"both_goals": True} if tables.has_both_goals else {})
 
 
 def _check_fit(module: nn.Module, examples: Seen[Bytes], layout: Layout) -> None:
@@ -184,9 +188,7 @@ def torch_network(policy: AgentLike, network: Any = None) -> nn.Module:
 
 def to_module(stored: Network, source: Any = None) -> nn.Module:
     """A module with the stored weights. One from `source` may have further layers, which start afresh."""
-    weights = {name: torch.tensor(array) for name, array in stored.weights.items() if " " not in name}
-    if isinstance(stored, SuitNetwork):
-        weights |= {name: weights[name] * ONE for name in _IN_EIGHTHS}
+    weights = module_weights(stored)
     module = new_module(source or _own_class(stored), size_of(stored), stored.layout)
     places = module.state_dict()
     for name, tensor in weights.items():
@@ -199,6 +201,13 @@ def to_module(stored: Network, source: Any = None) -> nn.Module:
             )
     module.load_state_dict(weights, strict=False)
     return module
+
+
+def module_weights(stored: Network) -> dict[str, Tensor]:
+    weights = {name: torch.tensor(array) for name, array in stored.weights.items() if " " not in name}
+    if isinstance(stored, SuitNetwork):
+        weights |= {name: weights[name] * ONE for name in _IN_EIGHTHS}
+    return weights
 
 
 def _own_class(stored: Network) -> Any:

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 from stable_baselines3.common.utils import set_random_seed
 from torch import nn
 
@@ -27,7 +28,7 @@ from fantan.training.algorithms.psro import Psro
 from fantan.training.changes import blamed, check_unedited, entered_parts, hook
 from fantan.training.checkpoint import Checkpoint, RunStatus
 from fantan.training.config import TrainConfig
-from fantan.training.machine import checked_device, torch_threads
+from fantan.training.machine import checked_device, pinned_rows, torch_threads
 from fantan.training.self_play.pool import Pool
 from fantan.training.self_play.tables import SelfPlayTables
 from fantan.training.start import first_actor
@@ -81,7 +82,7 @@ class Trainer:
         setup = Setup(config, tables, team, device, actor, hook(config, "loss"))
         learner = self.learner = LEARNERS[config.algorithm](setup)
         # The first copy also shows at once whether the network fits, and whether a file can hold it.
-        pool_size = config.pool_size if config.past_play else 0
+        pool_size = config.pool_size if config.past_play or config.past_seats else 0
         self._pool = Pool(pool_size, learner.actor_copy(), learner.rival_temperature)
         tables.rivals += map(driver_for, self._pool.members)
         if job.stored:
@@ -106,6 +107,8 @@ class Trainer:
             # Seeded from the step count, so that a resumed run needs no generator's state.
             seeds = np.random.SeedSequence([config.seed, status.steps, self._team.worker])
             set_random_seed(int(seeds.generate_state(1)[0]))
+            if config.past_seats:
+                learner.meet(self._pool.drawn().network)
             learner.improve()
             self._team.adopt(list(learner.model.parameters()))
         status.steps += config.tables * config.n_steps
@@ -115,7 +118,7 @@ class Trainer:
         if self._pool.members and crosses(learner.progress, self.share_done, self._pool.snapshots):
             self._pool.add(learner.actor_copy(), status.snapshots)
             status.snapshots += 1
-        self.statistics |= {name: fmean(values) for name, values in learner.notes.items()}
+        self.statistics |= {name: fmean(map(float, values)) for name, values in learner.notes.items()}
         if self._callback is not None:
             self._call_back(self._callback)
 
@@ -173,7 +176,7 @@ def set_up(job: Job, team: Team) -> Iterator[Trainer]:
         set_random_seed(config.seed % 2**32)
         actor = first_actor(config, job.start)
         reads = inputs_of(actor)
-        shaping = hook(config, "shaping")
+        shaping, device = hook(config, "shaping"), checked_device(config.device, team.worker)
         tables = SelfPlayTables(
             config,
             *(name in reads or config.loss is not None for name in ("observation", "history")),
@@ -182,7 +185,10 @@ def set_up(job: Job, team: Team) -> Iterator[Trainer]:
             shaping=None if shaping is None else blamed("shaping")(shaping),
             worker=team.worker,
             workers=team.size,
+            threads=1 if device.type == "cpu" else torch.get_num_threads(),  # the cores are torch's there
         )
+        if device.type == "cuda":
+            tables.new_rows = pinned_rows
         with closing(tables):
             yield Trainer(job, team, tables, actor)
 

@@ -61,6 +61,14 @@ class Network(ABC):
     def with_weights(self, weights: Weights) -> Self:
         return type(self)(weights, self.settings)
 
+    def for_goal(self, goal: str) -> Self:
+        """The same weights, shown the totals or not. Only a network that has learned both ways can switch."""
+        if bool(self.settings.get("sees_scores")) == (goal == "win"):
+            return self
+        if not self.settings.get("both_goals"):
+            raise InputError(f"this policy has not learned goal={goal}; train it on a mix with both rewards")
+        return type(self)(self.weights, self.settings | {"sees_scores": goal == "win"})
+
     def bind(self, source: object, path: str) -> None:
         """Take the class that the user named for the file at `path`, or None. Few networks need one."""
         if source is not None:

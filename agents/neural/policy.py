@@ -13,6 +13,7 @@ from fantan.agents.neural.inputs import checked_history, checked_observations
 from fantan.agents.neural.layouts import rows_in
 from fantan.agents.neural.mixture import MEMBER_KINDS, Mixture
 from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork
+from fantan.agents.neural.specialists import Specialists
 from fantan.agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from fantan.agents.protocol import Actions, Keys, Sight, StatedAgent, certain_policies, drawn_actions, stock
 from fantan.engine.encoding.layout import LAYOUTS
@@ -21,11 +22,12 @@ from fantan.engine.state import States
 from fantan.support.arrays import Floats, Floats32
 from fantan.support.errors import InputError, quoted
 from fantan.support.outputs import check_outputs
-from fantan.support.parsing import real_number
+from fantan.support.parsing import choose, real_number
 from fantan.support.version import VERSION
 
 POLICY_FORMAT = 2
-NETWORKS: dict[str, type[Network]] = MEMBER_KINDS | {Mixture.kind: Mixture}
+GOALS = ("margin", "win")
+NETWORKS: dict[str, type[Network]] = MEMBER_KINDS | {Mixture.kind: Mixture, Specialists.kind: Specialists}
 
 
 class PolicyFile(NamedTuple):
@@ -78,6 +80,10 @@ def load_network(path: Path) -> tuple[Network, dict[str, Any]]:
     return read_policy(path)[:2]
 
 
+def read_goal(goal: object) -> str:
+    return choose(goal, GOALS, "goal")
+
+
 def mover_logits(network: Network, states: States) -> Floats32:
     """The network's logits for the mover of each state, from what that seat knows."""
     return network.state_logits(states)
@@ -102,14 +108,17 @@ class PolicyAgent(StatedAgent, Limited):
         seed: int | None = None,
         temperature: float | str | None = None,
         network: object = None,
+        goal: str | None = None,
     ) -> "PolicyAgent":
         """The file's policy, at its own temperature unless one is given.
 
-        `network` is the class, or its name, for a file that could not hold the network's steps.
+        `network` is the class, or its name, for a file that could not hold the network's steps. `goal`
+        is `margin` or `win`, for a policy that has learned both.
         """
         stored = read_policy(Path(path))
-        stored.network.bind(network, fspath(path))
-        return PolicyAgent(stored.network, seed, stored.temperature if temperature is None else temperature)
+        aimed = stored.network if goal is None else stored.network.for_goal(read_goal(goal))
+        aimed.bind(network, fspath(path))
+        return PolicyAgent(aimed, seed, stored.temperature if temperature is None else temperature)
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write a policy file that plays as this agent does."""

@@ -46,11 +46,12 @@ class Learner(ABC):
         config = self.config = setup.config
         self.tables, self.team, self.device = setup.tables, setup.team, setup.device
         self.dtype = chosen_dtype(config.precision, self.device)
-        critic_size = (config.width, config.blocks, config.observation_layout) if self.has_critic else None
-        self.model = Model(setup.actor, self.device, self.dtype, critic_size, setup.loss)
+        critic_for = config if self.has_critic else None
+        self.model = Model(setup.actor, self.device, self.dtype, critic_for, setup.loss)
         self.steps = 0  # the decisions of all the workers before this update
         self.progress = 0.0  # the share of the budget that was spent before it
-        self.notes: defaultdict[str, list[float]] = defaultdict(list)  # of this update; the means are logged
+        # Of this update; the means are logged. Tensors are read only then, so that a GPU need not stop.
+        self.notes: defaultdict[str, list[float | Tensor]] = defaultdict(list)
         self._latest: Network | None = None
 
     def begin(self) -> None:
@@ -60,6 +61,9 @@ class Learner(ABC):
     @abstractmethod
     def improve(self) -> None:
         """One update: play `n_steps` at every table, and learn."""
+
+    def meet(self, past: Network) -> None:  # noqa: B027 - not every method has such seats
+        """This policy has the `past_seats` in the next update."""
 
     def end_period(self) -> None:  # noqa: B027 - most methods have nothing to do
         """One of the run's `periods` is over."""
@@ -98,7 +102,7 @@ class Learner(ABC):
         self.model.descend(loss, self.team)
 
     def noted(self, name: str, value: Tensor) -> Tensor:
-        self.notes[name].append(value.item())
+        self.notes[name].append(value.detach())
         return value
 
     def minibatches(self, rows: int) -> Iterator[Integers]:

@@ -1,12 +1,15 @@
 """Proximal policy optimisation (Schulman et al. 2017, arXiv 1707.06347), whose critic sees all hands."""
 
+import numpy as np
 import torch
 from stable_baselines3.common.utils import explained_variance
 from torch import Tensor
 
+from fantan.agents.neural.network import Network
 from fantan.agents.neural.tensor_file import Arrays
 from fantan.support.arrays import Integers
 from fantan.training.algorithms.learner import Learner, Setup, scheduled
+from fantan.training.algorithms.past_seats import PastSeats
 from fantan.training.algorithms.stable_baselines import SelfPlayPPO
 from fantan.training.model import Batch, at_slots
 from fantan.training.network import masked_log_probs
@@ -21,7 +24,8 @@ class Ppo(Learner, SelfPlayPPO):
 
     def __init__(self, setup: Setup) -> None:
         Learner.__init__(self, setup)
-        SelfPlayPPO.__init__(self, setup, self.model)
+        self._past = PastSeats(setup, self.dtype) if self.config.past_seats else None
+        SelfPlayPPO.__init__(self, setup, self.model, self._past)
         self.model.critic_leaves_actor = self.config.init is not None
         self._actor_weights = [weights for weights in self.model.actor.parameters() if weights.requires_grad]
 
@@ -30,6 +34,10 @@ class Ppo(Learner, SelfPlayPPO):
 
     def improve(self) -> None:
         self.run_for(self.n_steps)
+
+    def meet(self, past: Network) -> None:
+        if self._past:
+            self._past.seat(past)
 
     def stage(self) -> float:
         """Where the schedules stand, from 0 to 1."""
@@ -44,8 +52,11 @@ class Ppo(Learner, SelfPlayPPO):
         new_critic_rate = _NEW_CRITIC_RATE * (1 - self.stage()) if config.init is not None else 0
         self.model.set_learning_rates(rate, max(rate, new_critic_rate))
         self.model.train()
-        for decisions in self.minibatches(rollout.values.size):
-            self._learn_from(decisions)
+        own = np.arange(rollout.values.size)
+        if self._past:
+            own = np.flatnonzero(~np.stack([self._past.are(it.seats) for it in rollout.payouts], axis=1))
+        for decisions in self.minibatches(len(own)):
+            self._learn_from(own[np.resize(decisions, max(2, len(decisions)))])  # one alone has no spread
         self.notes["explained_variance"] = [
             explained_variance(rollout.values.ravel(), rollout.returns.ravel())
         ]
@@ -53,11 +64,9 @@ class Ppo(Learner, SelfPlayPPO):
 
     def _learn_from(self, decisions: Integers) -> None:
         config = self.config
-        rows, slots, old_log_probs, advantages, returns = (
-            self.rollout_buffer.pick(name, decisions)
-            for name in ("observations", "actions", "log_probs", "advantages", "returns")
-        )
-        seen, slots = Seen(rows, self.tables.layout), slots.long().flatten()
+        names = ("rows", "slots", "log_probs", "advantages", "returns")
+        rows, slots, old_log_probs, advantages, returns = self.rollout_buffer.pick(names, decisions)
+        seen = Seen(rows, self.tables.layout)
         logits, values = self.model.logits_and_values(seen)
         log_probs = masked_log_probs(logits, seen.mask)
         advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)

@@ -1,5 +1,6 @@
 """sb3-contrib's MaskablePPO at the self-play tables, driven one rollout at a time."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from fantan.engine.cards import ACTIONS
 from fantan.engine.encoding.layout import Layout
 from fantan.support.arrays import Bytes, Integers
 from fantan.training.algorithms.learner import Setup
+from fantan.training.algorithms.past_seats import PastSeats
 from fantan.training.model import Model, at_slots, draw_slots
 from fantan.training.network import masked_log_probs
 from fantan.training.self_play.advantages import Payout, seat_advantages
@@ -30,7 +32,7 @@ class SelfPlayPPO(MaskablePPO):
 
     rollout_buffer: "SeatRolloutBuffer"
 
-    def __init__(self, setup: Setup, model: Model) -> None:
+    def __init__(self, setup: Setup, model: Model, past: PastSeats | None) -> None:
         env = _TablesEnv(setup.tables)
         super().__init__(
             _ModelPolicy,
@@ -41,7 +43,7 @@ class SelfPlayPPO(MaskablePPO):
             gae_lambda=setup.config.gae_lambda,
             rollout_buffer_class=SeatRolloutBuffer,
             rollout_buffer_kwargs={"env": env},
-            policy_kwargs={"model": model, "layout": setup.tables.layout},
+            policy_kwargs={"model": model, "layout": setup.tables.layout, "past": past},
             device=setup.device,
         )
         self.set_logger(Logger(None, []))
@@ -55,34 +57,43 @@ class SelfPlayPPO(MaskablePPO):
 
 
 class SeatRolloutBuffer(MaskableRolloutBuffer):
-    """It credits each decision to the seat that made it."""
+    """It credits each decision to the seat that made it, and keeps the rollout on the learner's device."""
 
     def __init__(self, *args: Any, env: "_TablesEnv", **kwargs: Any) -> None:
         self._env = env
+        self._kept: dict[str, Tensor] = {}  # each by step and table
         super().__init__(*args, **kwargs)
 
     def reset(self) -> None:
-        self._payouts: list[Payout] = []
-        super().reset()
+        self.payouts: list[Payout] = []
 
     def add(self, *args: Any, **kwargs: Any) -> None:
-        self._payouts.append(self._env.payout)
-        super().add(*args, **kwargs)
+        rows, slots, _, _, values, log_probs = args
+        given = {"rows": rows, "slots": slots[:, 0], "values": values, "log_probs": log_probs}
+        for name, tensor in zip(given, map(torch.as_tensor, given.values()), strict=True):
+            if name not in self._kept:
+                self._kept[name] = tensor.new_empty((self.buffer_size, *tensor.shape), device=self.device)
+            self._kept[name][len(self.payouts)] = tensor
+        self.payouts.append(self._env.payout)
 
     def compute_returns_and_advantage(self, last_values: Tensor, dones: NDArray[Any]) -> None:
-        self.advantages = seat_advantages(self._payouts, self.values, self.gae_lambda)
+        self.values = self._kept["values"].cpu().numpy()
+        self.advantages = seat_advantages(self.payouts, self.values, self.gae_lambda)
         self.returns = self.advantages + self.values
+        for name in ("advantages", "returns"):
+            self._kept[name] = torch.as_tensor(getattr(self, name), device=self.device)
 
-    def pick(self, name: str, decisions: Integers) -> Tensor:
-        """One of the buffer's arrays at these decisions, which are numbered table by table."""
+    def pick(self, names: Iterable[str], decisions: Integers) -> list[Tensor]:
+        """The arrays of these names at these decisions, which are numbered table by table."""
         tables, steps = np.divmod(decisions, self.buffer_size)
-        return torch.as_tensor(getattr(self, name)[steps, tables], device=self.device)
+        places = torch.as_tensor(steps * self.n_envs + tables, device=self.device)
+        return [self._kept[name].flatten(0, 1).index_select(0, places) for name in names]
 
 
 class _ModelPolicy(MaskableActorCriticPolicy):
-    def __init__(self, *args: Any, model: Model, layout: Layout) -> None:
+    def __init__(self, *args: Any, model: Model, layout: Layout, past: PastSeats | None) -> None:
         super().__init__(*args)
-        self.model, self._layout = model, layout
+        self.model, self._layout, self._past = model, layout, past
 
     def _build(self, lr_schedule: Schedule) -> None:
         """The model has the layers and the optimiser."""
@@ -90,8 +101,9 @@ class _ModelPolicy(MaskableActorCriticPolicy):
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        logits, values = self.model.logits_and_values(Seen(obs, self._layout))
-        log_probs = masked_log_probs(logits, action_masks)
+        seen = Seen(obs, self._layout)
+        logits, values = self.model.logits_and_values(seen)
+        log_probs = masked_log_probs(self._past.overrule(logits, seen) if self._past else logits, seen.mask)
         slots = draw_slots(log_probs)
         return slots, values, at_slots(log_probs, slots)
 
@@ -116,8 +128,7 @@ class _TablesEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         seen, self.payout = self._tables.step(self._slots)
-        seats, rewards, ended = self.payout
-        return seen.rows, rewards[np.arange(self.num_envs), seats], ended, [{}] * self.num_envs
+        return seen.rows, np.empty(0), np.empty(0, bool), []  # the buffer reads the payout itself
 
     def action_masks(self) -> Bytes:
         return self._tables.seen.mask

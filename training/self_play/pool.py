@@ -1,4 +1,6 @@
-"""The past policies that `past_play` seats as rivals."""
+"""The past policies that `past_play` and `past_seats` bring back as rivals."""
+
+import random
 
 from fantan.agents.neural.network import Network, prefixed, under
 from fantan.agents.neural.policy import PolicyAgent
@@ -17,6 +19,9 @@ class Pool:
         place = added_before % len(self.members)
         for member in self.members[place : None if added_before == place else place + 1]:
             member.network = network
+
+    def drawn(self) -> PolicyAgent:
+        return random.choice(self.members)  # seeded with torch's, before each update
 
     def to_arrays(self) -> Arrays:
         arrays: Arrays = {}

@@ -11,6 +11,7 @@ from fantan.engine.playouts import random_games
 from fantan.engine.rules import Rules, round_rules
 from fantan.support.errors import InputError
 from fantan.training.config import TrainConfig
+from fantan.training.mix import Kind
 
 SELF = -1
 
@@ -18,7 +19,7 @@ SELF = -1
 class Seating(NamedTuple):
     """Tables of one kind. Seat 0 learns; the others learn too under SELF, or are played by a rival."""
 
-    rules: Rules
+    kind: Kind
     rival: int  # SELF, an index into the config's opponents, or past those, into the pool
     tables: slice
 
@@ -31,9 +32,9 @@ def plan_seating(config: TrainConfig) -> list[Seating]:
         len(config.opponents) + age: config.past_play / config.pool_size for age in range(config.pool_size)
     }
     kinds = [
-        (rules, rival, weight * share)
+        (kind, rival, kind.weight * share)
         for rival, share in shares.items()
-        for rules, weight in config.weighted_rules()
+        for kind in config.kinds()
         if share
     ]
     if len(kinds) > config.tables:
@@ -41,7 +42,7 @@ def plan_seating(config: TrainConfig) -> list[Seating]:
     # Each kind gets one table, and the rest are shared out.
     totals = np.cumsum([0.0] + [share for _, _, share in kinds])
     ends = np.rint(totals / totals[-1] * (config.tables - len(kinds))).astype(int) + np.arange(len(totals))
-    return [Seating(rules, rival, slice(*ends[at : at + 2])) for at, (rules, rival, _) in enumerate(kinds)]
+    return [Seating(kind, rival, slice(*ends[at : at + 2])) for at, (kind, rival, _) in enumerate(kinds)]
 
 
 def reward_units(rules: Rules, reward: str) -> NDArray[np.float64]:

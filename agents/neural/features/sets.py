@@ -13,6 +13,7 @@ from fantan.support.arrays import Bytes
 class FeatureSizes(NamedTuple):
     suit: int
     table: int
+    scores: int  # where those begin that show the totals; they are the last
 
     @property
     def total(self) -> int:
@@ -31,7 +32,7 @@ def feature_sizes(layout: Layout) -> FeatureSizes:
 
 def _sizes(width: int) -> FeatureSizes:
     features = suits_v1 if width == OBSERVATION.size else suits_v2
-    return FeatureSizes(features.SUIT_FEATURES, features.TABLE_FEATURES)
+    return FeatureSizes(features.SUIT_FEATURES, features.TABLE_FEATURES, features.SCORES)
 
 
 def network_inputs(observations: Bytes, masks: Bytes, sees_scores: bool) -> Inputs:

@@ -10,6 +10,7 @@ from fantan.support.arrays import Bytes
 SUIT_FEATURES = 96
 TABLE_FEATURES = 64
 FEATURES = 4 * SUIT_FEATURES + TABLE_FEATURES
+SCORES = FEATURES - 3
 
 _HAND, _OPEN, _TABLE, _TRICK, _PENALTY, _SEATS = (
     OBSERVATION[name].start for name in ["hand", "open", "table", "trick", "penalty", "seats"]
@@ -48,7 +49,7 @@ def fill(
         slot_masks[row, PASS] = masks[row, PASS]
         _table(observation, round, out[4 * SUIT_FEATURES :])
         if sees_scores:
-            _totals(observation, out[FEATURES - 3 :])
+            _totals(observation, out[SCORES:])
 
 
 @inner

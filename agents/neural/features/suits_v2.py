@@ -25,6 +25,7 @@ from fantan.support.arrays import Bytes, Floats32
 
 SUIT_FEATURES = TABLE_FEATURES = 160
 assert max(TRICK_SUIT.end, ROW_SUIT.end) <= SUIT_FEATURES and TOTALS.end <= TABLE_FEATURES
+SCORES = 4 * SUIT_FEATURES + TOTALS.plays_to_win
 _LARGEST = 5
 
 

@@ -4,7 +4,9 @@ import torch
 
 import fantan
 from fantan.agents.baselines import HeuristicAgent
+from fantan.agents.neural.features.sets import feature_sizes
 from fantan.agents.neural.policy import mover_logits
+from fantan.agents.styles.agent import StyledAgent
 from fantan.engine import state as s
 from fantan.engine.beliefs.conceal import conceal_into
 from fantan.engine.beliefs.sampling import sample_worlds
@@ -89,7 +91,7 @@ def test_tables_are_shared_out_by_weight():
     config = tiny(
         game=None, mix=mix, tables=800, self_play=0.5, past_play=0.25, pool_size=1, opponents=["random"]
     )
-    sizes = {(kind.rules.game, kind.rival): len(range(800)[kind.tables]) for kind in plan_seating(config)}
+    sizes = {(kind.rules.game, rival): len(range(800)[at]) for kind, rival, at in plan_seating(config)}
     wanted = {("grand", SELF): 300, ("sjuan", SELF): 100, ("grand", 0): 150, ("sjuan", 1): 50}
     assert sum(sizes.values()) == 800
     assert {kind: sizes[kind] for kind in wanted} == pytest.approx(wanted, abs=2)
@@ -117,3 +119,43 @@ def test_the_torch_and_numpy_forward_passes_agree(reward, mix):
     in_numpy = np.take_along_axis(by_card, seen.cards, axis=1)[legal]
     assert in_numpy.std() > 0.1
     assert in_numpy == pytest.approx(by_slot.numpy()[legal], abs=1e-3)
+
+
+def rows_of(tables, steps=40):
+    rng, rows = np.random.default_rng(0), [tables.reset().rows]
+    for _ in range(steps):
+        seen, payout = tables.step(random_slots(tables, rng))
+        rows += [seen.rows, payout.rewards, payout.ended]
+    tables.close()
+    return [array.tobytes() for array in rows]
+
+
+def test_a_style_that_the_kernel_plays_makes_the_agents_own_moves():
+    class Asked(StyledAgent):
+        pass
+
+    def tables(kind):
+        opponents = [kind(name="sharp"), "heuristic", kind(name="blocker")]
+        return SelfPlayTables(tiny(game=None, mix=V1_MIX, tables=90, opponents=opponents))
+
+    assert rows_of(tables(StyledAgent)) == rows_of(tables(Asked))
+
+
+def test_threads_change_nothing():
+    config = tiny(game=None, mix=V1_MIX, tables=800, self_play=0.5, opponents=["style:name=random", "random"])
+    assert rows_of(SelfPlayTables(config, threads=3), 15) == rows_of(SelfPlayTables(config), 15)
+
+
+@pytest.mark.parametrize("layout", ["v0", "v1"])
+def test_only_the_tables_that_play_to_win_show_the_totals_and_pay_for_a_win(layout):
+    mix = [{"game": "femkamp"}, {"game": "femkamp", "reward": "win"}]
+    tables, rng = SelfPlayTables(tiny(game=None, mix=mix, layout=layout)), np.random.default_rng(0)
+    tables.reset()
+    shown, ends, paid = 0, 0, 0
+    for _ in range(260):
+        seen, payout = tables.step(random_slots(tables, rng))
+        shown += seen.features[:, feature_sizes(tables.observation_layout).scores :].any(axis=1)
+        ends, paid = ends + payout.ended, paid + payout.rewards.sum(axis=1)
+    assert not shown[:8].any() and shown[8:].all()
+    assert (ends[:8] >= 5).all() and (ends[8:] == 1).all()
+    assert paid == pytest.approx([0] * 8 + [5**0.5 / 0.5] * 8)

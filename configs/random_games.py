@@ -1,4 +1,4 @@
-"""Contracts drawn at random, of the kinds that a family might make up."""
+"""Contracts and games of rows drawn at random, of the kinds that a family might make up."""
 
 from collections.abc import Sequence
 from typing import Any, TypeVar
@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fantan.engine.cards import RANK_LETTERS, SUIT_LETTERS
+from fantan.engine.options import CHOICES, choices_of
 from fantan.engine.rules import Rules, idle_options
 from fantan.support.errors import InputError
 from fantan.support.parsing import whole_number
@@ -23,6 +24,28 @@ def random_contract(rng: np.random.Generator, players: int | None = None) -> Rul
             continue
         if not idle_options(rules):
             return rules
+
+
+def random_row_game(rng: np.random.Generator) -> Rules:
+    """Any game of rows with the full deck, for any number of players."""
+    game = _one_of(rng, ("sjuan",) * 6 + ("fan_tan",) * 3 + ("free_fan_tan",) * 2 + ("domino_fan_tan",))
+    options: dict[str, Any] = {"scoring": _one_of(rng, choices_of(game, "scoring"))}
+    options["free_passes"] = _one_of(rng, (0, 0, 0, 0, 0, 1, 2, 3))
+    if game == "domino_fan_tan":
+        return Rules.from_options(game, 2, options | {"hand_size": int(rng.integers(3, 16))})
+    if game == "free_fan_tan":
+        options["base"] = _one_of(rng, CHOICES["base"])
+    else:
+        options["opening"] = _one_of(rng, ("7H", "any_seven"))
+        unusual = {"stuck": "ask", "extra_turn": True, "row_order": "six_first", "ace": "high"}
+        options |= {name: value for name, value in unusual.items() if rng.random() < 0.25}
+    if game == "fan_tan" and options["scoring"] == "points":
+        options["points"] = {kind: _one_of(rng, (1, 1, 2, 3, 5)) for kind in ("pass", "card_left")}
+    options["equal_hands"] = rng.random() < 0.2
+    try:
+        return Rules.from_options(game, _one_of(rng, (2, 3, 3, 4, 4, 5, 5, 6, 7, 8)), options)
+    except InputError:  # these options do not go together
+        return random_row_game(rng)
 
 
 def _one_of(rng: np.random.Generator, choices: Sequence[T]) -> T:

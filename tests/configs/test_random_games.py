@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fantan.configs.random_contracts import random_contract
+from fantan.configs.random_games import random_contract, random_row_game
 from fantan.configs.rule_flags import chosen_options
 from fantan.engine.options import SPECS
 
@@ -20,3 +20,11 @@ def test_the_players_can_be_chosen():
     assert {random_contract(rng, 5).players for _ in range(10)} == {5}
     with pytest.raises(ValueError, match="players must be a whole number from 3 to 5"):
         random_contract(rng, 2)
+
+
+def test_games_of_rows_use_every_option_but_the_small_deck_and_every_size_of_table():
+    rng = np.random.default_rng(0)
+    drawn = [random_row_game(rng) for _ in range(300)]
+    options = {name for game in {rules.game for rules in drawn} for name in SPECS[game].defaults}
+    assert {name for rules in drawn for name in chosen_options(rules)} == options - {"suits", "ranks"}
+    assert {rules.players for rules in drawn} == set(range(2, 9))

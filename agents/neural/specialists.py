@@ -1,0 +1,46 @@
+"""A suit network for each family of rounds. Only one of them runs for a move."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from fantan.agents.neural.network import Network, SuitNetworkV2, prefixed, under
+from fantan.engine.encoding.layout import OBSERVATION_V1
+from fantan.engine.options import TRICK_ROUNDS
+from fantan.support.arrays import Bytes, Floats32, Integers
+
+FAMILIES = ("femkamp", "contracts", "rows")
+
+
+class Specialists(Network):
+    kind = "specialists-v1"
+    layout = OBSERVATION_V1
+    reads_observation = False
+
+    @staticmethod
+    def of(members: Mapping[str, Network]) -> "Specialists":
+        weights: dict[str, Floats32] = {}
+        for family in FAMILIES:
+            weights |= prefixed(f"{family}.", members[family].weights)
+        return Specialists(weights, members[FAMILIES[0]].settings)
+
+    def _build(self) -> None:
+        self.members = [SuitNetworkV2(under(f"{it}.", self.weights), self.settings) for it in FAMILIES]
+        self._unused = {name for name in self._unused if name.partition(".")[0] not in FAMILIES}
+
+    def _forward(self, observations: Bytes, masks: Bytes, history: Bytes | None) -> Floats32:
+        families = family_of(observations)
+        if families.min() == families.max():
+            return self.members[families.item(0)]._forward(observations, masks, None)
+        logits = np.empty(masks.shape, np.float32)
+        for family, member in enumerate(self.members):
+            if len(rows := np.flatnonzero(families == family)):
+                logits[rows] = member._forward(observations[rows], masks[rows], None)
+        return logits
+
+
+def family_of(observations: Bytes) -> Integers:
+    """Each row's place in FAMILIES. One of Femkamp's rounds in which cards pay counts as a contract."""
+    rounds, kinds, costs = (observations[:, OBSERVATION_V1[part]] for part in ("round", "kind", "penalty"))
+    is_contract = ~rounds[:, : len(TRICK_ROUNDS)].any(axis=1) | (costs.min(axis=1) < 0)
+    return np.where(kinds[:, 0], is_contract, FAMILIES.index("rows"))

@@ -1,0 +1,41 @@
+"""Seats at the self-play tables that a past policy plays, on the learner's own device and in its steps."""
+
+import copy
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fantan.agents.neural.network import Network
+from fantan.engine.options import MAX_PLAYERS
+from fantan.engine.state import movers
+from fantan.support.arrays import Flags, Integers
+from fantan.training.algorithms.learner import Setup
+from fantan.training.model import Model
+from fantan.training.self_play.seating import SELF
+from fantan.training.self_play.seen import Seen
+from fantan.training.stored import module_weights
+
+
+class PastSeats:
+    def __init__(self, setup: Setup, dtype: torch.dtype) -> None:
+        config, self._tables = setup.config, setup.tables
+        self._model = Model(copy.deepcopy(setup.actor), setup.device, dtype).eval().requires_grad_(False)
+        draws = np.random.default_rng([config.seed, 0, 1]).random((config.tables, MAX_PLAYERS))
+        is_self_play = (self._tables.rival_at == SELF).all(axis=1, keepdims=True)
+        self._is_past = (draws[self._tables.numbers] < config.past_seats) & is_self_play
+        self._is_past[0, :] = False  # so that every update has something to learn from
+
+    def seat(self, past: Network) -> None:
+        self._model.actor.load_state_dict(module_weights(past), strict=False)
+
+    def are(self, seats: Integers) -> Flags:
+        """For a seat at each table."""
+        return np.asarray(self._is_past[np.arange(len(self._is_past)), seats])
+
+    def overrule(self, logits: Tensor, seen: Seen[Tensor]) -> Tensor:
+        """The learner's logits, but the past policy's where it is to move."""
+        rows = torch.as_tensor(np.flatnonzero(self.are(movers(self._tables.states))), device=logits.device)
+        if not len(rows):
+            return logits
+        return logits.index_copy(0, rows, self._model.logits(Seen(seen.rows[rows], seen.layout)))

@@ -1,0 +1,70 @@
+"""The kinds of table in a run."""
+
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from fantan.configs.random_games import random_contract, random_row_game
+from fantan.configs.reading import GameConfig
+from fantan.engine.rng import stream_key
+from fantan.engine.rules import Rules
+from fantan.support.errors import InputError, under
+
+Reward = Literal["margin", "points", "win"]
+MOST_DRAWN = 2000  # different games in one entry
+
+
+class Kind(NamedTuple):
+    """Tables that play by the same rules, or each by rules of its own, drawn from one family."""
+
+    rules: Rules  # of a family, the first that is drawn
+    weight: float
+    reward: Reward | None = None  # or the run's
+    family: str | None = None
+
+    def games(self, tables: int, first: int = 0) -> list[Rules]:
+        """The rules of this many tables, from the table with this number on."""
+        if not self.family:
+            return [self.rules] * tables
+        return [drawn_game(self.family, table % MOST_DRAWN) for table in range(first, first + tables)]
+
+    def plain(self) -> dict[str, Any]:
+        """As an entry of `mix`."""
+        game = {"game": self.rules.game, "players": self.rules.players, "rules": self.rules.options}
+        reward = {"reward": self.reward} if self.reward else {}
+        return ({"random": self.family} if self.family else game) | {"weight": self.weight} | reward
+
+
+@lru_cache(maxsize=2 * MOST_DRAWN)
+def drawn_game(family: str, number: int) -> Rules:
+    """Every run draws the same games, so that others can be kept for judging it."""
+    rng = np.random.default_rng([stream_key(0, f"training {family}") % 2**64, number])
+    return random_contract(rng) if family == "contracts" else random_row_game(rng)
+
+
+class MixEntry(GameConfig):
+    """One line of a mixed run."""
+
+    weight: float = Field(1.0, gt=0, le=1000)  # its share of the decisions, relative to the others
+    reward: Reward | None = None
+    player_counts: list[int] = Field(default_factory=list, max_length=7)  # they share the weight
+    random: Literal["contracts", "rows"] | None = None
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.random and (self.game != "fan_tan" or self.players or self.rules or self.player_counts):
+            raise InputError("random draws its own games, so it cannot go with game, players or rules")
+        with under("player_counts"):
+            self.kinds()
+        return self
+
+    def kinds(self) -> list[Kind]:
+        if self.random:
+            return [Kind(drawn_game(self.random, 0), self.weight, self.reward, self.random)]
+        counts = [*self.player_counts] or [self.to_rules().players]
+        return [
+            Kind(Rules.from_options(self.game, players, self.rules), self.weight / len(counts), self.reward)
+            for players in counts
+        ]
