@@ -105,6 +105,23 @@ def aec_play(env: Any) -> Work:
     return play
 
 
+def gymnasium_play(name: str) -> Work:
+    """One game against `heuristic`, choosing as `aec_play` does. Only the seat's own steps count."""
+    env = gymnasium.make(f"fantan:fantan/{name}")
+    env.reset(seed=0)
+    fraction = random.Random(0).random
+
+    def play() -> int:
+        (_, info), terminated, steps = env.reset(), False, 0
+        while not terminated:
+            legal = info["action_mask"].nonzero()[0]
+            _, _, terminated, _, info = env.step(legal[int(fraction() * len(legal))])
+            steps += 1
+        return steps
+
+    return play
+
+
 def spread_batch(tables: int, **keywords: Any) -> Any:
     """A batch whose tables have had time to fall out of step with one another."""
     batch = fantan.make_batch(num_envs=tables, seed=0, **keywords)
@@ -232,14 +249,16 @@ def memory() -> Any:
 
 
 def one_seat() -> Any:
-    for name in ("fan_tan-v0", "hearts-v1", "ristiseiska-v1"):
-        (decisions,) = in_rotation(timed(one_seat_play(name, TABLES)))
-        yield f"`fantan/{name}`", f"{decisions:,.0f}"
+    for name in ("fan_tan-v0", "femkamp-v0", "hearts-v1", "ristiseiska-v1"):
+        works = gymnasium_play(name), aec_play(fantan.make(name[:-3])), one_seat_play(name, TABLES)
+        alone, aec, batched = in_rotation(*map(timed, works))
+        yield f"`fantan/{name}`", f"{alone:,.0f}", f"{alone / aec:.2f} x", f"{batched:,.0f}"
 
 
 def main() -> None:
     ratios = ["Rules, at 1,024 tables", "Steps a second", "Of `fan_tan`"]
     costs = ["Microseconds a call", "ns a table", "ns to just write its output", "Ratio"]
+    seat_steps = ["`gymnasium.make`, steps a second", "Of the AEC's", "`make_vec`, 1,024 tables"]
     print_parts(
         {
             "peers": (["What", "Steps a second", "Peer", "Its steps a second", "Ratio"], beside_the_peers),
@@ -247,7 +266,7 @@ def main() -> None:
             "new-rules": (ratios, partial(beside_fan_tan, NEW_RULES)),
             "sizes": (["Tables of `fan_tan`", *costs], sizes),
             "memory": (["Game", "Bytes that a table holds", "Bytes that a step returns for it"], memory),
-            "one-seat": (["Against `heuristic`, at 1,024 tables", "That seat's steps a second"], one_seat),
+            "one-seat": (["Against `heuristic`", *seat_steps], one_seat),
         }
     )
 

@@ -1,4 +1,4 @@
-"""The harness's speed beside OpenSpiel's C++ loop, its gain from a second worker, and its growth."""
+"""The harness's speed beside OpenSpiel's C++ loop, what slows it, a second worker's gain, and its growth."""
 
 import argparse
 import multiprocessing
@@ -7,6 +7,9 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
 
 from common import machine, openspiel_hearts_rate, print_table, rate
 
@@ -22,6 +25,39 @@ def speed_rows(scale: float) -> Iterator[list[str]]:
         rules = fantan.load_rules(game)
         own = rate(lambda rules=rules: fantan.match(*BASELINES, rules, deals=10_000).moves, 2 * scale)
         yield [f"`heuristic` v `random`, `{game}`", f"{own:,.0f}", f"{own / peer:.1f} x"]
+
+
+class FirstLegal:
+    def act(self, view):
+        return view.legal_actions[0]
+
+
+class HistoryReader:
+    def act(self, view):
+        self.history = view.history
+        return view.legal_actions[0]
+
+
+def cost_rows(scale: float, records: Path) -> Iterator[list[str]]:
+    """Medians of short turns, taken in rotation. The classes sit in every seat, and make the same moves."""
+
+    def moves_a_second(agents, game, deals, **options):
+        return rate(lambda: fantan.match(*agents, game, deals=deals, **options).moves, 0.2 * scale)
+
+    for game in ("hearts", "fan_tan", "femkamp"):
+        turns = [
+            (
+                moves_a_second(BASELINES, game, 4000, records=records),
+                moves_a_second(BASELINES, game, 4000),
+                moves_a_second([HistoryReader] * 2, game, 20),
+                moves_a_second([FirstLegal] * 2, game, 20),
+            )
+            for _ in range(5)
+        ]
+        rates = list(map(median, zip(*turns, strict=True)))
+        names = "`heuristic` v `random`, `--records`", "A class, reading `view.history`"
+        for name, slow, quick in zip(names, rates[::2], rates[1::2], strict=True):
+            yield [f"{name}, `{game}`", f"{slow:,.0f}", f"{quick:,.0f}", f"{slow / quick:.2f} x"]
 
 
 def worker_rows(deals: int) -> Iterator[list[str]]:
@@ -57,10 +93,12 @@ def growth_rows(deals: int) -> Iterator[list[str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help="speed, workers or growth; all by default")
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help="speed, costs, workers, growth; default: all"
+    )
     parser.add_argument("--scale", type=float, default=1.0, help="a share of the work, to try the script")
     flags = parser.parse_args()
-    every = ("growth", "speed", "workers")
+    every = ("growth", "speed", "costs", "workers")
     if unknown := set(flags.parts) - set(every):
         parser.error(f"unknown part {min(unknown)}")
     parts = flags.parts or every
@@ -72,6 +110,10 @@ def main() -> None:
     if "speed" in parts:
         header = ["Match", "Moves a second", "Ratio"]
         print_table("Moves in a match, on one core", header, speed_rows(flags.scale))
+    if "costs" in parts:
+        header = ["Match", "Moves a second", "Without that", "Ratio"]
+        with TemporaryDirectory() as folder:
+            print_table("What slows a match", header, cost_rows(flags.scale, Path(folder, "games.jsonl")))
     if "workers" in parts:
         deals = max(1, round(1_600 * flags.scale))
         header = ["Workers", "Seconds", "Gain"]

@@ -1,6 +1,7 @@
 """Checking the actions that callers and agents give, and saying what is wrong with one."""
 
 from numbers import Integral
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from fantan.support.arrays import Flags, Integers
 from fantan.support.errors import IllegalMove, InputError, quoted
 
 _INT64 = np.dtype(np.int64)
+_PLAIN = frozenset({int, np.int64, np.int32})  # what most answers are
 
 
 class NotAnAction(IllegalMove, TypeError):
@@ -24,6 +26,8 @@ def named_action(answer: Any) -> Action:
 
     Anything else raises IllegalMove.
     """
+    if type(answer) in _PLAIN and 0 <= (action := index(answer)) <= PASS:
+        return action
     value = answer.item() if hasattr(answer, "item") and set(getattr(answer, "shape", [0])) <= {1} else answer
     try:
         return parse_card(value)

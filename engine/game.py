@@ -13,17 +13,18 @@ from fantan.engine.compile.jit import inner, kernel
 from fantan.engine.deals import Deal, lay_deal, read_deals
 from fantan.engine.display import Drawable
 from fantan.engine.moves import NO_SEAT, play, play_to_choice
+from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.position import Position
-from fantan.engine.rng import Key, derive, stream_key, subkey
+from fantan.engine.rng import Key, stream_key, subkey
 from fantan.engine.rounds import finish_round, start_game
 from fantan.engine.rules import Rules
-from fantan.engine.state import State, States
+from fantan.engine.state import State
 from fantan.engine.view import SeatView, known_state
 from fantan.support.errors import IllegalMove, InputError, quoted
 from fantan.support.parsing import whole_number
 
 RECORD_FORMAT = 1
-_REFUSED, _ROUND_OVER = -2, -3
+SCORED, ROUND_OVER, REFUSED = MAX_PLAYERS, 2 * MAX_PLAYERS, 2 * MAX_PLAYERS + 1  # see `play_if_legal`
 
 
 def new_game(
@@ -95,17 +96,13 @@ class Game(Drawable):
 
     def apply(self, action: Action | str) -> None:
         """Make the current player's move. An illegal one raises IllegalMove and changes nothing."""
-        make_move(self, action)
-
-    def _finish_round(self) -> None:
-        ended = self._state.copy()
-        _finish(self._state)
-        if self.is_over:
-            return
-        self._past_rounds += (ended,)
-        if self._later_deals:
-            lay_deal(self._state, self._later_deals[0])
-            self._later_deals = self._later_deals[1:]
+        if type(action) is not int or not 0 <= action <= PASS:
+            action = named_action(action)
+        outcome = play_if_legal(self._state, action)
+        if outcome == REFUSED:
+            raise IllegalMove(why_illegal(self._state, action))
+        if outcome == ROUND_OVER:
+            end_round(self)
 
     def view(self, seat: Seat) -> "View":
         """What this seat knows now."""
@@ -181,31 +178,22 @@ def round_states(game: Game) -> tuple[State, ...]:
     return (*game._past_rounds, game._state)
 
 
-def ended_game(rules: Rules, rounds: States) -> Game:
-    """A game from the state in which each round ended. Any rows after its last round are zero."""
-    last = int(s.are_over(rounds).argmax())
-    game = Game(rules, rounds[last])
-    game._past_rounds = tuple(rounds[:last])
-    return game
-
-
-def make_move(game: Game, action: object) -> Seat:
-    """`game.apply`. Returns the next mover, or NOBODY if a score changed or the round ended."""
-    if type(action) is not int or not 0 <= action <= PASS:
-        action = named_action(action)
-    mover = _play_if_legal(game._state, action)
-    if mover == _REFUSED:
-        raise IllegalMove(why_illegal(game._state, action))
-    if mover == _ROUND_OVER:
-        game._finish_round()
-        return s.NOBODY
-    return mover
-
-
 def play_forced(game: Game, always_asked: int = NO_SEAT) -> None:
     """Play until the game is over, a seat has a choice, or one of the set `always_asked` is to move."""
     while _play_forced(game._state, always_asked):
-        game._finish_round()
+        end_round(game)
+
+
+def end_round(game: Game) -> None:
+    """After a round's last move: go on to the next round, or name the winners."""
+    ended = game._state.copy()
+    _finish(game._state)
+    if game.is_over:
+        return
+    game._past_rounds += (ended,)
+    if game._later_deals:
+        lay_deal(game._state, game._later_deals[0])
+        game._later_deals = game._later_deals[1:]
 
 
 def _round_record(ended: Position) -> dict[str, Any]:
@@ -230,14 +218,15 @@ def _start(state: State, key: Key) -> None:
 
 
 @kernel
-def _play_if_legal(state: State, action: Action) -> int:
-    if not state[s.LEGAL] >> action & 1:
-        return _REFUSED
+def play_if_legal(state: State, action: Action) -> int:
+    """Returns the next mover, plus SCORED if a score changed; or else ROUND_OVER or REFUSED."""
+    if action >> 6 or not state[s.LEGAL] >> action & 1:
+        return REFUSED
     before = _score_hash(state)
     play(state, action)
     if state[s.MOVER] == s.NOBODY:
-        return _ROUND_OVER
-    return int(state[s.MOVER]) if _score_hash(state) == before else s.NOBODY
+        return ROUND_OVER
+    return int(state[s.MOVER]) + SCORED * (_score_hash(state) != before)
 
 
 @inner
@@ -245,7 +234,7 @@ def _score_hash(state: State) -> Key:
     """Stands in for a copy of the scores, which a kernel cannot make."""
     key = state[s.PLAYERS]
     for seat in range(state[s.PLAYERS]):
-        key = derive(key, state[s.SCORE + seat])
+        key = key * 0x5851F42D4C957F2D + state[s.SCORE + seat]
     return int(key)
 
 

@@ -1,7 +1,9 @@
 """Reading a round's moves, draws and first hands back out of a state."""
 
 from functools import cache
-from typing import NamedTuple
+from operator import itemgetter
+from struct import Struct, unpack_from
+from typing import Any, NamedTuple
 
 from fantan.engine import state as s
 from fantan.engine.cards import Action, Card, CardSet, Seat
@@ -21,8 +23,13 @@ class LoggedMove(NamedTuple):
     receiver: Seat | None  # of a gift
 
 
-def _entries(state: State) -> list[int]:
-    return state[s.LOG :].view("u2")[: state[s.MOVES]].tolist()  # type: ignore[no-any-return]
+_WORD = Struct("q")
+_MOVES = tuple(unpack(entry)[:2] for entry in range(1 << 9)) * (1 << 5)  # by entry: its low bits decide
+
+
+def _entries(state: State | bytes) -> tuple[int, ...]:
+    row: Any = state  # an array is a buffer too
+    return unpack_from(f"{_WORD.unpack_from(row, 8 * s.MOVES)[0]}H", row, 8 * s.LOG)
 
 
 @cache
@@ -31,17 +38,16 @@ def _logged(entry: int) -> LoggedMove:
     return LoggedMove(seat, action, MOVE_KINDS[kind], receiver if kind == GAVE else None)
 
 
-@cache
-def _move(entry: int) -> Move:
-    return unpack(entry)[:2]
-
-
-def moves_of(state: State) -> list[Move]:
+def moves_of(state: State | bytes) -> tuple[Move, ...]:
     """This round's moves in order."""
-    return list(map(_move, _entries(state)))
+    entries = _entries(state)
+    if len(entries) < 2:  # for which `itemgetter` gives no tuple
+        return (_MOVES[entries[0]],) if entries else ()
+    moves: tuple[Move, ...] = itemgetter(*entries)(_MOVES)
+    return moves
 
 
-def log_of(state: State) -> list[LoggedMove]:
+def log_of(state: State | bytes) -> list[LoggedMove]:
     return list(map(_logged, _entries(state)))
 
 

@@ -66,7 +66,7 @@ class PublicPosition:
     @property
     def history(self) -> tuple[Move, ...]:
         """This round's `(seat, action)` pairs, in order."""
-        return tuple(moves_of(self._state()))
+        return moves_of(self._bytes)
 
     @property
     def trick(self) -> tuple[Move, ...]:
@@ -77,12 +77,12 @@ class PublicPosition:
     @property
     def move_kinds(self) -> tuple[str, ...]:
         """For each move of `history`: `play`, `pass`, `give`, or `decline` for an unused extra turn."""
-        return tuple(move.kind for move in log_of(self._state()))
+        return tuple(move.kind for move in log_of(self._bytes))
 
     @property
     def gifts(self) -> tuple[tuple[Seat, Seat, Action], ...]:
         """This round's `(giver, receiver, card)`. Between two other seats the card is `fantan.HIDDEN`."""
-        log = log_of(self._state())
+        log = log_of(self._bytes)
         return tuple((move.seat, move.receiver, move.action) for move in log if move.receiver is not None)
 
     @property
@@ -138,7 +138,7 @@ class Position(PublicPosition):
 
     @property
     def log(self) -> list[LoggedMove]:
-        return log_of(self._state())
+        return log_of(self._bytes)
 
     @property
     def hands(self) -> tuple[CardSet, ...]:

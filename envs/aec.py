@@ -7,14 +7,24 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from fantan.engine.actions import NotAnAction
-from fantan.engine.cards import ACTIONS, Action
+from fantan.engine.actions import NotAnAction, legal_action, named_action
+from fantan.engine.cards import ACTIONS, PASS
+from fantan.engine.compile.direct import Direct, OwnsArrays
 from fantan.engine.encoding.full_state import full_layout, full_states
 from fantan.engine.encoding.observation import observe
 from fantan.engine.encoding.ordered_history import ordered_histories
-from fantan.engine.game import Game, live_state, make_move, play_forced
+from fantan.engine.game import (
+    REFUSED,
+    ROUND_OVER,
+    SCORED,
+    Game,
+    end_round,
+    live_state,
+    play_forced,
+    play_if_legal,
+)
 from fantan.envs.forfeits import ForfeitWatch, forfeit_totals
-from fantan.envs.rewards import table_rewards
+from fantan.envs.rewards import write_table_rewards
 from fantan.envs.settings import RENDER_MODES, Settings, not_reset_error
 from fantan.envs.spaces import aec_space, layout_space
 from fantan.envs.tables.dealing import Dealer, given_deals
@@ -23,8 +33,10 @@ from fantan.support.arrays import Bytes
 from fantan.support.errors import IllegalMove, InputError, quoted
 from fantan.support.text import FilePath
 
+_NO_LIMIT = 2**63
 # Looked up once: a step takes a few microseconds, and finding a name in numpy is slow.
-_empty, _INTEGER, _INT8 = np.empty, np.integer, np.dtype(np.int8)
+_empty, _INT64, _INT8 = np.empty, np.int64, np.dtype(np.int8)
+_observe, _play, _write_totals = Direct(observe), Direct(play_if_legal), Direct(write_table_rewards)
 
 
 def make(game: FilePath = "fan_tan", players: int | None = None, **keywords: Any) -> "TableEnv":
@@ -32,7 +44,7 @@ def make(game: FilePath = "fan_tan", players: int | None = None, **keywords: Any
     return TableEnv(game, players, **keywords)
 
 
-class TableEnv(AECEnv):  # type: ignore[misc]
+class TableEnv(OwnsArrays, AECEnv):  # type: ignore[misc]
     """One table with an agent in each seat. It does its own checks, so it needs no wrappers.
 
     Args:
@@ -71,12 +83,12 @@ class TableEnv(AECEnv):  # type: ignore[misc]
             game,
             players,
             options,
-            reward,
-            skip_forced,
-            history,
-            on_illegal,
-            render_mode,
-            dtype,
+            reward=reward,
+            skip_forced=skip_forced,
+            history=history,
+            on_illegal=on_illegal,
+            render_mode=render_mode,
+            dtype=dtype,
             layout=layout,
         )
         self._settings = settings
@@ -92,6 +104,9 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         self._dealer = Dealer(self.rules)
         self._forfeit_watch = ForfeitWatch()
         self._is_plain, self._size = settings.is_plain, settings.layout.size
+        self._skips_forced = settings.skip_forced
+        self._no_rewards = dict.fromkeys(self.possible_agents, 0.0)  # a copy is quicker than a new one
+        self._totals_room = np.empty(self.rules.players)
         self._game: Game | None = None
         self._is_over = True
 
@@ -111,7 +126,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the seed's first game, or with no seed the next one. `options["deals"]` gives the cards."""
         for game, _ in self._dealer.games(seed, options):
-            if self._settings.skip_forced:
+            if self._skips_forced:
                 play_forced(game)
             if not game.is_over or given_deals(options) is not None:
                 break
@@ -119,17 +134,17 @@ class TableEnv(AECEnv):  # type: ignore[misc]
             raise self._settings.no_turn_error("the table")
         self._game = game
         self._state = live_state(game)
-        self._paid = [0.0] * game.players
         self._is_over = self._has_rewards = False
         self.agents = self.possible_agents.copy()
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self._paid = [0.0] * len(self.agents)
+        self.rewards, self._cumulative_rewards = self._no_rewards.copy(), self._no_rewards.copy()
         self.terminations = dict.fromkeys(self.agents, False)
-        self.truncations = dict.fromkeys(self.agents, False)
+        self.truncations = self.terminations.copy()
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._skip_agent_selection = None  # PettingZoo's own, left by a game that was not stepped out
-        self.agent_selection = self.agents[game.current_player or 0]
-        if game.is_over:
+        mover = game.current_player
+        self.agent_selection = self.agents[mover or 0]
+        if mover is None:
             self._end(self._totals())
         if self.render_mode == "human":
             self.render()
@@ -142,7 +157,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         except AttributeError:
             raise not_reset_error() from None
         observation, mask = _empty(self._size, _INT8), _empty(ACTIONS, _INT8)
-        observe(state, seat, observation, mask)
+        _observe.call(state, seat, observation, mask)
         seen = {"observation": observation, "action_mask": mask}
         if self._is_over:
             mask[:] = 0  # a forfeit leaves a mover behind
@@ -154,10 +169,12 @@ class TableEnv(AECEnv):  # type: ignore[misc]
                 seen["history"] = history.astype(dtype, copy=False)
         return seen
 
-    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+    def agent_iter(self, max_iter: int = _NO_LIMIT) -> Iterator[str]:
         """The agent to move, until all are done. A generator is faster than PettingZoo's own iterator."""
         if self._game is None:
             raise not_reset_error()
+        while self.agents and max_iter is _NO_LIMIT:  # counting down from it is slow
+            yield self.agent_selection
         while self.agents and max_iter > 0:
             max_iter -= 1
             yield self.agent_selection
@@ -175,38 +192,44 @@ class TableEnv(AECEnv):  # type: ignore[misc]
             self.infos[agent],
         )
 
-    def step(self, action: Action | str | None) -> None:
-        game = self._game
-        if (
-            self._is_over
-            or game is None
-            or self.terminations[agent := self.agent_selection]
-            or self.truncations[agent]
-        ):
+    def step(self, action: Any) -> None:
+        if self._is_over or self.terminations[agent := self.agent_selection] or self.truncations[agent]:
             self._leave(action)
             return
         try:
-            mover = make_move(game, int(action) if isinstance(action, _INTEGER) else action)
+            is_plain = type(action) is _INT64 or (type(action) is int and 0 <= action <= PASS)
+            outcome = _play.call(self._state, action if is_plain else named_action(action))
+            if outcome == REFUSED:
+                legal_action(self._state, action)  # raises, with the cause
         except IllegalMove as error:
             if not self._settings.forfeits or isinstance(error, NotAnAction):
                 raise
             self._forfeit()
             return
         self._cumulative_rewards[agent] = 0.0
-        if self._settings.skip_forced:
-            play_forced(game)
-        if mover >= 0 and not self._settings.skip_forced:  # no score has changed
-            self.agent_selection = self.possible_agents[mover]
+        if outcome == ROUND_OVER or self._skips_forced:
+            self._play_on(self.game, outcome == ROUND_OVER)
+        elif outcome >= SCORED:
+            self.agent_selection = self.possible_agents[outcome - SCORED]
+            self._pay(self._totals())
+        else:
+            self.agent_selection = self.possible_agents[outcome]
             if self._has_rewards:
-                self.rewards = dict.fromkeys(self.agents, 0.0)
+                self.rewards = self._no_rewards.copy()
                 self._has_rewards = False
-        elif (seat := game.current_player) is None:
+        if self.render_mode and self.render_mode == "human":  # comparing None with text is slow
+            self.render()
+
+    def _play_on(self, game: Game, has_round_ended: bool) -> None:
+        if has_round_ended:
+            end_round(game)
+        if self._skips_forced:
+            play_forced(game)
+        if (seat := game.current_player) is None:
             self._end(self._totals())
         else:
             self.agent_selection = self.possible_agents[seat]
             self._pay(self._totals())
-        if self.render_mode == "human":
-            self.render()
 
     def _leave(self, action: object) -> None:
         """The last step of an agent. If a wrapper ended its game, the others cannot play on without it."""
@@ -218,14 +241,15 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         self._was_dead_step(action)
 
     def _totals(self) -> list[float]:
-        return table_rewards(self._state, self._settings.reward, len(self._paid))
+        _write_totals.call(self._state, self._settings.reward, self._totals_room)
+        return self._totals_room.tolist()
 
     def _pay(self, totals: list[float]) -> None:
-        rewards, owed, paid = {}, self._cumulative_rewards, self._paid
+        self.rewards, paid = self._no_rewards.copy(), self._paid
         for seat, agent in enumerate(self.agents):
-            rewards[agent] = reward = totals[seat] - paid[seat]
-            owed[agent] += reward
-        self.rewards = rewards
+            if totals[seat] != paid[seat]:
+                self.rewards[agent] = reward = totals[seat] - paid[seat]
+                self._cumulative_rewards[agent] += reward
         self._paid = totals
         self._has_rewards = True
 

@@ -38,12 +38,12 @@ def write_total_rewards(state: State, reward: int, out: Floats) -> None:
 def table_rewards(state: State, reward: int, seats: int) -> list[float]:
     """Each seat's total at one table."""
     totals = np.empty(seats)
-    _table_rewards(state, reward, totals)
+    write_table_rewards(state, reward, totals)
     return totals.tolist()
 
 
 @kernel
-def _table_rewards(state: State, reward: int, out: Floats) -> None:
+def write_table_rewards(state: State, reward: int, out: Floats) -> None:
     write_total_rewards(state, reward, out)
 
 

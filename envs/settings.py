@@ -43,6 +43,7 @@ class Settings:
         reward: str,
         skip_forced: bool,
         history: bool,
+        *,
         on_illegal: str = "raise",
         render_mode: str | None = None,
         dtype: object = "int8",

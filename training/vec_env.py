@@ -73,12 +73,15 @@ class SeatVecEnv(VecEnv):
         actions, self._sender = self._actions, None
         seen, rewards, terminated, truncated, endings = self._tables.step(actions)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for ending in endings:
-            infos[ending.table] = ending.info | {
-                "terminal_observation": ending.observation,
-                "TimeLimit.truncated": not terminated[ending.table],
-                "episode": {"r": ending.total_reward, "l": ending.steps},  # as a Monitor would report it
-            }
+        if endings:
+            for row, table in enumerate(endings.tables.tolist()):
+                infos[table] = {
+                    **{name: it[row] if it.ndim > 1 else it.item(row) for name, it in endings.info.items()},
+                    "terminal_observation": endings.observations[row],
+                    "TimeLimit.truncated": not terminated[table],
+                    # As a Monitor would report it.
+                    "episode": {"r": endings.total_rewards.item(row), "l": endings.steps.item(row)},
+                }
         return seen, rewards.astype(np.float32), terminated | truncated, infos
 
     def action_masks(self) -> Bytes:

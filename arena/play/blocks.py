@@ -5,7 +5,6 @@ every place has every seat once. A match's ring is the agent and then its field,
 other places in turn; at mixed tables it is all the agents, in an order drawn anew for each deal.
 """
 
-import json
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,9 +18,8 @@ from fantan.arena.plan import Terms
 from fantan.arena.play.lockstep import Games, Outcome, keys_from, play_games
 from fantan.arena.play.players import Conduct, Player, Referee
 from fantan.engine.chosen.packed import PackedDeals, no_deals
-from fantan.engine.game import ended_game
+from fantan.engine.record_lines import record_lines
 from fantan.engine.rng import stream_key
-from fantan.engine.rules import Rules
 from fantan.support.arrays import Integers
 from fantan.support.paths import staying
 
@@ -82,7 +80,7 @@ def play_block(task: Task, *entrants: Entrant, is_remote: bool = False) -> Block
     block = Block(samples, int(outcome.moves.sum()), task.lives, conduct)
     if task.with_records:
         names = np.array([entrants[owner].name for owner in owners], object)[instances]
-        block.records = _records(terms.rules, outcome, names.tolist())
+        block.records = record_lines(terms.rules, outcome.rounds, names.tolist())
     return block
 
 
@@ -149,9 +147,3 @@ def _samples(outcome: Outcome, rings: Integers, measured: int) -> NDArray[np.int
     samples[..., WINS] = ((winners >> seats & 1) * WIN_PARTS // np.bitwise_count(winners)).sum(axis=2)
     samples[..., ROUND_LEADS:] = leads
     return samples
-
-
-def _records(rules: Rules, outcome: Outcome, names: list[list[str]]) -> bytes:
-    games = zip(outcome.rounds, names, strict=True)
-    records = (ended_game(rules, rounds).record() | {"agents": agents} for rounds, agents in games)
-    return "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records).encode()

@@ -47,12 +47,16 @@ class CutWatch:
 
 
 def _callers() -> Iterator[object]:
-    """The objects whose methods are running, each once, from the innermost."""
+    """The objects whose methods are running, each once, from the innermost.
+
+    The environment is left out, since Python is slower to read an object once its `__dict__` was asked for.
+    """
     frame, last = inspect.currentframe(), None
     while frame := frame and frame.f_back:
         if frame.f_code.co_varnames[:1] == ("self",):
             caller = frame.f_locals.get("self")
-            if caller is not last and hasattr(caller, "__dict__"):
+            is_ours = type(caller).__module__.startswith(f"{__package__}.")
+            if caller is not last and not is_ours and hasattr(caller, "__dict__"):
                 yield (last := caller)
 
 

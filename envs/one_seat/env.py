@@ -1,36 +1,44 @@
 """The Gymnasium environment: the caller plays one seat, and opponents play the others."""
 
+from threading import get_ident
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from fantan.engine.actions import NotAnAction
-from fantan.engine.cards import ACTIONS, Seat
+from fantan.engine.actions import NotAnAction, legal_action
+from fantan.engine.blank import blank_state
+from fantan.engine.cards import ACTIONS, NO_ACTION, Action
+from fantan.engine.compile.direct import Direct, OwnsArrays
 from fantan.engine.encoding.full_state import full_states
-from fantan.engine.game import Game, live_state, play_forced
+from fantan.engine.encoding.observation import observe
+from fantan.engine.game import Game, end_round, live_state, play_forced
 from fantan.engine.moves import NO_SEAT
-from fantan.engine.rng import Key, checked_seed
+from fantan.engine.rng import checked_seed
 from fantan.envs.forfeits import ForfeitWatch, forfeit_total
+from fantan.envs.one_seat.against_heuristic import play_round_to_seat
 from fantan.envs.one_seat.cut_inputs import CutWatch
 from fantan.envs.one_seat.opponents import Opponents
 from fantan.envs.one_seat.seen import Seen, allow_pass_alone, as_parts, assemble, row_of
 from fantan.envs.one_seat.settings import SeatSettings
 from fantan.envs.one_seat.witness import Parts, add_witness
+from fantan.envs.rewards import table_rewards
 from fantan.envs.settings import RENDER_MODES, not_reset_error
 from fantan.envs.spaces import one_seat_space
 from fantan.envs.tables.dealing import Dealer, given_deals
-from fantan.envs.tables.one_seat import ANY_SEAT, draw_seat, observe_seats
-from fantan.envs.threads import exclusive
+from fantan.envs.tables.one_seat import ANY_SEAT, draw_seat
+from fantan.envs.threads import two_threads_error
 from fantan.render.text import render
 from fantan.support.arrays import Bytes
 from fantan.support.errors import IllegalMove, InputError
 from fantan.support.text import FilePath
 
-_INT8 = np.dtype(np.int8)
+# Looked up once: a step takes a few microseconds, and finding a name in numpy is slow.
+_empty, _INT8 = np.empty, np.dtype(np.int8)
+_observe, _play_round = Direct(observe), Direct(play_round_to_seat)
 
 
-class SeatEnv(gymnasium.Env[Seen, Any]):
+class SeatEnv(OwnsArrays, gymnasium.Env[Seen, Any]):
     """One game is one episode. Rule options are keywords.
 
     Args:
@@ -61,8 +69,10 @@ class SeatEnv(gymnasium.Env[Seen, Any]):
         self._forfeit_watch, self._cut_watch = ForfeitWatch(), CutWatch()
         self._game: Game | None = None
         self._is_over = True
-        self._masks, self._totals = np.zeros((1, ACTIONS), np.int8), np.zeros(1)
-        self._tables, self._seats, self._keys = np.zeros((3, 1), np.int64)  # this is a batch of one table
+        # As `exclusive` does, but apart from the attributes: adding one to each step slows reading them all.
+        self._claim: dict[str, int] = {}
+        self._players, self._size = self.rules.players, self._settings.layout.size
+        self._mask, self._known = np.zeros(ACTIONS, np.int8), blank_state(self.rules)
 
     @property
     def game(self) -> Game:
@@ -71,93 +81,116 @@ class SeatEnv(gymnasium.Env[Seen, Any]):
             raise not_reset_error()
         return self._game
 
-    @exclusive
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Seen, dict[str, Any]]:
         """Deal the seed's first game, or with no seed the next one. `options["deals"]` gives the cards."""
-        seed = None if seed is None else checked_seed(seed)
+        if self._claim.setdefault("thread", thread := get_ident()) != thread:
+            raise two_threads_error()
+        try:
+            return self._deal(None if seed is None else checked_seed(seed), options)
+        finally:
+            self._claim.clear()
+
+    def _deal(self, seed: int | None, options: dict[str, Any] | None) -> tuple[Seen, dict[str, Any]]:
         for attempt, (game, key) in enumerate(self._dealer.games(seed, options)):
             if seed is not None and attempt == 0:
                 super().reset(seed=seed)
                 self._opponents.reseed(self._dealer.opponent_stream)
-            self._game, self._keys[0], self._seats[0] = game, key, self._seat_for(key)
-            self._play_to_own_turn()
+            self._game, self._state, self._key, self._seat = game, live_state(game), key, self._settings.seat
+            if self._seat == ANY_SEAT:
+                self._seat = draw_seat(key, self._players)
+            self._play(NO_ACTION)
             if not self._is_over:
                 self._paid = 0.0
-                seen = self._show()[0]
+                seen = self._observe()
+                if self.render_mode == "human":
+                    self.render()
                 self._cut_watch.look(seen)
-                return seen, self._info()
+                return seen, {"action_mask": self._mask.copy(), "seat": self._seat}
         if given_deals(options):
             raise InputError("the seat has no turn in the given deals")
         raise self._settings.no_turn_error("the seat")
 
-    def _seat_for(self, key: Key) -> Seat:
-        seat = self._settings.seat
-        return draw_seat(key, self.rules.players) if seat == ANY_SEAT else seat
-
-    @exclusive
     def step(self, action: Any) -> tuple[Seen, float, bool, bool, dict[str, Any]]:
-        if self._is_over:
-            raise not_reset_error()
+        if self._claim.setdefault("thread", thread := get_ident()) != thread:
+            raise two_threads_error()
         try:
-            self.game.apply(int(action) if isinstance(action, np.integer) else action)
-        except IllegalMove as error:
-            if not self._settings.forfeits or isinstance(error, NotAnAction):
-                raise
-            self._is_over = forfeit = True
-        else:
-            forfeit = False
-            self._play_to_own_turn()
-        seen, total = self._show()
-        if forfeit:
-            total = forfeit_total(self.rules, self._settings.reward)
-        reward, self._paid = total - self._paid, total
-        info = self._info()
-        if self._is_over:
-            info |= {"scores": np.array(self.game.scores), "forfeit": forfeit}
-            self._forfeit_watch.count(1, forfeit)
-        return seen, reward, self._is_over, False, info
+            if self._is_over:
+                raise not_reset_error()
+            try:
+                action = legal_action(self._state, action)
+            except IllegalMove as error:
+                if not self._settings.forfeits or isinstance(error, NotAnAction):
+                    raise
+                self._is_over = forfeit = True
+                total = forfeit_total(self.rules, self._settings.reward)
+            else:
+                forfeit, total = False, self._play(action)
+            seen = self._observe()
+            if self.render_mode == "human":
+                self.render()
+            info: dict[str, Any] = {"action_mask": self._mask.copy(), "seat": self._seat}
+            reward, self._paid = total - self._paid, total
+            if self._is_over:
+                info["scores"], info["forfeit"] = np.array(self.game.scores), forfeit
+                self._forfeit_watch.count(1, forfeit)
+            return seen, reward, self._is_over, False, info
+        finally:
+            self._claim.clear()
 
-    def _play_to_own_turn(self) -> None:
-        game, seat = self.game, self._seats.item(0)
-        states = live_state(game)[None]
-        self._is_over = True  # and stays so if an opponent fails
-        always_asked = NO_SEAT if self._settings.skip_forced else 1 << seat
+    def _play(self, action: Action) -> float:
+        """Make the move, if any, and play on to the seat's turn. Returns what its rewards add up to."""
+        settings, self._is_over = self._settings, True  # and it stays so if an opponent fails
+        if self._opponents.are_heuristic:
+            while True:
+                has_turn, total = _play_round.call(
+                    self._state, self._seat, action, settings.skip_forced, settings.reward, self._known
+                )
+                if has_turn:
+                    self._is_over = False
+                    return total
+                if self.game.is_over:
+                    return total
+                end_round(self.game)
+                action = NO_ACTION
+        self._ask_opponents(action)
+        self._is_over = self.game.is_over
+        return table_rewards(self._state, settings.reward, self._players)[self._seat]
+
+    def _ask_opponents(self, action: Action) -> None:
+        game, always_asked = self.game, NO_SEAT if self._settings.skip_forced else 1 << self._seat
+        batch_of_one = self._state[None], np.array([self._seat]), np.array([self._key]), np.zeros(1, np.int64)
+        if action != NO_ACTION:
+            game.apply(action)
         play_forced(game, always_asked)
-        while game.current_player not in (seat, None):
-            game.apply(self._opponents.act(states, self._seats, self._keys, self._tables).item())
+        while game.current_player not in (self._seat, None):
+            game.apply(self._opponents.act(*batch_of_one).item())
             play_forced(game, always_asked)
-        self._is_over = game.is_over
 
-    def _observe(self) -> tuple[Seen, float]:
-        """The observation, as a batch of one, and what the seat's rewards add up to."""
-        settings, states, masks = self._settings, live_state(self.game)[None], self._masks
-        observations, totals = np.empty((1, settings.layout.size), _INT8), self._totals
-        observe_seats(states, self._seats, self._tables, settings.reward, observations, masks, totals)
+    def _observe(self) -> Seen:
+        """It leaves the mask in `_mask`."""
+        observation, mask = _empty(self._size, _INT8), self._mask
+        _observe.call(self._state, self._seat, observation, mask)
         if self._is_over:
-            masks[:] = 0  # a forfeit leaves a mover behind
-            if settings.observes_mask:
-                allow_pass_alone(masks, 0)
-        return assemble(settings, states, self._seats, observations, masks), totals.item()
-
-    def _show(self) -> tuple[Seen, float]:
-        seen, total = self._observe()
-        if self.render_mode == "human":
-            self.render()
-        return row_of(seen, 0), total
+            mask[:] = 0  # a forfeit leaves a mover behind
+            if self._settings.observes_mask:
+                allow_pass_alone(mask[None], 0)
+        if self._settings.is_plain:
+            return observation
+        batch_of_one = self._state[None], np.array([self._seat]), observation[None], mask[None]
+        return row_of(assemble(self._settings, *batch_of_one), 0)
 
     def _shown(self) -> Parts:
-        return as_parts(self._observe()[0])
-
-    def _info(self) -> dict[str, Any]:
-        return {"action_mask": self._masks[0].copy(), "seat": self._seats.item(0)}
+        if self._game is None:
+            raise not_reset_error()
+        return {name: part[None] for name, part in as_parts(self._observe()).items()}
 
     def action_masks(self) -> Bytes:
         """1 for each legal action, as `MaskablePPO` asks for it."""
         if self._game is None:
             raise not_reset_error()
-        return self._masks.flatten()
+        return self._mask.copy()
 
     def state(self) -> Bytes:
         """The table with its cards face up, for a central critic; `fantan.FULL_STATE` names the parts."""
@@ -165,7 +198,7 @@ class SeatEnv(gymnasium.Env[Seen, Any]):
         return state.astype(self._settings.dtype, copy=False)
 
     def render(self) -> Any:
-        return render(self._settings.drawn(self.game, self._seats.item(0)), self.render_mode)
+        return render(self._settings.drawn(self.game, self._seat), self.render_mode)
 
     def close(self) -> None:
         self._opponents.close()

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from fantan.agents.baselines import HeuristicAgent
 from fantan.agents.coverage import require_cover
 from fantan.agents.driver import Driver, Way, dismiss, driver_for
 from fantan.agents.loading import AgentLike, agent_from, is_instance
@@ -31,6 +32,10 @@ class Opponents:
         for given, agent in zip(self._given, agents, strict=True):
             require_cover(agent, rules, given if isinstance(given, str) else "an opponent")
         self._shared = list(map(driver_for, agents))
+        # A subclass, or an object with a method of its own, may play otherwise.
+        self.are_heuristic = all(
+            type(agent) is HeuristicAgent and not any(map(callable, vars(agent).values())) for agent in agents
+        )
         # An agent that gets views may remember them, so each table and place has its own, and a game's key.
         self._seated: dict[tuple[int, int], Driver] = {}
         self._games: dict[tuple[int, int], Key] = {}

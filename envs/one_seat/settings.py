@@ -33,14 +33,14 @@ class SeatSettings(Settings):
             game,
             players,
             options,
-            reward,
-            skip_forced,
-            history,
-            on_illegal,
-            render_mode,
-            dtype,
-            observation,
-            layout,
+            reward=reward,
+            skip_forced=skip_forced,
+            history=history,
+            on_illegal=on_illegal,
+            render_mode=render_mode,
+            dtype=dtype,
+            observation=observation,
+            layout=layout,
         )
         self.opponents = opponents
         self.seat = ANY_SEAT if seat is None else whole_number(seat, "seat", 0, self.rules.players - 1)

@@ -3,15 +3,17 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fantan.engine.actions import action_array, are_illegal, first_illegal, why_illegal
-from fantan.engine.blank import blank_states
+from fantan.engine.blank import blank_state, blank_states
 from fantan.engine.cards import NO_ACTION
 from fantan.engine.encoding.full_state import full_states
 from fantan.engine.encoding.observation import empty_observations
 from fantan.engine.game import Game
 from fantan.engine.state import are_over, legal_sets, scores_of
 from fantan.envs.forfeits import ForfeitWatch, forfeit_total
+from fantan.envs.one_seat.against_heuristic import play_tables_to_seats
 from fantan.envs.one_seat.cut_inputs import CutWatch
 from fantan.envs.one_seat.opponents import Opponents
 from fantan.envs.one_seat.seen import Seen, allow_pass_alone, as_parts, assemble, row_of
@@ -28,14 +30,14 @@ from fantan.support.parsing import whole_number
 from fantan.support.text import FilePath
 
 
-class Ending(NamedTuple):
-    """How the game at one table ended."""
+class Endings(NamedTuple):
+    """How the games that a step ended did so, a row for each."""
 
-    table: int
-    observation: Seen
-    info: dict[str, Any]  # seat, scores and forfeit
-    total_reward: float
-    steps: int
+    tables: Integers
+    observations: list[Seen]
+    info: dict[str, NDArray[Any]]  # seat, scores and forfeit
+    total_rewards: Floats
+    steps: Integers
 
 
 class SeatTables:
@@ -54,7 +56,7 @@ class SeatTables:
         self.num_envs = whole_number(num_envs, "num_envs", 1, MAX_TABLES)
         rules = self.settings.rules
         self._opponents = Opponents(rules, self.settings.opponents)
-        self._states = blank_states(rules, self.num_envs)
+        self._states, self._known = blank_states(rules, self.num_envs), blank_state(rules)
         self._seats, self._keys, self._games, self._steps = np.zeros((4, self.num_envs), np.int64)
         self._paid = np.zeros(self.num_envs)
         self._most_steps = _checked_step_limit(max_episode_steps)
@@ -90,7 +92,7 @@ class SeatTables:
     @exclusive
     def step(
         self, actions: object, deal_at_once: bool = True
-    ) -> tuple[Seen, Floats, Flags, Flags, list[Ending]]:
+    ) -> tuple[Seen, Floats, Flags, Flags, Endings | None]:
         """Returns the observations, the rewards, which games terminated or were truncated, and how.
 
         Without `deal_at_once` an ended table is idle. The next step deals it, and ignores its action.
@@ -113,7 +115,7 @@ class SeatTables:
             rewards[idle] = 0
             self._deal(idle, observations, masks)
         terminated, truncated = forfeits | are_over(self._states), self._steps >= self._most_steps
-        ended, endings = (terminated | truncated).nonzero()[0], []
+        ended, endings = (terminated | truncated).nonzero()[0], None
         if len(ended):
             allow_pass_alone(masks, ended[terminated[ended]])
             endings = self._endings(ended, observations, masks, forfeits)
@@ -144,8 +146,12 @@ class SeatTables:
 
     def _play(self, tables: Integers, actions: Integers) -> None:
         """Make these moves, then let the opponents play until each table is over or the caller's."""
+        skip_forced = self.settings.skip_forced
+        if self._opponents.are_heuristic:
+            play_tables_to_seats(self._states, self._seats, tables, actions, skip_forced, self._known)
+            return
         tables = tables.copy()
-        while waiting := move_tables(self._states, self._seats, tables, actions, self.settings.skip_forced):
+        while waiting := move_tables(self._states, self._seats, tables, actions, skip_forced):
             tables = tables[:waiting]
             actions = self._opponents.act(self._states, self._seats, self._keys, tables)
 
@@ -180,22 +186,12 @@ class SeatTables:
             self.settings, self._states[tables], self._seats[tables], observations[tables], masks[tables]
         )
 
-    def _endings(self, ended: Integers, observations: Bytes, masks: Bytes, forfeits: Flags) -> list[Ending]:
-        seen = self._seen(observations, masks, ended)
+    def _endings(self, ended: Integers, observations: Bytes, masks: Bytes, forfeits: Flags) -> Endings:
         scores = scores_of(self._states, self.settings.rules.players)[ended]
-        columns = (array[ended].tolist() for array in (self._seats, forfeits, self._paid, self._steps))
-        return [
-            Ending(
-                table,
-                row_of(seen, row),
-                {"seat": seat, "scores": scores[row], "forfeit": forfeit},
-                total_reward,
-                steps,
-            )
-            for row, (table, seat, forfeit, total_reward, steps) in enumerate(
-                zip(ended.tolist(), *columns, strict=True)
-            )
-        ]
+        info = {"seat": self._seats[ended], "scores": scores, "forfeit": forfeits[ended]}
+        seen = self._seen(observations, masks, ended)
+        rows = [row_of(seen, row) for row in range(len(ended))]
+        return Endings(ended, rows, info, self._paid[ended], self._steps[ended])
 
     def _require_deal(self) -> Bytes:
         require_still(self)

@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 from fantan.engine.cards import ACTIONS
 from fantan.engine.rng import checked_seed
 from fantan.envs.one_seat.seen import Seen
-from fantan.envs.one_seat.tables import Ending, SeatTables
+from fantan.envs.one_seat.tables import Endings, SeatTables
 from fantan.envs.settings import RENDER_MODES
 from fantan.envs.spaces import one_seat_space
 from fantan.support.arrays import Bytes, Flags, Floats, Integers
@@ -95,18 +95,16 @@ class SeatVectorEnv(VectorEnv[Seen, Any, Any]):
         info = {"action_mask": self.action_masks(), "seat": self._tables.seats()}
         return _with_presence(info, np.ones(self.num_envs, np.bool_))
 
-    def _last_info(self, ended: Flags, endings: list[Ending]) -> dict[str, Any]:
+    def _last_info(self, ended: Flags, endings: Endings) -> dict[str, Any]:
         columns = {}
-        for name in endings[0].info:
-            values = np.array([ending.info[name] for ending in endings])
+        for name, values in endings.info.items():
             columns[name] = np.zeros((self.num_envs, *values.shape[1:]), values.dtype)
-            columns[name][ended] = values
+            columns[name][endings.tables] = values
         return _with_presence(columns, ended)
 
-    def _final_info(self, ended: Flags, endings: list[Ending], last: dict[str, Any]) -> dict[str, Any]:
+    def _final_info(self, ended: Flags, endings: Endings, last: dict[str, Any]) -> dict[str, Any]:
         observations = np.full(self.num_envs, None, object)
-        for ending in endings:
-            observations[ending.table] = ending.observation
+        observations[endings.tables] = np.fromiter(endings.observations, object)
         return _with_presence({"final_obs": observations, "final_info": last}, ended)
 
     def action_masks(self) -> Bytes:

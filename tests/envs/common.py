@@ -1,5 +1,7 @@
 """What the tests of the environments share."""
 
+import pickle
+
 import numpy as np
 import pytest
 
@@ -60,6 +62,14 @@ def plain(value):
     if isinstance(value, dict):
         return {key: plain(part) for key, part in value.items()}
     return [plain(part) for part in value] if isinstance(value, list | tuple) else value
+
+
+def from_shared_memory(env):
+    """A copy unpickled from read-only memory, as Ray does it, and that memory."""
+    buffers = []
+    pickled = pickle.dumps(env, 5, buffer_callback=buffers.append)
+    memory = [bytes(buffer) for buffer in buffers]
+    return pickle.loads(pickled, buffers=memory), memory
 
 
 def scribble(value):

@@ -6,8 +6,10 @@ import warnings
 
 import numpy as np
 import pytest
+from gymnasium.utils import EzPickle
 
 import fantan
+from fantan.envs.aec import TableEnv
 from fantan.envs.forfeits import forfeit_total
 from tests.common import random_rules, rules_id
 from tests.envs.common import (
@@ -16,6 +18,7 @@ from tests.envs.common import (
     an_illegal_action,
     deals_and_moves,
     every_rule_set,
+    from_shared_memory,
     pick,
     plain,
     play,
@@ -111,11 +114,36 @@ def test_copies_play_on_alike_and_apart(rules):
     assert endings[0] == endings[1] == endings[2]
 
 
+def test_a_copy_from_shared_memory_plays_on_and_leaves_that_alone():
+    env = started(fantan.Rules("femkamp"), 5, 3)
+    twin, memory = from_shared_memory(env)
+    before = [part.hex() for part in memory]
+    assert play(twin, np.random.default_rng(5)) == play(env, np.random.default_rng(5))
+    assert twin.game.record() == env.game.record() and [part.hex() for part in memory] == before
+
+
+def test_a_subclass_may_be_copied_in_its_own_way():
+    class Slotted(TableEnv):
+        __slots__ = ("note",)
+
+    class Remade(TableEnv, EzPickle):
+        def __init__(self, game):
+            TableEnv.__init__(self, game)
+            EzPickle.__init__(self, game)
+
+    slotted = Slotted()
+    slotted.note = "kept"
+    assert copy.deepcopy(slotted).note == "kept"
+    assert copy.deepcopy(Remade("grand")).rules.game == "grand"
+
+
 @every_rule_set
 def test_neither_a_refusal_nor_writing_on_what_was_returned_changes_anything(rules):
     env = started(rules, 6, early(rules), history=True)
     before = snapshot(env)
-    for action in (an_illegal_action(env.last()[0]["action_mask"]), -1, 53, 2**70, None, 1.5, True, "7X"):
+    mask = env.last()[0]["action_mask"]
+    wrapped = [mask.argmax() + 64, mask.argmax() - 64]  # which a shift would take for the legal action
+    for action in (an_illegal_action(mask), -1, 53, 2**70, *wrapped, None, 1.5, True, "7X"):
         with pytest.raises(fantan.IllegalMove):
             env.step(action)
     for keywords in ({"seed": -1}, {"seed": 1, "options": {"deals": [{}]}}, {"options": "deals"}):

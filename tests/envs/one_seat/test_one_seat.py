@@ -13,6 +13,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 import fantan
+from fantan.agents.baselines import HeuristicAgent
 from fantan.engine.encoding.layout import beyond_v0
 from fantan.engine.options import OPTIONS
 from tests.envs.common import (
@@ -22,6 +23,7 @@ from tests.envs.common import (
     an_illegal_action,
     deals_and_moves,
     every_rule_set,
+    from_shared_memory,
     pick,
     pick_each,
     plain,
@@ -226,6 +228,46 @@ def test_the_default_opponents_are_the_heuristic_and_a_list_seats_them_from_the_
             if (mover := game.current_player) != 2:
                 assert move == fantan.card_name(agents[(mover - 3) % 4].act(game.view(mover)))
             game.apply(move)
+
+
+class AskedHeuristic(HeuristicAgent):
+    """A subclass is asked for its moves, while `heuristic` itself is played inside a kernel."""
+
+
+@every_rule_set
+def test_the_compiled_heuristic_plays_as_one_that_is_asked(rules):
+    number, played = ALL_RULE_SETS.index(rules), []
+    keywords = {"reward": REWARDS[number % 3], "skip_forced": number % 2, **rules}
+    for opponents in ("heuristic", AskedHeuristic):
+        env, tables = make(opponents=opponents, **keywords), make_vec(3, opponents=opponents, **keywords)
+        rng = np.random.default_rng(7)
+        steps = [env.reset(seed=7), finish(env, rng), env.game.record(), env.reset(), tables.reset(seed=7)]
+        steps += [tables.step(pick_each(tables.action_masks(), rng)) for _ in range(len(steps[1]) + 5)]
+        played.append(plain(steps))
+    assert played[0] == played[1]
+
+
+def test_a_heuristic_whose_play_was_changed_is_asked():
+    class Changed(HeuristicAgent):
+        act = Lowest.act
+
+    patched, records = HeuristicAgent(), []
+    patched.act = Lowest().act
+    for opponents in (Lowest(), Changed(), patched, "heuristic"):
+        env = make(opponents=opponents)
+        env.reset(seed=7)
+        finish(env, np.random.default_rng(7))
+        records.append(env.game.record())
+    assert records[0] == records[1] == records[2] != records[3]
+
+
+def test_a_copy_from_shared_memory_plays_on_and_leaves_that_alone():
+    env = make("femkamp")
+    env.reset(seed=4)
+    twin, memory = from_shared_memory(env)
+    before = [part.hex() for part in memory]
+    assert plain(finish(twin, np.random.default_rng(4))) == plain(finish(env, np.random.default_rng(4)))
+    assert [part.hex() for part in memory] == before
 
 
 def test_a_class_file_an_object_and_a_batched_object_play_alike(tmp_path):
