@@ -3,7 +3,7 @@
 In the rows of `hearts` OpenSpiel plays the very same game; elsewhere the peers play other card games. A step
 is a player's move: dealing takes time and counts for nothing, on both sides. All is for four players and one
 core, unless said. Each figure is the median of several short turns, taken in rotation with its peer, so that
-a change in the machine's speed meets both. Name the parts to run, or none for all, which takes two minutes.
+a change in the machine's speed meets both. Name the parts to run, or none for all, which takes three minutes.
 """
 
 import random
@@ -25,6 +25,11 @@ from fantan.engine.playouts import random_games
 
 TURNS, SECONDS = 5, 0.15
 TABLES, LARGE = 1024, 65_536
+FORMS: dict[str, dict[str, Any]] = {
+    "as by default": {},
+    "`copy=False`": {"copy": False},
+    "`copy=False`, packed": {"copy": False, "observation": "packed"},
+}
 VARIANTS: list[dict[str, Any]] = [
     *({"game": game} for game in fantan.GAMES if game != "fan_tan"),
     {"game": "fan_tan", "players": 2},
@@ -173,14 +178,19 @@ def beside_the_peers() -> Any:
     peer, *rates = in_rotation(timed(leduc), *(timed(aec_play(fantan.make(game))) for game in games))
     for game, ours in zip(games, rates, strict=True):
         yield ratio_row(f"AEC, `{game}`", ours, "`leduc_holdem_v4`", peer)
-    cases = [
-        *((f"`make_batch`, 1,024 tables, `{game}`", batch_play(TABLES, game=game)) for game in games),
-        *((f"Random playouts, `{game}`", playouts(game)) for game in games),
-    ]
+    cases = [(f"Random playouts, `{game}`", playouts(game)) for game in games]
     peer, *rates = in_rotation(partial(openspiel_hearts_rate, SECONDS), *(timed(case[1]) for case in cases))
     for (what, _), ours in zip(cases, rates, strict=True):
         yield ratio_row(what, ours, "OpenSpiel hearts, player moves", peer)
-    yield from map(two_threads, (LARGE // 4, LARGE))
+
+
+def batch_forms() -> Any:
+    for game in ("fan_tan", "femkamp", "hearts"):
+        for name, form in FORMS.items():
+            works = batch_play(TABLES, game=game, **form), just_writing(TABLES, game=game, **form)
+            peer, ours, writing = in_rotation(partial(openspiel_hearts_rate, SECONDS), *map(timed, works))
+            speeds = f"{ours:,.0f}", f"{peer:,.0f}", f"{ours / peer:.2f} x"
+            yield f"`{game}`, {name}", *speeds, output_bytes(game=game, **form), f"{writing / ours:.1f} x"
 
 
 def two_threads(tables: int) -> list[str]:
@@ -200,7 +210,7 @@ def two_threads(tables: int) -> list[str]:
         return len(seconds) * tables / sum(seconds)
 
     one_rate, two_rate = in_rotation(*(partial(step_rate, batch) for batch in batches))
-    return ratio_row(f"{tables:,} tables on two threads, same results", two_rate, "one thread", one_rate)
+    return [f"{tables:,}", f"{one_rate:,.0f}", f"{two_rate:,.0f}", f"{two_rate / one_rate:.2f} x"]
 
 
 def beside_fan_tan(named: dict[str, dict[str, Any]]) -> Any:
@@ -215,18 +225,20 @@ def name_of(keywords: dict[str, Any]) -> str:
     return f"`{' '.join(words)}`"
 
 
-def output_bytes(game: str = "fan_tan") -> int:
-    return sum(array.nbytes for array in fantan.make_batch(game, 1).reset() if array is not None)
+def output_bytes(**keywords: Any) -> int:
+    return sum(
+        array.nbytes for array in fantan.make_batch(num_envs=1, **keywords).reset() if array is not None
+    )
 
 
-def just_writing(tables: int) -> Work:
-    """Fill as many bytes as a step returns, in two buffers by turns, since the caller holds the last step."""
-    buffers = np.empty((2, tables * output_bytes()), np.int8)
+def just_writing(tables: int, **keywords: Any) -> Work:
+    """Fill as many bytes as a step returns. Copies take two buffers, as the caller holds the last step."""
+    buffers = list(np.empty((1 + keywords.get("copy", True), tables * output_bytes(**keywords)), np.int8))
 
     def write() -> int:
         for buffer in buffers:
             buffer.fill(1)
-        return 2 * tables
+        return len(buffers) * tables
 
     return write
 
@@ -240,7 +252,7 @@ def sizes() -> Any:
 
 def memory() -> Any:
     for game in ("fan_tan", "hearts", "ristiseiska"):
-        returned = output_bytes(game)
+        returned = output_bytes(game=game)
         tracemalloc.start()
         batch = fantan.make_batch(game, LARGE)
         held, _ = tracemalloc.get_traced_memory()
@@ -258,10 +270,14 @@ def one_seat() -> Any:
 def main() -> None:
     ratios = ["Rules, at 1,024 tables", "Steps a second", "Of `fan_tan`"]
     costs = ["Microseconds a call", "ns a table", "ns to just write its output", "Ratio"]
+    forms = ["Steps a second", "OpenSpiel hearts", "Ratio", "Bytes a table", "Time, over just writing those"]
+    threads = ["Tables of `fan_tan`", "Steps a second, one thread", "Two threads, same results", "Ratio"]
     seat_steps = ["`gymnasium.make`, steps a second", "Of the AEC's", "`make_vec`, 1,024 tables"]
     print_parts(
         {
             "peers": (["What", "Steps a second", "Peer", "Its steps a second", "Ratio"], beside_the_peers),
+            "batch": (["`make_batch`, 1,024 tables", *forms], batch_forms),
+            "threads": (threads, partial(map, two_threads, (1024, 2048, 4096, 8192, 16_384, LARGE))),
             "variants": (ratios, partial(beside_fan_tan, {name_of(one): one for one in VARIANTS})),
             "new-rules": (ratios, partial(beside_fan_tan, NEW_RULES)),
             "sizes": (["Tables of `fan_tan`", *costs], sizes),

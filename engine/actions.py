@@ -85,6 +85,12 @@ def action_array(actions: object, tables: int) -> Integers:
 @kernel
 def first_illegal(legal: Integers, actions: Integers) -> int:
     """The first table whose action is not in its set of legal ones, or -1."""
+    return find_illegal(legal, actions)
+
+
+@inner
+def find_illegal(legal: Integers, actions: Integers) -> int:
+    """`first_illegal`, for kernels."""
     all_legal = True
     for table in range(len(actions)):  # with no early exit, so that it is vectorised
         all_legal &= _is_legal(legal[table], actions[table])

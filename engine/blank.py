@@ -2,7 +2,7 @@
 
 After the log comes each round's description, as a list of the words that it sets, each `value << 8 | word`.
 Then come the groups of cards or tricks with uneven points, each `points << 52 | members`. A 0 ends a list.
-Before those groups lie the same points, ready for the observation.
+Uneven points also lie there as the observation shows them.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from fantan.engine.cards import CARDS, cards_in
 from fantan.engine.compile.prefetch import CACHE_LINE
 from fantan.engine.description import RowRound, TrickRound
 from fantan.engine.encoding.layout import round_code, rule_features
-from fantan.engine.encoding.v1_parts import uneven_points
+from fantan.engine.encoding.v1_parts import shown_round
 from fantan.engine.log import log_words
 from fantan.engine.options import CHOICES
 from fantan.engine.rules import Rules, described, most_moves, round_rules
@@ -74,6 +74,7 @@ def _add_round(words: list[int], rules: Rules, name: str) -> int:
     values = _trick_words(words, round) if isinstance(round, TrickRound) else _row_words(round)
     values |= {s.DECK: round.deck, s.OPENING: round.opening}
     values[s.ROUND] = round_code(round_rules(rules, name).game)
+    values[s.SHOWN] = shown_round(words, values, round)
     return _add_list(words, [value << 8 | word for word, value in values.items() if value])
 
 
@@ -102,7 +103,6 @@ def _trick_words(words: list[int], round: TrickRound) -> dict[int, int]:
         s.SWEEP_CARDS: round.costly_cards if switches[s.SWEEP] else 0,
     }
     if switches[s.UNEVEN_POINTS]:
-        words += uneven_points(round)
         values |= {
             s.CARD_EXTRAS: _add_list(words, card_extras),
             s.TRICK_EXTRAS: _add_list(words, trick_extras),

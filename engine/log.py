@@ -3,6 +3,7 @@
 from fantan.engine import state as s
 from fantan.engine.cards import HIDDEN, Action, Seat
 from fantan.engine.compile.jit import inlined, inner
+from fantan.engine.compile.simd import put_short
 from fantan.engine.state import State
 
 MOVE_KINDS = ("play", "pass", "decline", "give")  # to decline is to pass up an extra turn
@@ -17,7 +18,7 @@ def log_words(moves: int) -> int:
 @inlined
 def log_move(state: State, seat: Seat, action: Action, kind: int, receiver: Seat) -> None:
     place = state[s.MOVES]
-    state[_word(place)] |= (action | seat << 6 | kind << 9 | receiver << 11) << 16 * (place & 3)
+    put_short(state, 4 * s.LOG + place, action | seat << 6 | kind << 9 | receiver << 11)
     state[s.MOVES] = place + 1
 
 

@@ -2,7 +2,7 @@
 
 from fantan.engine import state as s
 from fantan.engine.cards import NO_ACTION, PASS, Action, Card, Seat
-from fantan.engine.compile.bits import count, lowest
+from fantan.engine.compile.bits import count, lowest, seldom, usually
 from fantan.engine.compile.jit import inlined, inner
 from fantan.engine.log import PLAYED, log_move
 from fantan.engine.rows import add_to_row, give, legal_in_rows, pass_turn
@@ -34,14 +34,14 @@ def play(state: State, action: Action) -> None:
     seat = as_seat(state[s.MOVER])
     if action == PASS:
         following = pass_turn(state, seat)
-    elif state[s.PHASE] == s.GIVING:
+    elif seldom(state[s.PHASE] == s.GIVING):
         following = give(state, seat, action)
     else:
         _lay_down(state, seat, action)
         following = (
             add_to_trick(state, seat, action) if is_trick_round(state) else add_to_row(state, seat, action)
         )
-    if following == s.NOBODY:
+    if seldom(following == s.NOBODY):
         state[s.MOVER] = s.NOBODY
         state[s.LEGAL] = state[s.OPEN] = 0
     else:
@@ -64,7 +64,7 @@ def play_to_choice(state: State, action: Action, always_asked: int) -> int:
     It stops at a choice, at the round's end, and at any turn of a seat whose bit is set in `always_asked`.
     """
     moves = 0
-    if action == NO_ACTION:
+    if seldom(action == NO_ACTION):
         action = _skipped_action(state, always_asked)
     while action != NO_ACTION:
         play(state, action)
@@ -75,6 +75,6 @@ def play_to_choice(state: State, action: Action, always_asked: int) -> int:
 
 @inlined
 def _skipped_action(state: State, always_asked: int) -> Action:
-    if always_asked >> as_seat(state[s.MOVER]) & 1 or count(state[s.LEGAL]) != 1:
+    if usually(always_asked >> as_seat(state[s.MOVER]) & 1) or count(state[s.LEGAL]) != 1:
         return NO_ACTION
     return lowest(state[s.LEGAL])

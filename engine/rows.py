@@ -2,7 +2,7 @@
 
 from fantan.engine import state as s
 from fantan.engine.cards import ACES, KINGS, PASS, PASS_BIT, SEVENS, Card, CardSet, Seat
-from fantan.engine.compile.bits import count, either, lowest, rank_of, suit_of, whole_suits
+from fantan.engine.compile.bits import count, either, lowest, rank_of, seldom, suit_of, usually, whole_suits
 from fantan.engine.compile.jit import inlined, inner, keep_small
 from fantan.engine.log import DECLINED, GAVE, PASSED, log_move, move_at
 from fantan.engine.seats import all_seats, left_of, right_of
@@ -14,7 +14,7 @@ _TWOS, _SIXES, _EIGHTS = (ACES << rank - 1 for rank in (2, 6, 8))
 @inlined
 def legal_in_rows(state: State, seat: Seat, hand: CardSet) -> CardSet:
     legal = hand & state[s.OPEN]
-    if state[s.PHASE] == s.PLAYING:
+    if usually(state[s.PHASE] == s.PLAYING):
         return int(legal | either((legal == 0) | may_pass_freely(state, seat), PASS_BIT, 0))
     return int(legal | PASS_BIT if state[s.PHASE] == s.ON_EXTRA_TURN else hand & ~withheld(state))
 
@@ -22,6 +22,8 @@ def legal_in_rows(state: State, seat: Seat, hand: CardSet) -> CardSet:
 @inner
 def may_pass_freely(state: State, seat: Seat) -> bool:
     """Whether this seat could pass now although it can play. Such a pass tells nothing of its hand."""
+    if usually(state[s.FREE_PASSES] == 0):
+        return False
     must_open = (state[s.OPENING] != 0) & (state[s.TABLE] == 0)
     return bool((state[s.PASSES + seat] < state[s.FREE_PASSES]) & (not must_open))
 
@@ -30,9 +32,9 @@ def may_pass_freely(state: State, seat: Seat) -> bool:
 def add_to_row(state: State, seat: Seat, card: Card) -> Seat:
     """Returns the seat that moves next."""
     state[s.PHASE] = s.PLAYING
-    if state[s.SIZE + seat] == 0 and _go_out(state, seat):
+    if seldom(state[s.SIZE + seat] == 0) and _go_out(state, seat):
         return s.NOBODY
-    if state[s.KIND] == s.UPWARD_ROWS:
+    if seldom(state[s.KIND] == s.UPWARD_ROWS):
         return _add_upward(state, seat, card)
     state[s.OPEN] = open_in_rows(state, state[s.TABLE])
     if has(state, s.EXTRA_TURN) and row_ends(state) >> card & 1 and state[s.SIZE + seat]:
@@ -104,12 +106,12 @@ def _or_next_up(cards: CardSet, deck: CardSet) -> CardSet:
 @inlined
 def pass_turn(state: State, seat: Seat) -> Seat:
     """Returns the seat that moves next."""
-    if state[s.PHASE] == s.ON_EXTRA_TURN:
+    if seldom(state[s.PHASE] == s.ON_EXTRA_TURN):
         log_move(state, seat, PASS, DECLINED, 0)
         state[s.PHASE] = s.PLAYING
         return next_in_play(state, seat)
     log_move(state, seat, PASS, PASSED, 0)
-    if state[s.STOCK_SIZE]:
+    if seldom(state[s.STOCK_SIZE]):
         state[s.STOCK_SIZE] -= 1
         state[s.HAND + seat] |= 1 << stock_card(state, state[s.STOCK_SIZE])
         state[s.SIZE + seat] += 1

@@ -92,8 +92,15 @@ def _extra_points(state: State, group: int, members: int) -> int:
 
 @inner
 def may_sweep(state: State, seat: Seat) -> bool:
-    """Whether a sweep counts, and no other seat has yet taken a card that it needs."""
-    return bool(state[s.SWEEP_CARDS] and state[s.SWEEPERS] & ~(1 << seat) == 0)
+    return bool(possible_sweepers(state) >> seat & 1)
+
+
+@inner
+def possible_sweepers(state: State) -> int:
+    """While a sweep counts, a bit for each seat from which no other has taken a card that it needs."""
+    takers = state[s.SWEEPERS]
+    seats = either(takers, takers, (1 << state[s.PLAYERS]) - 1)
+    return either((state[s.SWEEP_CARDS] != 0) & (count(takers) < 2), seats, 0)
 
 
 @inner

@@ -1,39 +1,42 @@
 """Many tables in one call, with every seat played by the caller."""
 
 import os
-from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fantan.engine.actions import action_array, first_illegal, why_illegal
+from fantan.engine.actions import action_array, why_illegal
 from fantan.engine.blank import blank_states
 from fantan.engine.cards import ACTIONS, NO_ACTION
 from fantan.engine.chosen.packed import PackedDeals
 from fantan.engine.chosen.reading import read_chosen_deals
+from fantan.engine.compile.direct import Direct, OwnsArrays
 from fantan.engine.encoding.full_state import full_states
 from fantan.engine.encoding.ordered_history import ordered_histories
+from fantan.engine.encoding.packed import packed_layout
 from fantan.engine.game import View, mover_view
 from fantan.engine.moves import EVERY_SEAT, NO_SEAT
-from fantan.engine.rng import Key
 from fantan.engine.rules import Rules
 from fantan.engine.state import scores_of
+from fantan.envs.crew import Crew
 from fantan.envs.settings import MAX_TABLES, Settings, not_reset_error
 from fantan.envs.tables.dealing import seed_keys
-from fantan.envs.tables.every_seat import draw_actions, step_tables
+from fantan.envs.tables.every_seat import NO_TURN, STEPPED, draw_actions, step_tables
+from fantan.envs.tables.sharing import LEADER, new_board
 from fantan.envs.threads import exclusive, require_still
 from fantan.support.arrays import Bytes, Integers
-from fantan.support.errors import IllegalMove
-from fantan.support.parsing import whole_number
+from fantan.support.errors import IllegalMove, InputError
+from fantan.support.parsing import choose, truth, whole_number
 from fantan.support.text import FilePath
 
 MAX_THREADS = 256
 _BOOL, _INT8, _INT32, _INT64, _FLOAT32 = map(np.dtype, ("bool", "int8", "int32", "int64", "float32"))
+_STEP, _STEP_ON_CHOSEN, _DRAW = Direct(step_tables), Direct(step_tables), Direct(draw_actions)
 
 
 class BatchStep(NamedTuple):
-    """What a batch returns. The arrays are the caller's own: no later step changes them."""
+    """What a batch returns. The arrays are the caller's own; with `copy=False`, until the next step."""
 
     observation: Bytes  # (tables, the layout's size), for the seat now to move
     action_mask: Bytes  # (tables, 53)
@@ -57,21 +60,31 @@ def make_batch(
     dtype: object = "int8",
     deals_from: object = None,
     layout: str | None = None,
+    observation: str = "flat",
+    copy: bool = True,
     **options: Any,
 ) -> "Batch":
     """`num_envs` tables that step together. Rule options are keywords.
 
     A table's deals depend on the seed and its index alone, never on `num_envs` or `threads`. With
     `deals_from`, a file of records or PBN or a list of games' deals, table t begins at its game t.
+    With `copy=False` every step writes into the same arrays. `observation="packed"` gives the planes of cards
+    as bits, and `fantan.unpack` makes the usual observation of those.
     """
     settings = Settings(game, players, options, reward, skip_forced, history, dtype=dtype, layout=layout)
     num_envs = whole_number(num_envs, "num_envs", 1, MAX_TABLES)
     threads = whole_number(threads, "threads", 1, MAX_THREADS)
+    is_packed = choose(observation, ("flat", "packed"), "observation") == "packed"
+    if is_packed and settings.is_float:
+        raise InputError(
+            "packed observations are int8: leave out dtype, and convert what fantan.unpack gives"
+        )
+    copy = truth(copy, "copy")
     chosen = None if deals_from is None else read_chosen_deals(deals_from, settings.rules).packed
-    return Batch(settings, num_envs, seed, threads, chosen)
+    return Batch(settings, num_envs, seed, threads, chosen, is_packed, copy)
 
 
-class Batch:
+class Batch(OwnsArrays):
     """Tables that are each dealt again in the step that ends their game. Batches come from `make_batch`."""
 
     def __init__(
@@ -81,16 +94,23 @@ class Batch:
         seed: int | None,
         threads: int,
         chosen: PackedDeals | None = None,
+        is_packed: bool = False,
+        copy: bool = True,
     ) -> None:
-        self._settings, self._chosen = settings, chosen
+        self._settings, self._chosen, self._copy = settings, chosen, copy
         self._key, self._choices = seed_keys(seed)
         self._states = blank_states(settings.rules, num_envs)
         self._games = np.zeros(num_envs, np.int64)  # how many each table has been dealt
         self._legal = np.zeros(num_envs, np.int64)  # a copy, so that checking actions reads little memory
-        self._paid = np.zeros((num_envs, settings.rules.players))
+        paid = np.zeros(num_envs * settings.rules.players, np.int32)
+        always_asked = NO_SEAT if settings.skip_forced else EVERY_SEAT
+        self._tables = settings.reward, always_asked, chosen, self._states, self._games, self._legal, paid
+        width = (packed_layout(settings.layout) if is_packed else settings.layout).size
+        self._shapes = num_envs, (num_envs, width), (num_envs, ACTIONS), (num_envs, settings.rules.players)
+        self._kept: tuple[tuple[Any, ...], BatchStep] | None = None  # with copy=False
         self._threads = min(threads, num_envs)
-        self._pool: ThreadPoolExecutor | None = None
-        self._pool_owner = 0  # a forked child inherits the pool without its threads
+        self._board = new_board(num_envs, 1)
+        self._crew: Crew | None = None
         self._is_dealt = False
 
     @property
@@ -107,7 +127,7 @@ class Batch:
         if seed is not None:
             self._key, self._choices = seed_keys(seed)
             self._games[:] = 0
-        step = self._run(np.full(self.num_envs, NO_ACTION))
+        step = self._run(np.full(self.num_envs, NO_ACTION), True)
         step.rewards[:] = step.terminated[:] = 0
         step.scores[:] = scores_of(self._states, self.rules.players)
         self._is_dealt = True
@@ -118,54 +138,56 @@ class Batch:
         """Make one move at each table. If any is illegal, IllegalMove is raised and no table moves."""
         if not self._is_dealt:
             raise not_reset_error()
-        checked = action_array(actions, len(self._states))
-        table = first_illegal(self._legal, checked)
-        if table >= 0:
-            raise IllegalMove(f"table {table}: {why_illegal(self._states[table], int(checked[table]))}")
-        return self._run(checked)
+        return self._run(action_array(actions, len(self._states)), False)
 
-    def _run(self, actions: Integers) -> BatchStep:
-        settings = self._settings
-        tables, _ = by_seat = self._paid.shape
+    def _run(self, actions: Integers, is_reset: bool) -> BatchStep:
+        arrays, step = self._kept or self._new_arrays()
+        if self._threads == 1:
+            kernel = (_STEP if self._chosen is None else _STEP_ON_CHOSEN).call
+            outcome = kernel(self._board, LEADER, 1, actions, is_reset, self._key, *self._tables, *arrays)
+        else:
+            outcome = self._in_threads((actions, is_reset, self._key, *self._tables, *arrays))
+        if outcome == STEPPED:
+            return step if self._settings.is_plain else self._converted(step, arrays[2])
+        if outcome == NO_TURN:
+            self._is_dealt = False
+            raise self._settings.no_turn_error("a table")
+        raise IllegalMove(f"table {outcome}: {why_illegal(self._states[outcome], int(actions[outcome]))}")
+
+    def _new_arrays(self) -> tuple[tuple[Any, ...], BatchStep]:
+        """What the kernel writes into, and what the caller gets."""
+        tables, observations, masks, by_seat = self._shapes
         arrays = (
-            np.empty((tables, settings.layout.size), _INT8),
-            np.empty((tables, ACTIONS), _INT8),
+            np.empty(observations, _INT8),
+            np.empty(masks, _INT8),
             np.empty(tables, _INT64),
             np.empty(by_seat, _FLOAT32),
             np.empty(tables, _BOOL),
             np.empty(by_seat, _INT32),
         )
-        shared = self._key, settings.reward, NO_SEAT if settings.skip_forced else EVERY_SEAT, self._chosen
-        rows: tuple[Any, ...] = self._states, self._games, self._legal, self._paid, actions, *arrays
-        if not (step_tables(0, *shared, *rows) if self._threads == 1 else self._in_threads(shared, rows)):
-            self._is_dealt = False
-            raise settings.no_turn_error("a table")
-        if settings.is_plain:
-            return tuple.__new__(BatchStep, (*arrays, None))  # spares a call that shows in the benchmarks
-        history = None
+        if self._copy:  # `tuple.__new__` spares a call that shows in the benchmarks
+            return arrays, tuple.__new__(BatchStep, (*arrays, None))
+        # Views, so that a caller who changes an array's shape or flags leaves the kernel's as they are.
+        self._kept = arrays, BatchStep(*(array.view() for array in arrays))
+        return self._kept
+
+    def _converted(self, step: BatchStep, movers: Integers) -> BatchStep:
+        settings, history = self._settings, None
         if settings.history_rows:
-            history = ordered_histories(self._states, arrays[2], settings.history_rows)
+            history = ordered_histories(self._states, movers, settings.history_rows)
             history = history.astype(settings.dtype, copy=False)
-        return BatchStep._make((arrays[0].astype(settings.dtype, copy=False), *arrays[1:], history))
+        return BatchStep._make((step.observation.astype(settings.dtype, copy=False), *step[1:-1], history))
 
-    def _in_threads(self, shared: tuple[Key, int, int, PackedDeals | None], rows: tuple[Any, ...]) -> bool:
-        def step_part(part: int) -> bool:
-            first, end = (self.num_envs * cut // self._threads for cut in (part, part + 1))
-            return step_tables(first, *shared, *(array[first:end] for array in rows))
-
-        if self._pool is None or self._pool_owner != os.getpid():
-            self._pool, self._pool_owner = ThreadPoolExecutor(self._threads - 1, "fantan-batch"), os.getpid()
-        parts = [self._pool.submit(step_part, part) for part in range(1, self._threads)]
-        try:
-            return step_part(0) and all(part.result() for part in parts)
-        finally:
-            wait(parts)  # also after Ctrl-C, no thread may still be moving tables
+    def _in_threads(self, arguments: tuple[Any, ...]) -> int:
+        if self._crew is None or self._crew.process != os.getpid():  # a forked child has no helpers
+            self._crew = Crew(step_tables, self.num_envs, self._threads)
+        return self._crew.run(arguments)
 
     def random_actions(self) -> Integers:
         """A uniformly random legal action for each table. The seed decides these too."""
         self._require_deal()
         actions = np.empty(len(self._legal), _INT64)
-        self._choices = draw_actions(self._legal, self._choices, actions)
+        self._choices = _DRAW.call(self._legal, self._choices, actions)
         return actions
 
     def view(self, table: int) -> View:
@@ -187,13 +209,13 @@ class Batch:
     def close(self) -> None:
         """End the threads now rather than when the batch is collected."""
         require_still(self)
-        if self._pool is not None and self._pool_owner == os.getpid():
-            self._pool.shutdown()
-        self._pool = None
+        if self._crew is not None:
+            self._crew.close()
+        self._crew = None
 
     def __getstate__(self) -> dict[str, Any]:
         require_still(self)
-        return self.__dict__ | {"_pool": None}
+        return self.__dict__ | {"_crew": None, "_kept": None}
 
     def __repr__(self) -> str:
         return f"<Batch of {self.num_envs:,} tables of {self.rules.game}>"

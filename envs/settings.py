@@ -23,6 +23,7 @@ _SETTINGS = (
         "seat",
         "num_envs",
         "threads",
+        "copy",
         "deals_from",
         "dtype",
         "observation",

@@ -8,31 +8,31 @@ from typing import Any, TypeVar, cast
 from fantan.support.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
-_USER = "_thread"
+_USERS: dict[int, int] = {}  # by an object's id, the thread that is moving its tables
 
 
 def exclusive(method: F) -> F:
     """Marks a method that moves tables. It raises while another thread is in such a method of the object.
 
-    The claim is an attribute and not a lock, so that the object can still be pickled.
+    The claim is kept outside the object, so that can be pickled, and its attributes stay quick to read.
     """
 
     @wraps(method)
     def claimed(self: object, *arguments: object, **keywords: object) -> object:
-        attributes, thread = self.__dict__, get_ident()
-        if attributes.setdefault(_USER, thread) != thread:  # one atomic step
+        tables, thread = id(self), get_ident()
+        if _USERS.setdefault(tables, thread) != thread:  # one atomic step
             raise two_threads_error()
         try:
             return method(self, *arguments, **keywords)
         finally:
-            attributes.pop(_USER, None)
+            _USERS.pop(tables, None)
 
     return cast(F, claimed)
 
 
 def require_still(tables: object) -> None:
     """For a method that only reads. Any number of threads may do that at once."""
-    if (thread := tables.__dict__.get(_USER)) is not None and thread != get_ident():
+    if _USERS and (thread := _USERS.get(id(tables))) is not None and thread != get_ident():
         raise two_threads_error()
 
 

@@ -3,15 +3,22 @@
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from fantan.engine.cards import ACES, CLUBS, Card, CardSet
+from fantan.engine.cards import ACES, CARDS, CLUBS, Card, CardSet
 from fantan.engine.compile.jit import inner
 
 _WORD = ir.IntType(64)
+# By card, since one load is quicker than working them out. What is no card has 0.
+_SUITS = np.array([CLUBS << card // 13 * 13 if card < CARDS else 0 for card in range(64)], np.int64)
+_BEATING = np.array(
+    [0 if ACES >> card & 1 else suit & (ACES | -2 << card) for card, suit in enumerate(_SUITS.tolist())],
+    np.int64,
+)
 
 
 def _word_operation(emit: Callable[[Any, Any], Any]) -> Callable[[CardSet], int]:
@@ -42,6 +49,24 @@ def _either_signature(context: Any, condition: Any, first: Any, second: Any) -> 
 # (condition, first, second): `first if condition else second` with no branch. For conditions that
 # depend on the cards, since one mispredicted branch costs about as much as the rest of a move.
 either = cast(Callable[[object, int, int], int], intrinsic(_either_signature))
+
+
+def _expectation(expected: bool) -> Callable[[object], bool]:
+    def signature(context: Any, condition: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            bit = args[0].type
+            expect = cgutils.get_or_insert_function(
+                builder.module, ir.FunctionType(bit, [bit, bit]), "llvm.expect.i1"
+            )
+            return builder.call(expect, [args[0], bit(expected)])
+
+        return types.boolean(types.boolean), emit
+
+    return cast(Callable[[object], bool], intrinsic(signature))
+
+
+# (condition): the same, with a hint by which the compiler lays out the code and shares out the registers.
+usually, seldom = _expectation(True), _expectation(False)
 
 
 def _from_nth(cards: CardSet, skip: int) -> CardSet:
@@ -76,7 +101,7 @@ def suit_number(card: Card) -> int:
 @inner
 def suit_of(card: Card) -> CardSet:
     """All thirteen cards of this card's suit."""
-    return CLUBS << 13 * suit_number(card)
+    return int(_SUITS[card & 63])
 
 
 @inner
@@ -97,4 +122,4 @@ def whole_suits(cards: CardSet) -> CardSet:
 @inner
 def beating(card: Card) -> CardSet:
     """The cards that would take a trick from this one: its suit, higher, with the ace on top."""
-    return either(ACES >> card & 1, 0, suit_of(card) & (ACES | -2 << card))
+    return int(_BEATING[card & 63])

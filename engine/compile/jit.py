@@ -33,17 +33,23 @@ def inlined(function: F) -> F:
     return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
-def _keep_small_signature(context: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.function.attributes.add("noinline")
-        builder.function.attributes.add("optsize")
-        builder.function.attributes.add("cold")
+def _marker(*attributes: str) -> Callable[[], None]:
+    def signature(context: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            for attribute in attributes:
+                builder.function.attributes.add(attribute)
 
-    return numba.types.void(), emit
+        return numba.types.void(), emit
+
+    return cast(Callable[[], None], intrinsic(signature))
 
 
 # Call it in an `inner` that runs once a round: unrolling and copying that code only slows the compilation.
-keep_small = cast(Callable[[], None], intrinsic(_keep_small_signature))
+keep_small = _marker("noinline", "optsize", "cold")
+# The same where the loops go round the table: LLVM would vectorise them, which is slower for so few seats.
+keep_scalar = _marker("noinline", "optsize", "cold", "noimplicitfloat")
+# Call it in an `inner` whose loop is to be optimised alone, whatever its caller is.
+keep_apart = _marker("noinline")
 
 
 def kernel(function: F) -> F:

@@ -1,4 +1,4 @@
-"""Writing an observation's bytes with vector operations, which numba does not find by itself.
+"""Writing planes of cards and runs of bytes with vector operations, which numba does not find by itself.
 
 They are plain LLVM, so that every processor gets the instructions that it has.
 """
@@ -6,130 +6,151 @@ They are plain LLVM, so that every processor gets the instructions that it has.
 from collections.abc import Callable
 from typing import Any, cast
 
-import numba
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from fantan.engine.cards import ACTIONS, CARDS, CardSet, Seat
+from fantan.engine.cards import ACTIONS, CARDS, CardSet
+from fantan.engine.compile.emitter import BYTE, IN, INT, LANES, OUT, SHORT, VECTOR, WORD, Emitter, lowered
 from fantan.support.arrays import Bytes, Integers
 
-_LANES = 32
-_BYTE, _INDEX, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
-_VECTOR = ir.VectorType(_BYTE, _LANES)
-_OUT, _IN, _INT = types.int8[::1], types.Array(types.int64, 1, "C", readonly=True), types.int64
+Values = Callable[[int], Any]  # from a card's number, a vector with the values of 32 cards from it on
 
 
-class _Emitter:
-    """The code of one call: `arguments` are the call's own, and the methods add instructions."""
+def _members(code: Emitter, sets: Any, which: int, first: int) -> tuple[Any, Any]:
+    """For each of 32 cards from `first` on: its bit within its byte if it is in the set, and that bit.
 
-    def __init__(self, context: Any, builder: Any, signature: Any, args: Any) -> None:
-        self._context, self.build = context, builder
-        self.arguments = [
-            context.make_array(kind)(context, builder, value) if isinstance(kind, types.Array) else value
-            for kind, value in zip(signature.args, args, strict=True)
-        ]
-
-    def _address(self, array: Any, at: Any, items: int, kind: Any) -> Any:
-        if numba.config.BOUNDSCHECK:
-            for index in (at, self.build.add(at, _WORD(items - 1))):
-                cgutils.do_boundscheck(self._context, self.build, index, array.nitems)
-        return self.build.bitcast(self.build.gep(array.data, [at]), kind.as_pointer())
-
-    def load(self, words: Any, at: Any, count: int) -> Any:
-        return self.build.load(self._address(words, at, count, ir.VectorType(_WORD, count)), align=8)
-
-    def store(self, out: Any, at: Any, value: Any, size: int) -> None:
-        self.build.store(value, self._address(out, at, size, value.type), align=1)
-
-    def pick(self, vector: Any, lanes: list[int]) -> Any:
-        return self.build.shuffle_vector(vector, vector, ir.VectorType(_INDEX, len(lanes))(lanes))
-
-    def repeat(self, value: Any, count: int) -> Any:
-        single = self.build.insert_element(ir.VectorType(value.type, 1)(None), value, _INDEX(0))
-        return self.pick(single, [0] * count)
-
-    def bound(self, vector: Any, beyond: str, limit: int) -> Any:
-        limits = vector.type(limit)
-        return self.build.select(self.build.icmp_signed(beyond, vector, limits), limits, vector)
-
-    def members(self, cards: Any, first: int) -> Any:
-        """For each of 32 cards from `first` on, whether it is in the set."""
-        shown = range(first, first + _LANES)
-        copies = self.build.bitcast(self.repeat(cards, _LANES // 8), _VECTOR)
-        # Each byte comes from a copy in its own half of the vector, since crossing halves is slow.
-        held = self.pick(copies, [(lane & 16) + card // 8 for lane, card in enumerate(shown)])
-        bits = _VECTOR([1 << card % 8 for card in shown])
-        return self.build.icmp_unsigned("==", self.build.and_(held, bits), bits)
-
-    def plane(self, width: int, values: Callable[[int], Any]) -> None:
-        """Two stores that overlap, so that neither passes the plane's end."""
-        out, at, cards = self.arguments[:3]
-        for first in (0, width - _LANES):
-            part = self.build.and_(self.build.sext(self.members(cards, first), _VECTOR), values(first))
-            self.store(out, self.build.add(at, _WORD(first)), part, _LANES)
+    Each half of `sets` holds the same two sets, since crossing halves is slow. `which` picks one.
+    """
+    shown = range(first, first + LANES)
+    lanes = [(lane & 16) + 8 * which + card // 8 for lane, card in enumerate(shown)]
+    bits = VECTOR([1 << card % 8 for card in shown])
+    return code.build.and_(code.pick(code.build.bitcast(sets, VECTOR), lanes), bits), bits
 
 
-def _lowered(emit: Callable[[_Emitter], None]) -> Callable[..., None]:
-    return lambda *call: emit(_Emitter(*call))
+def _plane(code: Emitter, at: Any, sets: Any, values: Values, which: int = 0, width: int = CARDS) -> None:
+    """Two stores that overlap, so that neither passes the plane's end."""
+    build = code.build
+    for first in (0, width - LANES):
+        held, bits = _members(code, sets, which, first)
+        if code.has_avx2:
+            # It keeps a value where the byte is not 0, but negates it for the top bit: so negate those first.
+            signs = VECTOR([-1 if card % 8 == 7 else 0 for card in range(first, first + LANES)])
+            part = code.avx2("psign.b", VECTOR, build.sub(build.xor(values(first), signs), signs), held)
+        else:
+            part = build.and_(build.sext(build.icmp_unsigned("==", held, bits), VECTOR), values(first))
+        code.store(code.arguments[0], build.add(at, WORD(first)), part, LANES)
+
+
+def _signs(code: Emitter, positive: Any) -> Values:
+    def from_card(first: int) -> Any:
+        is_positive = code.build.icmp_unsigned("==", *_members(code, code.repeat(positive, 4), 0, first))
+        return code.build.select(is_positive, VECTOR(1), VECTOR(-1))
+
+    return from_card
 
 
 def _put_cards(context: Any, out: Any, at: Any, cards: Any, value: Any) -> Any:
-    def emit(code: _Emitter) -> None:
-        code.plane(CARDS, lambda first: code.repeat(code.build.trunc(code.arguments[3], _BYTE), _LANES))
+    def emit(code: Emitter) -> None:
+        _, at, cards, value = code.arguments
+        values = code.repeat(code.build.trunc(value, BYTE), LANES)
+        _plane(code, at, code.repeat(cards, 4), lambda first: values)
 
-    return types.void(_OUT, _INT, _INT, _INT), _lowered(emit)
+    return types.void(OUT, INT, INT, INT), lowered(emit)
 
 
 def _put_signed_cards(context: Any, out: Any, at: Any, cards: Any, positive: Any) -> Any:
-    def emit(code: _Emitter) -> None:
-        def signs(first: int) -> Any:
-            return code.build.select(code.members(code.arguments[3], first), _VECTOR(1), _VECTOR(-1))
+    def emit(code: Emitter) -> None:
+        _, at, cards, positive = code.arguments
+        _plane(code, at, code.repeat(cards, 4), _signs(code, positive))
 
-        code.plane(CARDS, signs)
+    return types.void(OUT, INT, INT, INT), lowered(emit)
 
-    return types.void(_OUT, _INT, _INT, _INT), _lowered(emit)
+
+def _put_two_planes(
+    context: Any, out: Any, starts: Any, words: Any, whole: Any, masked: Any, mask: Any, positive: Any
+) -> Any:
+    def emit(code: Emitter) -> None:
+        _, starts, words, whole, masked, mask, positive = code.arguments
+        whole, masked = (code.pick(code.load(words, at, 2), [0, 1, 0, 1]) for at in (whole, masked))
+        sets = code.build.or_(whole, code.build.and_(masked, code.repeat(mask, 4)))
+        for which in (0, 1):
+            _plane(code, code.build.extract_value(starts, which), sets, _signs(code, positive), which)
+
+    return types.void(OUT, types.UniTuple(INT, 2), IN, INT, INT, INT, INT), lowered(emit)
 
 
 def _put_actions(context: Any, out: Any, at: Any, actions: Any) -> Any:
-    return types.void(_OUT, _INT, _INT), _lowered(lambda code: code.plane(ACTIONS, lambda first: _VECTOR(1)))
+    def emit(code: Emitter) -> None:
+        _, at, actions = code.arguments
+        _plane(code, at, code.repeat(actions, 4), lambda first: VECTOR(1), width=ACTIONS)
+
+    return types.void(OUT, INT, INT), lowered(emit)
 
 
 def _put_word(context: Any, out: Any, at: Any, word: Any) -> Any:
-    def emit(code: _Emitter) -> None:
+    def emit(code: Emitter) -> None:
         out, at, word = code.arguments
         code.store(out, at, word, 8)
 
-    return types.void(_OUT, _INT, _INT), _lowered(emit)
+    return types.void(OUT, INT, INT), lowered(emit)
 
 
-def _put_seat_rows(context: Any, out: Any, at: Any, words: Any, first: Any, seat: Any, players: Any) -> Any:
-    def emit(code: _Emitter) -> None:
-        out, at, words, first, seat, players = code.arguments
-        build = code.build
-        numbers = code.pick(code.load(words, first, 24), [*range(24), *range(16, 24)])  # a whole vector
-        numbers = build.trunc(numbers, ir.VectorType(_INDEX, _LANES))
-        # Clipping to a byte's whole range is one instruction, so -128 is dealt with afterwards.
-        numbers = build.trunc(code.bound(code.bound(numbers, "<", -128), ">", 127), _VECTOR)
-        rows = build.bitcast(code.bound(numbers, "<", -127), ir.VectorType(_WORD, 4))
-        own, end = (build.shl(seats, _WORD(3)) for seats in (seat, players))
-        seated = code.repeat(build.lshr(_WORD(-1), build.sub(_WORD(64), end)), 4)
-        rows, before = build.and_(rows, seated), build.and_(build.sub(end, own), _WORD(63))
-        turned = build.or_(build.lshr(rows, code.repeat(own, 4)), build.shl(rows, code.repeat(before, 4)))
-        code.store(out, at, code.pick(build.and_(turned, seated), [0, 1, 2]), 24)
+def _put_short(context: Any, words: Any, place: Any, value: Any) -> Any:
+    def emit(code: Emitter) -> None:
+        words, place, value = code.arguments
+        address = code.byte_address(words, code.build.shl(place, WORD(1)), WORD(2), SHORT)
+        code.build.store(code.build.trunc(value, SHORT), address)
 
-    return types.void(_OUT, _INT, _IN, _INT, _INT, _INT), _lowered(emit)
+    return types.void(types.int64[::1], INT, INT), lowered(emit)
+
+
+def _put_bytes(context: Any, out: Any, at: Any, size: Any, words: Any, byte: Any) -> Any:
+    def emit(code: Emitter) -> None:
+        out, at, size, words, byte = code.arguments
+        source = code.byte_address(words, byte, size, BYTE)
+        cgutils.raw_memcpy(code.build, code.address(out, at, size, BYTE), source, size, 1)
+
+    return types.void(OUT, INT, INT, IN, INT), lowered(emit)
+
+
+def _clear(code: Emitter, out: Any, at: Any, size: Any) -> None:
+    cgutils.memset(code.build, code.address(out, at, size, BYTE), size, 0)
+
+
+def _put_zeros(context: Any, out: Any, at: Any, size: Any) -> Any:
+    return types.void(OUT, INT, INT), lowered(lambda code: _clear(code, *code.arguments))
+
+
+def _clear_around(context: Any, out: Any, at: Any, size: Any) -> Any:
+    def emit(code: Emitter) -> None:
+        (out, at, size), build = code.arguments, code.build
+        early = build.and_(build.ptrtoint(build.gep(out.data, [at]), WORD), WORD(LANES - 1))
+        _clear(
+            code, out, build.sub(at, early), build.and_(build.add(size, WORD(2 * LANES - 2)), WORD(-LANES))
+        )
+
+    return types.void(OUT, INT, INT), lowered(emit)
 
 
 # (out, at, cards, value): a plane from out[at], with `value` for each of the cards and 0 for the others.
 put_cards = cast(Callable[[Bytes, int, CardSet, int], None], intrinsic(_put_cards))
 # (out, at, cards, positive): the same with 1 for those of the cards that are in `positive`, else -1.
 put_signed_cards = cast(Callable[[Bytes, int, CardSet, CardSet], None], intrinsic(_put_signed_cards))
+# (out, starts, words, whole, masked, mask, positive): two of those. The first plane is of the cards
+# `words[whole] | words[masked] & mask`, and the second is of the next word of each.
+put_two_planes = cast(
+    Callable[[Bytes, tuple[int, int], Integers, int, int, CardSet, CardSet], None], intrinsic(_put_two_planes)
+)
 # (out, at, actions): 1 for each action in the set.
 put_actions = cast(Callable[[Bytes, int, CardSet], None], intrinsic(_put_actions))
 # (out, at, word): the word's eight bytes.
 put_word = cast(Callable[[Bytes, int, int], None], intrinsic(_put_word))
-# (out, at, words, first, seat, players): three rows of eight numbers from words[first], one for each seat.
-# Each number is clipped to -127..127, and each row is turned so that `seat` comes first.
-put_seat_rows = cast(Callable[[Bytes, int, Integers, int, Seat, int], None], intrinsic(_put_seat_rows))
+# (words, place, value): 16 bits, where `place` counts four to a word.
+put_short = cast(Callable[[Integers, int, int], None], intrinsic(_put_short))
+# (out, at, size, words, byte): the words' bytes from that one on; a few vector stores if `size` is constant.
+put_bytes = cast(Callable[[Bytes, int, int, Integers, int], None], intrinsic(_put_bytes))
+# (out, at, size): likewise zeros.
+put_zeros = cast(Callable[[Bytes, int, int], None], intrinsic(_put_zeros))
+# The same with aligned stores, which take half the time. Up to 31 bytes before and 62 after are cleared too.
+clear_around = cast(Callable[[Bytes, int, int], None], intrinsic(_clear_around))

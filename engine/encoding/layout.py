@@ -52,6 +52,10 @@ class Layout(Mapping[str, slice]):
     def high(self) -> NDArray[np.int8]:
         return np.concatenate([np.full(part.size, part.high, np.int8) for part in self.fields])
 
+    def starts(self, names: str, after: int = 0) -> list[int]:
+        """Where each of these parts begins, counted from the byte `after`. Kernels take them as constants."""
+        return [self[name].start - after for name in names.split()]
+
     def __getitem__(self, name: str) -> slice:
         return self._slices[name]
 

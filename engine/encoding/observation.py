@@ -3,63 +3,100 @@
 import numpy as np
 
 from fantan.engine import state as s
-from fantan.engine.cards import ACTIONS, CARDS, Seat
-from fantan.engine.compile.bits import count, either
-from fantan.engine.compile.jit import bulk_kernel, inlined, inner, kernel
-from fantan.engine.compile.simd import put_actions, put_cards, put_seat_rows, put_signed_cards, put_word
-from fantan.engine.encoding.layout import OBSERVATION, RULE_BYTES, Layout
-from fantan.engine.encoding.v1_parts import encode_v1_parts
+from fantan.engine.cards import ACTIONS, CARDS, FULL_DECK, CardSet, Seat
+from fantan.engine.compile.bits import count, either, seldom, usually
+from fantan.engine.compile.jit import bulk_kernel, inlined, kernel
+from fantan.engine.compile.seat_rows import put_seat_rows
+from fantan.engine.compile.simd import (
+    clear_around,
+    put_actions,
+    put_bytes,
+    put_cards,
+    put_signed_cards,
+    put_two_planes,
+    put_word,
+)
+from fantan.engine.encoding.layout import OBSERVATION, OBSERVATION_V1, RULE_BYTES, Layout
+from fantan.engine.encoding.v1_parts import encode_uneven_penalty, encode_v1_numbers, unplayed_gifts
 from fantan.engine.options import MAX_PLAYERS
-from fantan.engine.seats import as_seat, left_of
+from fantan.engine.seats import as_seat, place_of
 from fantan.engine.state import State, States
 from fantan.support.arrays import Bytes
 
-_HAND, _OPEN, _TABLE, _TRICK, _PENALTY, _SEATS, _SIZES, _ROUND, _POSITION, _RULES = (
-    OBSERVATION[name].start
-    for name in (
-        *("hand", "open", "table", "trick", "penalty", "seats"),
-        *("hand_sizes", "round", "dealer", "players"),
-    )
+_HAND, _OPEN, _TABLE, _TRICK, _PENALTY, _SEATS, _NUMBERS = OBSERVATION.starts(
+    "hand open table trick penalty seats hand_sizes"
 )
+_ROUND, _POSITION, _RULES = OBSERVATION.starts("round dealer players", after=_NUMBERS)
+_GIFTS, _V1_NUMBERS = OBSERVATION_V1.starts("gifts round_points")
+USUAL_SEATS = 4  # these are written whether they are there or not, which spares a test for each
 _V0_SIZE = OBSERVATION.size
+_ONE_HOT = np.eye(16, 8, dtype=np.int8).view(np.int64).ravel()  # as words; all 0 from 8 on
 
 
 @inlined
 def encode(state: State, seat: Seat, out: Bytes) -> None:
     """Write the seat's observation, in the layout that is as long as `out`."""
-    seat, players, table, trick = as_seat(seat), state[s.PLAYERS], state[s.TABLE], state[s.TRICK]
+    encode_parts(state, state, state[s.PLAYERS], as_seat(seat), state[s.MOVER], out)
+
+
+@inlined
+def encode_parts(state: State, rules: State, players: int, seat: Seat, mover: Seat, out: Bytes) -> None:
+    """`encode`, told what a batch knows already. `rules` is any state of the same rules: one serves all."""
+    table, deck, trick = state[s.TABLE], state[s.DECK], state[s.TRICK]
+    if usually(players <= USUAL_SEATS):  # zeros come first, since they spill over
+        clear_around(out, _SEATS + CARDS * USUAL_SEATS, CARDS * (MAX_PLAYERS - USUAL_SEATS))
+    if state[s.KIND] == s.TRICKS:
+        put_cards(out, _TRICK, trick, -1)
+        out[_TRICK + (state[s.BEST_CARD] & 63)] = trick != 0
+        put_cards(out, _PENALTY, state[s.PENALTY_CARDS], state[s.CARD_POINTS])
+    else:
+        clear_around(out, _TRICK, 2 * CARDS)
     put_cards(out, _HAND, state[s.HAND + seat], 1)
     put_cards(out, _OPEN, state[s.OPEN], 1)
-    put_signed_cards(out, _TABLE, table | ~state[s.DECK], table)
-    put_signed_cards(out, _TRICK, trick, 1 << state[s.BEST_CARD])
-    put_cards(out, _PENALTY, state[s.PENALTY_CARDS], state[s.CARD_POINTS])
-
-    unplayed, other = state[s.DECK] & ~table, seat
-    for place in range(MAX_PLAYERS):
-        if place < players:
-            # What a seat played is on the table, and what it lacks is not.
-            known = state[s.PLAYED + other] | state[s.LACKS + other] & unplayed
-            put_signed_cards(out, _SEATS + CARDS * place, known, table)
-            other = left_of(state, other)
-        else:
-            put_cards(out, _SEATS + CARDS * place, 0, 0)
-    put_seat_rows(out, _SIZES, state, s.SIZE, seat, players)  # the passes and the scores follow the sizes
-    put_word(out, _ROUND, (state[s.ROUND] < 8) << 8 * (state[s.ROUND] & 7))
-
-    mover = either(state[s.MOVER] == s.NOBODY, 255, _distance(state, seat, state[s.MOVER]))
-    position = _distance(state, seat, state[s.DEALER]) | mover << 8 | state[s.ROUND_INDEX] << 16
-    put_word(out, _POSITION, position | state[s.SHEET] << 24 | count(trick) << 32 | state[s.STOCK_SIZE] << 40)
-    for word in range(RULE_BYTES >> 3):
-        put_word(out, _RULES + 8 * word, state[s.FEATURES + word])
-    for byte in range(RULE_BYTES & ~7, RULE_BYTES):
-        out[_RULES + byte] = state[s.FEATURES + (byte >> 3)] >> 8 * (byte & 7)
-    if len(out) > _V0_SIZE:
-        encode_v1_parts(state, seat, out)
+    if usually(deck == FULL_DECK):
+        put_cards(out, _TABLE, table, 1)
+    else:
+        put_signed_cards(out, _TABLE, table | ~deck, table)
+    for other in range(0, USUAL_SEATS, 2):
+        _encode_two_seats(state, players, seat, other, deck & ~table, table, out)
+    if seldom(players > USUAL_SEATS):
+        for other in range(USUAL_SEATS, MAX_PLAYERS, 2):
+            _encode_two_seats(state, players, seat, other, deck & ~table, table, out)
+    encode_numbers(state, rules, players, seat, mover, out, _NUMBERS)
+    if seldom(len(out) > _V0_SIZE):
+        encode_uneven_penalty(state, rules, out, _PENALTY)
+        put_signed_cards(out, _GIFTS, unplayed_gifts(state, seat), state[s.HAND + seat])
+        encode_v1_numbers(state, rules, players, seat, out, _V1_NUMBERS)
 
 
-@inner
-def _distance(state: State, seat: Seat, other: Seat) -> int:
-    return other - seat + either(other < seat, state[s.PLAYERS], 0)
+@inlined
+def _encode_two_seats(
+    state: State, players: int, seat: Seat, other: Seat, unplayed: CardSet, table: CardSet, out: Bytes
+) -> None:
+    """The planes of `known_of`, for this other seat and the next."""
+    places = place_of(players, seat, other), place_of(players, seat, other + 1)
+    starts = _SEATS + CARDS * places[0], _SEATS + CARDS * places[1]
+    put_two_planes(out, starts, state, s.PLAYED + other, s.LACKS + other, unplayed, table)
+
+
+@inlined
+def known_of(state: State, seat: Seat, unplayed: CardSet) -> CardSet:
+    """What the seat played, which is on the table, and what it is known to lack, which is not."""
+    return int(state[s.PLAYED + seat] | state[s.LACKS + seat] & unplayed)
+
+
+@inlined
+def encode_numbers(
+    state: State, rules: State, players: int, seat: Seat, mover: Seat, out: Bytes, at: int
+) -> None:
+    """The parts that follow the planes in v0."""
+    put_seat_rows(out, at, state, s.SIZE, seat, players)  # the passes and the scores follow the sizes
+    put_word(out, at + _ROUND, _ONE_HOT[state[s.ROUND] & 15])
+    mover = 0 if mover == seat else 255 if mover == s.NOBODY else place_of(players, seat, mover)
+    position = place_of(players, seat, state[s.DEALER]) | mover << 8 | state[s.ROUND_INDEX] << 16
+    position |= state[s.SHEET] << 24 | count(state[s.TRICK]) << 32 | state[s.STOCK_SIZE] << 40
+    put_word(out, at + _POSITION, position)
+    put_bytes(out, at + _RULES, RULE_BYTES, rules, 8 * s.FEATURES)
 
 
 @inlined

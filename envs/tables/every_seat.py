@@ -1,37 +1,55 @@
 """The compiled step of a batch: move, pay, deal again and observe, in one pass over the tables.
 
 One pass is faster than a pass for each job, since the processor works out one table's move while it is still
-writing the last table's observation to memory.
+writing another table's observation to memory.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fantan.engine import state as s
-from fantan.engine.cards import NO_ACTION
+from fantan.engine.actions import find_illegal
+from fantan.engine.cards import ACTIONS, NO_ACTION, Action
 from fantan.engine.chosen.packed import PackedDeals
-from fantan.engine.compile.bits import count, nth
-from fantan.engine.compile.jit import bulk_kernel, inner
-from fantan.engine.compile.prefetch import CACHE_LINE, prefetch
+from fantan.engine.compile.bits import count, nth, seldom, usually
+from fantan.engine.compile.jit import bulk_kernel, inlined, inner, keep_scalar, keep_small, kernel
+from fantan.engine.compile.prefetch import CACHE_LINE, prefetch, prefetcher
+from fantan.engine.compile.seat_rows import put_by_seat
 from fantan.engine.compile.simd import put_actions
-from fantan.engine.encoding.layout import OBSERVATION
-from fantan.engine.encoding.observation import encode
+from fantan.engine.encoding.layout import OBSERVATION, OBSERVATION_V1
+from fantan.engine.encoding.observation import encode_parts
+from fantan.engine.encoding.packed import PACKED, encode_packed
+from fantan.engine.moves import play_to_choice
 from fantan.engine.rng import Key, below, derive
 from fantan.engine.rounds import start_game
-from fantan.engine.seats import all_seats
+from fantan.engine.seats import all_seats, as_seat
 from fantan.engine.state import State, States
-from fantan.envs.rewards import POINTS, total_reward
+from fantan.envs.rewards import WIN, pay_tables, total_reward
 from fantan.envs.tables.chosen import lay_chosen, play_on_chosen
 from fantan.envs.tables.dealing import MAX_REDEALS, deal_number
-from fantan.support.arrays import Bytes, Floats, Integers
+from fantan.envs.tables.sharing import LEADER, begin_step, end_step, hand_in, take_tables
+from fantan.support.arrays import Bytes, Floats32, Integers
 
-_AHEAD = 6  # how many tables ahead to prefetch
-_BUSY_BYTES = OBSERVATION.size  # a step reads about as many bytes of a state as it writes of an observation
+STEPPED, NO_TURN = -1, -2  # what `step_tables` returns when no action is illegal
+_AHEAD = 3  # how many tables ahead to prefetch
+_LAG = (
+    2  # how many tables behind the moves to observe: a vector cannot be loaded from words still being stored
+)
+_V0_SIZE, _PACKED_V0_SIZE = OBSERVATION.size, PACKED.size
+# The log is only written to, so no step waits for it. The layout v1 reads a state's first words too.
+_fetch_state = prefetcher((8 * s.BUSY, 8 * s.WINNERS), (8 * s.HAND, 8 * s.LOG))
+_fetch_state_for_v1 = prefetcher((0, 8 * s.STOCK), (8 * s.NO_LEAD, 8 * s.BUSY))
+_fetch_observation = prefetcher((0, _V0_SIZE))
+_fetch_rest_of_v1 = prefetcher((_V0_SIZE, OBSERVATION_V1.size))
 
 
 @bulk_kernel
 def step_tables(
-    first: int,
+    board: Integers,
+    thread: int,
+    step: int,
+    actions: Integers,
+    is_reset: bool,
     key: Key,
     reward: int,
     always_asked: int,
@@ -39,58 +57,107 @@ def step_tables(
     states: States,
     games: Integers,
     legal: Integers,
-    paid: Floats,
-    actions: Integers,
+    paid: NDArray[np.int32],
     observations: Bytes,
     masks: Bytes,
     movers: Integers,
-    rewards: NDArray[np.float32],
+    rewards: Floats32,
     terminated: NDArray[np.bool_],
     scores: NDArray[np.int32],
-) -> bool:
-    """Step a batch's tables from number `first` on. NO_ACTION gives up a table's game for its next one.
+) -> int:
+    """This thread's part of a step. A reset gives up every game for the next, and its actions are NO_ACTION.
 
-    Returns False if some table found no game with a turn to give.
+    The leader gets the first table whose action is illegal, and then none has moved; or else STEPPED; or
+    NO_TURN, if some table found no game with a turn to give. `paid` is flat.
     """
-    for table in range(len(states)):
-        state, action = states[table], actions[table]
-        for byte in range(0, _BUSY_BYTES, CACHE_LINE):
-            prefetch(state, 8 * (_AHEAD * len(state) + s.BUSY) + byte)
-            prefetch(observations[table], _AHEAD * observations.shape[1] + byte)
-        if observations.shape[1] > _BUSY_BYTES:  # v1 is longer, and reads the state's first words too
-            for byte in range(0, 8 * s.BUSY, CACHE_LINE):
-                prefetch(state, 8 * _AHEAD * len(state) + byte)
-                prefetch(observations[table], _AHEAD * observations.shape[1] + _BUSY_BYTES + byte)
-        play_on_chosen(state, action, always_asked, chosen, first + table, games[table] - 1)
-        for seat in all_seats(state):
-            scores[table, seat] = state[s.SCORE + seat]
-        if reward != POINTS:
-            for seat in all_seats(state):
-                total = total_reward(state, seat, reward)
-                rewards[table, seat], paid[table, seat] = total - paid[table, seat], total
-        terminated[table] = state[s.WINNERS] != 0
-        if state[s.WINNERS] or action == NO_ACTION:
-            games[table] = _deal_next(state, key, chosen, first + table, games[table], always_asked)
-            if state[s.WINNERS]:
-                return False
-        movers[table], legal[table] = state[s.MOVER], state[s.LEGAL]
-        encode(state, state[s.MOVER], observations[table])
-        put_actions(masks[table], 0, state[s.LEGAL])
-    if reward == POINTS:
-        _pay_points(scores.reshape(-1), paid.reshape(-1), rewards.reshape(-1))
-    for table in range(len(states)):
-        if terminated[table] | (actions[table] == NO_ACTION):
-            for seat in range(paid.shape[1]):
-                paid[table, seat] = 0  # so points from skipped turns come with the game's first step
-    return True
+    tables, players = scores.shape
+    if thread == LEADER and not is_reset:
+        illegal = find_illegal(legal, actions)
+        if illegal >= 0:
+            return illegal
+    begin_step(board, thread, step, tables)
+    flat_masks, flat_scores, flat_rewards = masks.reshape(-1), scores.reshape(-1), rewards.reshape(-1)
+    rules, width = states[0], observations.shape[1]
+    is_v1 = (width != _V0_SIZE) & (width != _PACKED_V0_SIZE)
+    while True:
+        first, end = take_tables(board, thread, step, tables)
+        if first == end:
+            return STEPPED if end_step(board, thread, step, tables) else NO_TURN
+        if is_reset:
+            _give_up(states[first:end])
+        terminated[first:end] = has_failed = False
+        # The numbers have no sign, so that indexing needs no test for a negative one.
+        for moving in range(np.uint64(first), np.uint64(end + _LAG)):
+            if usually(moving < np.uint64(end)):
+                _move(states[moving], actions[moving], always_asked, is_v1)
+            if seldom(moving < np.uint64(first + _LAG)):
+                continue
+            row = moving - np.uint64(_LAG)
+            table: int = np.int64(row)  # type: ignore[assignment]
+            state, observation = states[row], observations[row]
+            if usually(state[s.MOVER] != s.NOBODY):
+                put_by_seat(flat_scores, table * players, state, s.SCORE, players)
+            else:
+                _play_on(state, always_asked, chosen, table, games[row] - 1)
+                put_by_seat(flat_scores, table * players, state, s.SCORE, players)
+                if state[s.WINNERS]:
+                    terminated[row] = True
+                    if reward == WIN:
+                        _pay_winners(state, rewards[row])
+                    games[row] = _deal_next(state, key, chosen, table, games[row], always_asked)
+                    has_failed |= state[s.WINNERS] != 0
+            legal[row] = state[s.LEGAL]
+            seat = movers[row] = as_seat(state[s.MOVER])
+            put_actions(flat_masks, ACTIONS * table, state[s.LEGAL])
+            if width < _V0_SIZE:
+                encode_packed(state, rules, players, seat, seat, observation)
+            else:
+                _fetch_observation(observation, _AHEAD * width)
+                if seldom(width > _V0_SIZE):
+                    _fetch_rest_of_v1(observation, _AHEAD * width)
+                encode_parts(state, rules, players, seat, seat, observation)
+        seats = slice(first * players, end * players)
+        pay_tables(reward, terminated[first:end], flat_scores[seats], paid[seats], flat_rewards[seats])
+        hand_in(board, end - first, has_failed)
+
+
+@inlined
+def _move(state: State, action: Action, always_asked: int, is_v1: bool) -> None:
+    """Play up to the next turn or the round's end, and fetch what later tables will need."""
+    _fetch_state(state, 8 * _AHEAD * len(state))
+    if seldom(is_v1):
+        _fetch_state_for_v1(state, 8 * _AHEAD * len(state))
+    play_to_choice(state, action, always_asked)
+    if seldom(state[s.MOVER] == s.NOBODY):
+        _fetch_for_deal(state)
 
 
 @inner
-def _pay_points(scores: NDArray[np.int32], paid: Floats, rewards: NDArray[np.float32]) -> None:
-    """The usual reward needs only the scores, so one vectorised loop pays every seat at every table."""
-    for place in range(len(scores)):
-        total = float(-scores[place])
-        rewards[place], paid[place] = total - paid[place], total
+def _fetch_for_deal(state: State) -> None:
+    keep_small()
+    for byte in range(0, 8 * len(state), CACHE_LINE):
+        prefetch(state, byte)
+
+
+@inner
+def _give_up(states: States) -> None:
+    keep_scalar()
+    for table in range(len(states)):
+        states[table, s.MOVER], states[table, s.LEGAL], states[table, s.WINNERS] = s.NOBODY, 0, 1
+
+
+@inner
+def _play_on(state: State, always_asked: int, chosen: PackedDeals | None, table: int, games: int) -> None:
+    """One copy of the rules for all that happens once a round."""
+    keep_small()
+    play_on_chosen(state, NO_ACTION, always_asked, chosen, table, games)
+
+
+@inner
+def _pay_winners(state: State, rewards: Floats32) -> None:
+    keep_scalar()
+    for seat in all_seats(state):
+        rewards[seat] = total_reward(state, seat, WIN)
 
 
 @inner
@@ -110,14 +177,14 @@ def _deal_next(
         start_game(state, derive(key, deal_number(table, games)))
         if chosen is not None:
             lay_chosen(state, chosen, table, games)
-        play_on_chosen(state, NO_ACTION, always_asked, chosen, table, games)
+        _play_on(state, always_asked, chosen, table, games)
         games += 1
         if not state[s.WINNERS]:
             break
     return games
 
 
-@bulk_kernel
+@kernel
 def draw_actions(legal: Integers, key: Key, actions: Integers) -> Key:
     """A random member of each set. Returns the key for the next call."""
     for table in range(len(legal)):

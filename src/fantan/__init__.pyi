@@ -27,6 +27,7 @@ from fantan.engine.game import Game as Game
 from fantan.engine.game import new_game as new_game
 from fantan.engine.encoding.layout import OBSERVATION as OBSERVATION
 from fantan.engine.encoding.layout import OBSERVATION_V1 as OBSERVATION_V1
+from fantan.engine.encoding.unpacking import unpack as unpack
 from fantan.engine.records import read_records as read_records
 from fantan.engine.records import replay_record as replay_record
 from fantan.engine.options import GAMES as GAMES

@@ -1,13 +1,16 @@
 """Many tables in one call."""
 
 import copy
+import gc
 import pickle
 import threading
+import time
 
 import numpy as np
 import pytest
 
 import fantan
+from fantan.engine import state as s
 from fantan.engine.encoding.layout import layout_for
 from tests.envs.common import (
     ALL_RULE_SETS,
@@ -126,6 +129,70 @@ def test_threads_give_the_same_results_and_end_on_close(tables, threads):
     assert threading.active_count() <= before
 
 
+def test_threads_go_on_after_a_refused_step_or_a_pause_and_end_with_their_batch():
+    before = threading.active_count()
+    one, many = (fantan.make_batch("sjuan", 700, seed=5, reward="win", threads=count) for count in (1, 3))
+    assert plain(many.reset()) == plain(one.reset())
+    for turn in range(150):
+        actions = one.random_actions()
+        if turn % 7 == 0:
+            with pytest.raises(fantan.IllegalMove, match=r"^table 699: "):
+                many.step(np.append(actions[:-1], 60))
+        if turn % 30 == 0:
+            time.sleep(0.005)  # the threads fall asleep
+        assert plain(many.step(actions)) == plain(one.step(actions))
+    del many
+    gc.collect()
+    assert threading.active_count() <= before
+
+
+@pytest.mark.parametrize("reward", REWARDS)
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"game": "femkamp"},
+        {"game": "domino_fan_tan", "observation": "packed"},
+        {"game": "hearts", "observation": "packed", "threads": 2},
+        {"game": "ristiseiska", "players": 7, "history": True, "dtype": "float32"},
+    ],
+    ids=str,
+)
+def test_without_copies_every_step_fills_the_same_arrays_whatever_was_done_to_them(keywords, reward):
+    batch, twin = (
+        fantan.make_batch(num_envs=5, seed=9, reward=reward, copy=copies, **keywords)
+        for copies in (False, True)
+    )
+    first = step = batch.reset()
+    assert plain(step) == plain(twin.reset())
+    for _ in range(280):
+        scribble(step)
+        step.current_player[:] = actions = twin.random_actions()
+        step = batch.step(step.current_player)
+        assert plain(step) == plain(twin.step(actions))
+    assert all(map(np.shares_memory, step[1:6], first[1:6]))
+    assert np.shares_memory(step.observation, first.observation) == ("dtype" not in keywords)
+    before = plain(step)
+    with pytest.raises(fantan.IllegalMove):
+        batch.step([60] * 5)
+    clone, actions = copy.deepcopy(batch), twin.random_actions()
+    assert plain(clone.step(actions)) == plain(twin.step(actions))
+    assert plain(step) == before
+
+
+def test_a_batch_that_is_unpickled_from_read_only_memory_leaves_that_alone():
+    batch, buffers = fantan.make_batch(num_envs=4, seed=6), []
+    batch.reset()
+    pickled = pickle.dumps(batch, 5, buffer_callback=buffers.append)
+    frozen = [bytes(buffer) for buffer in buffers]
+    before = [bytearray(buffer) for buffer in frozen]
+    assert plain(run(pickle.loads(pickled, buffers=frozen), 70)) == plain(run(batch, 70))
+    assert frozen == before
+
+
+def test_the_words_that_a_step_touches_begin_cache_lines():
+    assert [word % 8 for word in (s.BUSY, s.WINNERS, s.HAND, s.LOG)] == [0] * 4
+
+
 @every_rule_set
 def test_copies_play_on_alike_and_apart(rules):
     batch = fantan.make_batch(num_envs=4, seed=6, threads=2, **rules)
@@ -202,6 +269,9 @@ def test_random_actions_are_uniform_over_the_legal_ones():
         ({"num_envs": 0}, "num_envs must be a whole number from 1 to 1,048,576"),
         ({"num_envs": 10**12}, "num_envs must be"),
         ({"threads": 0}, "threads must be"),
+        ({"copy": "maybe"}, "copy must be"),
+        ({"observation": "dict"}, "observation"),
+        ({"observation": "packed", "dtype": "float32"}, "packed observations are int8"),
         ({"seed": -1}, "a seed must be"),
         ({"on_illegal": "forfeit"}, "this environment does not take on_illegal"),
     ],

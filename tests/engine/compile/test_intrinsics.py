@@ -10,45 +10,82 @@ import numpy as np
 
 from fantan.engine.cards import cards_in
 from fantan.engine.compile.bits import nth
-from fantan.engine.compile.simd import put_actions, put_cards, put_seat_rows, put_signed_cards
+from fantan.engine.compile.seat_rows import put_by_seat, put_seat_rows, seat_changes
+from fantan.engine.compile.simd import (
+    clear_around,
+    put_actions,
+    put_bytes,
+    put_cards,
+    put_short,
+    put_signed_cards,
+    put_two_planes,
+    put_word,
+)
 
 GUARD = 77  # in the bytes between the fields, which nothing may write
 
 
 @numba.njit
-def write_all(out, cards, others, value, rows, seat, players, skip):
-    put_cards(out, 1, cards, value)
-    put_signed_cards(out, 54, cards, others)
-    put_actions(out, 107, cards)
-    put_seat_rows(out, 161, rows, 0, seat, players)
-    return nth(cards, skip)
+def write_planes(out, sets, value, skip):
+    put_cards(out, 1, sets[0], value)
+    put_signed_cards(out, 54, sets[0], sets[5])
+    put_actions(out, 107, sets[0])
+    put_two_planes(out, (214, 161), sets, 0, 2, sets[4], sets[5])
+    put_short(sets, 21, 0x0102)
+    put_bytes(out, 267, 5, sets, 41)
+    return nth(sets[0], skip)
 
 
-def test_every_operation_matches_plain_python():
+@numba.njit
+def write_rows(out, scores, rows, seat, players, at):
+    put_seat_rows(out, 1, rows, 0, seat, players)
+    put_word(out, 25, seat_changes(rows, 16, 0, seat, players))
+    put_by_seat(scores, 1, rows, 8, players)
+    clear_around(out, at, 104)
+
+
+def signed(cards, positive):
+    return [(cards >> card & 1) * (1 if positive >> card & 1 else -1) for card in range(52)]
+
+
+def test_planes_match_plain_python():
     rng = np.random.default_rng(0)
     for _ in range(300):
-        cards, others = rng.integers(1, 2**53, 2).tolist()
-        value, players, rows = (
-            int(rng.integers(-20, 21)),
-            int(rng.integers(2, 9)),
-            rng.integers(-150, 150, 24),
-        )
-        seat, skip = int(rng.integers(players)), int(rng.integers(cards.bit_count()))
-        rows[rng.integers(24)] *= 1000
-        out = np.full(186, GUARD, np.int8)
-        assert write_all(out, cards, others, value, rows, seat, players, skip) == cards_in(cards)[skip]
+        sets, out = rng.integers(1, 2**53, 6), np.full(273, GUARD, np.int8)
+        cards, more, masked, more_masked, mask, positive = sets.tolist()
+        value, skip = int(rng.integers(-127, 128)), int(rng.integers(cards.bit_count()))
+        last = sets[5:].view(np.int8).tolist()
+        assert write_planes(out, sets, value, skip) == cards_in(cards)[skip]
         held = [cards >> card & 1 for card in range(53)]
-        turned = np.zeros((3, 8), int)
-        turned[:, :players] = np.roll(rows.reshape(3, 8)[:, :players], -seat, axis=1).clip(-127, 127)
         assert out.tolist() == [
             *(GUARD, *(value * bit for bit in held[:52])),
-            *(GUARD, *(bit * (1 if others >> card & 1 else -1) for card, bit in enumerate(held[:52]))),
+            *(GUARD, *signed(cards, positive)),
             *(GUARD, *held),
-            *(GUARD, *turned.ravel(), GUARD),
+            *(GUARD, *signed(more | more_masked & mask, positive)),
+            *(GUARD, *signed(cards | masked & mask, positive)),
+            *(GUARD, last[1], 2, 1, *last[4:6], GUARD),
         ]
 
 
+def test_rows_of_seats_match_plain_python():
+    rng = np.random.default_rng(1)
+    for _ in range(300):
+        players, at = int(rng.integers(2, 9)), int(rng.integers(70, 102))
+        seat, rows = int(rng.integers(players)), rng.integers(-150, 150, (3, 8))
+        rows[rng.integers(3), rng.integers(8)] *= 1000
+        rows[:, players:] = 0
+        out, scores = np.full(300, GUARD, np.int8), np.full(10, GUARD, np.int32)
+        write_rows(out, scores, rows.ravel(), seat, players, at)
+        turned = np.vstack([rows, rows[2] - rows[0]]).clip(-127, 127)
+        turned[:, :players] = np.roll(turned[:, :players], -seat, axis=1)
+        assert out[:34].tolist() == [GUARD, *turned.ravel(), GUARD]
+        assert scores.tolist() == [GUARD, *rows[1, :players], *[GUARD] * (9 - players)]
+        assert not out[at : at + 104].any()
+        assert set(out[33 : at - 31]) == set(out[at + 104 + 62 :]) == {GUARD}
+
+
 def test_and_on_a_processor_without_extensions():
-    script = f"import {__name__} as tests; tests.{test_every_operation_matches_plain_python.__name__}()"
+    checks = test_planes_match_plain_python, test_rows_of_seats_match_plain_python
+    script = f"import {__name__} as tests" + "".join(f"; tests.{check.__name__}()" for check in checks)
     environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
     subprocess.run([sys.executable, "-c", script], env=environment, cwd=Path(__file__).parents[3], check=True)
