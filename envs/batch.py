@@ -24,7 +24,7 @@ from fantan.envs.settings import MAX_TABLES, Settings, not_reset_error
 from fantan.envs.tables.dealing import seed_keys
 from fantan.envs.tables.every_seat import NO_TURN, STEPPED, draw_actions, step_tables
 from fantan.envs.tables.sharing import LEADER, new_board
-from fantan.envs.threads import exclusive, require_still
+from fantan.envs.threads import claim, exclusive, release, require_still
 from fantan.support.arrays import Bytes, Integers
 from fantan.support.errors import IllegalMove, InputError
 from fantan.support.parsing import choose, truth, whole_number
@@ -133,12 +133,15 @@ class Batch(OwnsArrays):
         self._is_dealt = True
         return step
 
-    @exclusive
     def step(self, actions: object) -> BatchStep:
         """Make one move at each table. If any is illegal, IllegalMove is raised and no table moves."""
-        if not self._is_dealt:
-            raise not_reset_error()
-        return self._run(action_array(actions, len(self._states)), False)
+        claim(self)  # as `exclusive` does, whose wrapper shows in the benchmarks
+        try:
+            if not self._is_dealt:
+                raise not_reset_error()
+            return self._run(action_array(actions, len(self._states)), False)
+        finally:
+            release(self)
 
     def _run(self, actions: Integers, is_reset: bool) -> BatchStep:
         arrays, step = self._kept or self._new_arrays()

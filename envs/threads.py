@@ -12,22 +12,28 @@ _USERS: dict[int, int] = {}  # by an object's id, the thread that is moving its 
 
 
 def exclusive(method: F) -> F:
-    """Marks a method that moves tables. It raises while another thread is in such a method of the object.
-
-    The claim is kept outside the object, so that can be pickled, and its attributes stay quick to read.
-    """
+    """Marks a method that moves tables. It raises while another thread is in such a method of the object."""
 
     @wraps(method)
     def claimed(self: object, *arguments: object, **keywords: object) -> object:
-        tables, thread = id(self), get_ident()
-        if _USERS.setdefault(tables, thread) != thread:  # one atomic step
-            raise two_threads_error()
+        claim(self)
         try:
             return method(self, *arguments, **keywords)
         finally:
-            _USERS.pop(tables, None)
+            release(self)
 
     return cast(F, claimed)
+
+
+def claim(tables: object) -> None:
+    """The claim is kept outside the object, so that can be pickled, and its attributes stay quick to read."""
+    thread = get_ident()
+    if _USERS.setdefault(id(tables), thread) != thread:  # one atomic step
+        raise two_threads_error()
+
+
+def release(tables: object) -> None:
+    _USERS.pop(id(tables), None)
 
 
 def require_still(tables: object) -> None:
