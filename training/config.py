@@ -35,7 +35,7 @@ _FINE_TUNING_DEFAULTS = {"learning_rate": 0.001, "ent_coef": 0.0, "critic_warmup
 _POLICY_GRADIENT = ("ppo", "mmd", "psro")
 _ONLY_FOR = {
     **dict.fromkeys(("gae_lambda", "clip_range", "ent_coef", "vf_coef", "critic_warmup"), _POLICY_GRADIENT),
-    **dict.fromkeys(("critic_width", "critic_blocks"), _POLICY_GRADIENT),
+    **dict.fromkeys(("critic_width", "critic_blocks", "update_share"), _POLICY_GRADIENT),
     "past_seats": ("ppo", "mmd"),
     **dict.fromkeys(("magnet", "magnet_coef", "magnet_refreshes", "kl_coef"), ("mmd",)),
     "epsilon": ("dmc", "nfsp"),
@@ -101,6 +101,7 @@ class TrainConfig(GameConfig):
     n_steps: int = Field(32, ge=16, le=1024)
     batch_size: int = Field(1024, ge=16, le=65536)
     n_epochs: int = Field(1, ge=1, le=20)
+    update_share: float = Field(1.0, ge=0.05, le=1)  # of a rollout's decisions, those that are learned from
     learning_rate: float = Field(0.02, gt=0, le=1)
     gae_lambda: float = Field(0.5, ge=0, le=1)
     clip_range: float = Field(0.2, gt=0, le=1)

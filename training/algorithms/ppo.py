@@ -8,6 +8,7 @@ from torch import Tensor
 from fantan.agents.neural.network import Network
 from fantan.agents.neural.tensor_file import Arrays
 from fantan.support.arrays import Integers
+from fantan.training.algorithms.importance import sampled
 from fantan.training.algorithms.learner import Learner, Setup, scheduled
 from fantan.training.algorithms.past_seats import PastSeats
 from fantan.training.algorithms.stable_baselines import SelfPlayPPO
@@ -55,30 +56,42 @@ class Ppo(Learner, SelfPlayPPO):
         own = np.arange(rollout.values.size)
         if self._past:
             own = np.flatnonzero(~np.stack([self._past.are(it.seats) for it in rollout.payouts], axis=1))
-        for decisions in self.minibatches(len(own)):
-            self._learn_from(own[np.resize(decisions, max(2, len(decisions)))])  # one alone has no spread
+        weights = None
+        if config.update_share < 1:
+            advantages, log_probs = (
+                it.cpu().numpy() for it in rollout.pick(("advantages", "log_probs"), own)
+            )
+            chosen, weights = sampled(advantages, log_probs, config.update_share)
+            own = own[chosen]
+        for places in self.minibatches(len(own)):
+            places = np.resize(places, max(2, len(places)))  # one alone has no spread
+            self._learn_from(own[places], None if weights is None else self.tensor(weights[places]).float())
         self.notes["explained_variance"] = [
             explained_variance(rollout.values.ravel(), rollout.returns.ravel())
         ]
         self.notes["learning_rate"] = [0.0 if is_warming_up else rate]
 
-    def _learn_from(self, decisions: Integers) -> None:
+    def _learn_from(self, decisions: Integers, weights: Tensor | None) -> None:
+        def mean(terms: Tensor) -> Tensor:
+            return (terms if weights is None else terms * weights).mean()
+
         config = self.config
         names = ("rows", "slots", "log_probs", "advantages", "returns")
         rows, slots, old_log_probs, advantages, returns = self.rollout_buffer.pick(names, decisions)
         seen = Seen(rows, self.tables.layout)
         logits, values = self.model.logits_and_values(seen)
         log_probs = masked_log_probs(logits, seen.mask)
-        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        advantages = advantages - mean(advantages)
+        advantages = advantages / (mean(advantages.square()).sqrt() + 1e-8)
 
         log_ratio = at_slots(log_probs, slots) - old_log_probs
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - config.clip_range, 1 + config.clip_range)
-        loss = -torch.min(advantages * ratio, advantages * clipped).mean()
-        entropy_loss = self.noted("entropy_loss", (log_probs.softmax(1) * log_probs).sum(1).mean())
-        value_loss = self.noted("value_loss", (values - returns).square().mean())
+        loss = -mean(torch.min(advantages * ratio, advantages * clipped))
+        entropy_loss = self.noted("entropy_loss", mean((log_probs.softmax(1) * log_probs).sum(1)))
+        value_loss = self.noted("value_loss", mean((values - returns).square()))
         loss = loss + config.ent_coef * (1 - self.stage()) * entropy_loss + config.vf_coef * value_loss
-        self.noted("approx_kl", (ratio - 1 - log_ratio).detach().mean())
+        self.noted("approx_kl", mean((ratio - 1 - log_ratio).detach()))
 
         outputs = {"logits": logits, "log_probs": log_probs, "values": values}
         batch = self.batch(seen, actions=slots, returns=returns, advantages=advantages, **outputs)

@@ -29,7 +29,7 @@ def test_past_seats_move_by_the_past_policy_and_teach_nothing(tmp_path, monkeypa
         checked.append(is_past.mean())
 
     monkeypatch.setattr(Ppo, "meet", lambda self, network: (past.append(network), meet(self, network)))
-    monkeypatch.setattr(Ppo, "_learn_from", lambda self, at: (learned.extend(at), learn_from(self, at)))
+    monkeypatch.setattr(Ppo, "_learn_from", lambda *given: (learned.extend(given[1]), learn_from(*given)))
     monkeypatch.setattr(Ppo, "train", checked_train)
     fantan.train(tiny(past_seats=0.4, steps=2048, precision="float32"), tmp_path / "run")
     assert len(set(map(id, past))) > 1 and 0.2 < np.mean(checked) < 0.6

@@ -1,0 +1,28 @@
+"""Learning from a sample of a rollout, in which the decisions that teach most are likeliest.
+
+A move that the policy was sure of, or that turned out as expected, adds almost nothing to the gradient, and
+yet costs as much as any other. Each decision in the sample is weighed by the inverse of its chance, so the
+expected gradient stays that of the whole rollout.
+"""
+
+import numpy as np
+
+from fantan.support.arrays import Floats, Floats32, Integers
+
+_FOR_CRITIC = 0.25  # it learns from every surprise, however sure the move was
+_FLOOR = 0.1  # of the mean interest; it bounds the weights
+
+
+def sampled(advantages: Floats32, log_probs: Floats32, share: float) -> tuple[Integers, Floats]:
+    """About this share of the decisions, and their weights, whose mean is 1."""
+    interest = np.abs(advantages) * (1 - np.exp(log_probs) + _FOR_CRITIC)
+    interest = interest.astype(np.float64) + _FLOOR * interest.mean() + 1e-12
+    share = max(share, 1.5 / len(interest))  # never none at all
+    chances = share * interest / interest.mean()
+    for _ in range(4):  # what the certain ones cannot take goes to the others
+        chances = np.minimum(1, chances)
+        chances *= share / chances.mean()
+    chances = np.minimum(1, chances)
+    totals = np.floor(chances.cumsum() + np.random.random())  # noqa: NPY002 - seeded before each update
+    chosen = np.flatnonzero(np.diff(totals, prepend=0))
+    return chosen, len(chosen) / len(chances) / chances[chosen]
