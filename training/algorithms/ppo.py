@@ -47,8 +47,8 @@ class Ppo(Learner, SelfPlayPPO):
     def train(self) -> None:
         config, rollout = self.config, self.rollout_buffer
         is_warming_up = self.steps < config.critic_warmup and self.progress < _MOST_WARM_UP
-        for weights in self._actor_weights:
-            weights.requires_grad_(not is_warming_up)
+        for layer in self._actor_weights:
+            layer.requires_grad_(not is_warming_up)
         rate = scheduled(config.learning_rate, self.stage())
         new_critic_rate = _NEW_CRITIC_RATE * (1 - self.stage()) if config.init is not None else 0
         self.model.set_learning_rates(rate, max(rate, new_critic_rate))
