@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import permutations
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from fantan.agents.loading import AgentLike
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
+from fantan.agents.versions import Versions
 from fantan.arena.entrants.entrant import Entrant, Kind, enter
 from fantan.arena.entrants.labels import Entry, labelled, require_clear_labels
 from fantan.arena.execution.running import Running, run
-from fantan.arena.execution.store import PLAN_FILE, read_plan
+from fantan.arena.execution.store import PLAN_FILE, kept_versions, read_plan
 from fantan.arena.plan import DEFAULT_DEALS, MAX_AGENTS, Plan, Terms, Unchosen, require_distinct
 from fantan.arena.results import Results
 from fantan.arena.stats.sprt import FEWEST_DEALS, read_sprt
@@ -113,7 +113,7 @@ def compare(
 
 
 def run_match(agent: AgentLike, field: Field, label: Label, terms: Terms, running: Running) -> Results:
-    plan = _against_field([agent], field, label, terms)
+    plan = _against_field([agent], field, label, terms, running)
     if terms.sprt and terms.deals < FEWEST_DEALS:
         warn(f"sprt decides nothing in under {FEWEST_DEALS} deals, and at most {terms.deals} are played")
     warn_of_idle_limits(plan)
@@ -123,12 +123,14 @@ def run_match(agent: AgentLike, field: Field, label: Label, terms: Terms, runnin
 def run_comparison(
     first: AgentLike, second: AgentLike, field: Field, label: Label, terms: Terms, running: Running
 ) -> Results:
-    plan = _against_field([first, second], field, label, terms)
+    plan = _against_field([first, second], field, label, terms, running)
     warn_of_idle_limits(plan)
     return run(plan, running, PairedTally(plan))
 
 
-def _against_field(agents: list[AgentLike], field: Field, label: Label, terms: Terms) -> Plan:
+def _against_field(
+    agents: list[AgentLike], field: Field, label: Label, terms: Terms, running: Running
+) -> Plan:
     """A match for each of the agents."""
     seats = terms.rules.players - 1
     others: list[Any] = (
@@ -140,7 +142,8 @@ def _against_field(agents: list[AgentLike], field: Field, label: Label, terms: T
             "give one for them all, or at most one for each"
         )
     entries = labelled([(None, agent) for agent in (*agents, *others)], label)
-    entrants = tuple(enter(agent, name) for name, agent in entries)
+    versions = kept_versions(running.resumed, entries)
+    entrants = tuple(enter(agent, name, versions) for name, agent in entries)
     require_clear_labels(entries, entrants)
     in_field = range(len(agents), len(entrants))
     return Plan(terms, entrants, tuple((agent, *in_field) for agent in range(len(agents))))
@@ -149,7 +152,7 @@ def _against_field(agents: list[AgentLike], field: Field, label: Label, terms: T
 def run_tournament(entries: Sequence[Entry], terms: Terms, running: Running) -> Results:
     if len(entries) < 2:
         raise InputError("a tournament needs at least two agents, such as heuristic and random")
-    entrants = enter_all(entries)
+    entrants = enter_all(entries, kept_versions(running.resumed, entries))
     everyone, players = tuple(range(len(entrants))), terms.rules.players
     if terms.mixed and len(entrants) < players:
         raise InputError(
@@ -161,12 +164,12 @@ def run_tournament(entries: Sequence[Entry], terms: Terms, running: Running) -> 
     return run(plan, running, RankedTally(plan))
 
 
-def enter_all(entries: Sequence[Entry]) -> tuple[Entrant, ...]:
+def enter_all(entries: Sequence[Entry], versions: Versions | None = None) -> tuple[Entrant, ...]:
     if len(entries) > MAX_AGENTS:
         raise InputError(f"a tournament takes at most {MAX_AGENTS} agents, not {len(entries):,}")
     entrants: list[Entrant] = []
     for place, (name, agent) in enumerate(entries, 1):
-        entrant = enter(agent, name)
+        entrant = enter(agent, name, versions)
         if not name and entrant.fingerprint is None and any(other.name == entrant.name for other in entrants):
             entrant = replace(entrant, name=f"{entrant.name} {place}")  # two objects of one class
         entrants.append(entrant)
@@ -198,7 +201,7 @@ def _rules(game: str | Rules, players: int | None, changes: dict[str, Any]) -> R
 def contest_seed(seed: object, fresh_deals: bool, running: Running, what: str = "seed") -> int:
     """A secret seed, or None, is drawn when a run begins, and read from its folder when it is resumed."""
     if seed is None or is_secret(seed):
-        folder = Path(running.out) if running.resume and running.out is not None else None
+        folder = running.resumed
         stored = read_plan(folder)["seed"] if folder and (folder / PLAN_FILE).exists() else None
         return checked_seed(stored)
     if seed is NO_SEED and fresh_deals:

@@ -3,6 +3,7 @@
 from pydantic import Field, field_validator
 
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
+from fantan.agents.versions import plain_name
 from fantan.arena.api import enter_all, is_secret
 from fantan.arena.plan import DEFAULT_DEALS, LONGEST_WAIT, MAX_DEALS, MOST_RESTARTS, RESTARTS
 from fantan.configs.reading import GameConfig
@@ -42,5 +43,17 @@ class TournamentConfig(GameConfig):
             if not isinstance(agent, str) or not name.strip():
                 raise InputError(f'an agent is a name in quotes, as in "heuristic", not {quoted(agent)}')
         entries = [(name.strip(), agent) for name, agent in entries]
-        enter_all(entries)  # here, so that an error names the file and the line
+        cls._check_entries(entries)
         return dict(entries)
+
+    @classmethod
+    def _check_entries(cls, entries: list[tuple[str, str]]) -> None:
+        enter_all(entries)  # here, so that an error names the file and the line
+
+
+class ResumedTournamentConfig(TournamentConfig):
+    """Only the run's folder can say what a plain name stands for, so those are checked later."""
+
+    @classmethod
+    def _check_entries(cls, entries: list[tuple[str, str]]) -> None:
+        super()._check_entries([(name, agent) for name, agent in entries if not plain_name(agent)])

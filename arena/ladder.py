@@ -10,7 +10,7 @@ from fantan.agents.loading import AgentLike
 from fantan.arena.api import LIMITS, RUNNING, split_options, warn_of_faults, warn_of_idle_limits
 from fantan.arena.entrants.entrant import enter
 from fantan.arena.execution.running import Running, check_paths, open_workers, run
-from fantan.arena.execution.store import check_folder, require_same_agent
+from fantan.arena.execution.store import PLAN_FILE, check_folder, kept_versions, require_same_agent
 from fantan.arena.plan import Plan, Terms
 from fantan.arena.results import Ladder, save_reports
 from fantan.arena.tally import Tally
@@ -77,7 +77,8 @@ def run_ladder(
     """`limits` are those on faulty bots: the only terms that are not fixed."""
     rungs = _chosen(games, RUNGS, "game", ALIASES)
     opponents = _chosen(fields, FIELDS, "field", {full: short for short, full in FIELDS.items()})
-    entrant, times = enter(agent), LONG if long else 1
+    versions = kept_versions(running.resumed and _first_begun(running.resumed), [(None, agent)])
+    entrant, times = enter(agent, versions=versions), LONG if long else 1
     pairs = [(entrant, enter(name)) for name in opponents.values()]
     plans = [
         Plan(Terms(Rules(game, rung.players), times * rung.deals, SEED, **limits), pair, ((0, 1),))
@@ -115,7 +116,7 @@ def _in_own_folders(running: Running, plans: Sequence[Plan]) -> list[Running]:
     if running.out is None:
         return [running] * len(plans)
     root = Path(running.out)
-    begun = sorted(root.glob("*-v*/plan.json"))
+    begun = _first_begun(root)
     if begun and not running.resume:
         raise InputError(f"{root} already holds a run; add --resume to go on with it, or name another")
     if not begun:
@@ -126,8 +127,13 @@ def _in_own_folders(running: Running, plans: Sequence[Plan]) -> list[Running]:
         check_folder(folder, plan, folder.exists())
         runnings.append(replace(running, out=folder, resume=folder.exists()))
     if begun:  # also when other games are asked for this time
-        require_same_agent(begun[0].parent, plans[0].entrants[0])
+        require_same_agent(begun, plans[0].entrants[0])
     return runnings
+
+
+def _first_begun(root: Path) -> Path | None:
+    """The folder of one of the ladder's matches, which all have the same agent."""
+    return min((plan.parent for plan in root.glob(f"*-v*/{PLAN_FILE}")), default=None)
 
 
 def _shifted(progress: Callable[[int, int], None], before: int, total: int) -> Callable[[int, int], None]:

@@ -10,12 +10,14 @@ from typing import Any
 
 from fantan.agents.neural.policy import PolicyAgent
 from fantan.agents.outside.classes import load_named
+from fantan.agents.versions import Versions
 from fantan.arena.entrants.entrant import Entrant, enter, enter_code
 from fantan.arena.execution.changes import Begun, Watch, as_begun, changed_files
 from fantan.arena.plan import Plan, Terms
 from fantan.support.errors import InputError, quoted
 from fantan.support.paths import staying
 from fantan.training.config import BUILT_IN_NETWORKS, CODE_SETTINGS, TrainConfig, shown
+from fantan.training.versions import named_agents
 
 
 def loaded(config: TrainConfig, setting: str) -> Any:
@@ -55,12 +57,11 @@ def named_parts(config: TrainConfig) -> dict[str, Any]:
     parts = {setting: getattr(config, setting) for setting in CODE_SETTINGS}
     if config.network in BUILT_IN_NETWORKS:
         del parts["network"]
-    parts |= {f"opponent {number}": agent for number, agent in enumerate(config.opponents, 1)}
-    parts |= {"evaluate_against": config.yardstick}
+    parts |= named_agents(config)
     return {name: given for name, given in parts.items() if given is not None}
 
 
-def entered_parts(config: TrainConfig) -> dict[str, Entrant]:
+def entered_parts(config: TrainConfig, versions: Versions | None = None) -> dict[str, Entrant]:
     """The parts that are given by name. This loads each, so a wrong name is found before any work is done."""
     entrants = {}
     for setting, given in named_parts(config).items():
@@ -68,7 +69,9 @@ def entered_parts(config: TrainConfig) -> dict[str, Entrant]:
             with staying():
                 if setting in CODE_SETTINGS:
                     loaded(config, setting)
-                entrants[setting] = enter_code(given) if setting in CODE_SETTINGS else enter(given)
+                    entrants[setting] = enter_code(given)
+                else:
+                    entrants[setting] = enter(given, versions=versions)
     return entrants
 
 

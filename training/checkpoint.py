@@ -9,10 +9,12 @@ from pydantic import BaseModel
 from fantan.agents.neural.network import Network, prefixed, under
 from fantan.agents.neural.policy import NETWORKS
 from fantan.agents.neural.tensor_file import Arrays, read_tensor_file, write_tensor_file
+from fantan.agents.versions import Versions
 from fantan.arena.execution.changes import Begun
 from fantan.configs.reading import check_config
 from fantan.support.errors import InputError, quoted
 from fantan.training.config import BUDGETS, CODE_SETTINGS, TrainConfig
+from fantan.training.versions import AGENT_SETTINGS, stored_versions, with_versions
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 CHECKPOINT_FORMAT = 2
@@ -42,6 +44,16 @@ class Checkpoint(NamedTuple):
     arrays: Arrays  # weights, optimiser, pool and deal counters
     parts: Mapping[str, Begun] = {}  # the agents and code that the config names, as the run began with them
     start: Network | None = None  # the network of `init`, whose file may be gone by now
+
+    @property
+    def versions(self) -> Versions:
+        """What the plain names in its config stood for when the run began."""
+        return stored_versions(self.config, self.parts)
+
+    def same_agents(self, given: TrainConfig) -> set[str]:
+        """The settings in which `given` names the run's agents, with or without their versions."""
+        before, now = (with_versions(config, self.versions).identity() for config in (self.config, given))
+        return {setting for setting in AGENT_SETTINGS if before.get(setting) == now.get(setting)}
 
 
 def write_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
@@ -80,12 +92,14 @@ def read_checkpoint(folder: Path) -> Checkpoint:
         raise InputError(f"{path} is damaged: its header is not whole; use a whole copy") from None
 
 
-def check_same_run(stored: TrainConfig, given: TrainConfig, folder: Path) -> None:
+def check_same_run(stored: Checkpoint, given: TrainConfig, folder: Path) -> None:
     """A resumed run may have a larger budget or another machine, and nothing else may differ."""
-    before, now = stored.identity(), given.identity()
+    before, now, same = stored.config.identity(), given.identity(), stored.same_agents(given)
     for name in before | now:
         before.setdefault(name, usual := TrainConfig.model_fields[name].default)
         now.setdefault(name, usual)
+        if name in same:
+            continue
         if name in CODE_SETTINGS and ":" in str(before[name]) and ":" in str(now[name]):
             continue  # a file may be named from another folder; its fingerprint tells if it is the same
         if before[name] != now[name] and not (name in BUDGETS and _grew(before[name], now[name])):

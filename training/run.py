@@ -11,8 +11,10 @@ from typing import Any
 from stable_baselines3.common.logger import TensorBoardOutputFormat
 
 from fantan.agents.coverage import limit_of, require_within
-from fantan.agents.loading import POLICY_FILE
+from fantan.agents.loading import POLICY_FILE, built_in_name, full_name
+from fantan.agents.neural.network import Network
 from fantan.agents.neural.policy import PolicyAgent, save_network
+from fantan.agents.versions import warn_of_older
 from fantan.support.errors import InputError
 from fantan.support.files import clear_partials, is_empty
 from fantan.support.interrupts import deferred_interrupt
@@ -38,6 +40,7 @@ from fantan.training.start import check_kind, fitted_to
 from fantan.training.stored import stored_network
 from fantan.training.team import WorkerLost, joined, led_team, torchrun_place
 from fantan.training.trainer import DamagedCheckpoint, Job, Trainer, follow, set_up
+from fantan.training.versions import named_agents, with_versions
 
 LAST_POLICY_FILE = "last.safetensors"
 SNAPSHOT_FOLDER = "snapshots"
@@ -111,20 +114,27 @@ def _checked_job(config: TrainConfig, stored: Checkpoint | None, folder: Path) -
     if start and config.init is not None:
         config = fitted_to(config, start)
     if stored:
-        check_same_run(stored.config, config, folder)
+        check_same_run(stored, config, folder)
+    versions = stored.versions if stored else {}
+    warn_of_older([*named_agents(config).values(), config.init], versions)
     warn_of_idle_settings(config)
-    entrants = entered_parts(config)
-    field = entrants.get("evaluate_against")
-    for rules, _ in config.weighted_rules():
-        require_within(field.limit if field else limit_of(config.yardstick), rules, shown(config.yardstick))
+    entrants = entered_parts(config, versions)
+    for setting, agent in named_agents(config).items():
+        limit = entrants[setting].limit if setting in entrants else limit_of(agent)
+        for rules, _ in config.weighted_rules():
+            require_within(limit, rules, shown(agent))
     parts = begun_parts(config, entrants)
     if stored:
         remedy = f"put it back, or start a new run with --init {folder / LAST_POLICY_FILE}"
         check_unedited(config, stored.parts, entrants, folder, remedy)
         parts |= stored.parts
     elif start:
-        parts["init"] = {"fingerprint": object_fingerprint(PolicyAgent(start))}
-    return Job(config, folder, parts, start, stored)
+        parts["init"] = {"fingerprint": _init_fingerprint(shown(config.init).strip(), start)}
+    return Job(with_versions(config, versions), config, folder, parts, start, stored)
+
+
+def _init_fingerprint(name: str, start: Network) -> str | None:
+    return full_name(name) if built_in_name(name) else object_fingerprint(PolicyAgent(start))
 
 
 def _team_size(config: TrainConfig) -> int:
@@ -179,7 +189,7 @@ class _Run:
         if config.keep_snapshots:
             files.append(self._folder / SNAPSHOT_FOLDER / f"{status.steps}.safetensors")
             files[-1].parent.mkdir(exist_ok=True)
-        about = {"fantan": VERSION, "steps": status.steps, "config": config.identity()}
+        about = {"fantan": VERSION, "steps": status.steps, "config": self._job.as_typed.identity()}
         about["fingerprints"] = {setting: part["fingerprint"] for setting, part in self._job.parts.items()}
         for file in files:
             save_network(agent.network, file, about, temperature=agent.temperature)
@@ -195,6 +205,6 @@ class _Run:
     def _save(self) -> float:
         """Write the checkpoint, and return the time."""
         job, trainer = self._job, self._trainer
-        checkpoint = Checkpoint(job.config, trainer.status, trainer.to_arrays(), job.parts, job.start)
+        checkpoint = Checkpoint(job.as_typed, trainer.status, trainer.to_arrays(), job.parts, job.start)
         write_checkpoint(self._folder, checkpoint)
         return time.monotonic()

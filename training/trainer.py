@@ -41,7 +41,8 @@ LEARNERS: dict[str, type[Learner]] = {"ppo": Ppo, "mmd": Mmd, "dmc": Dmc, "nfsp"
 class Job(NamedTuple):
     """All that a worker needs in order to join a run."""
 
-    config: TrainConfig
+    config: TrainConfig  # with the version of each built-in agent
+    as_typed: TrainConfig  # as the run's files have it
     folder: Path  # as the user named it; only the leader opens it
     parts: dict[str, Begun]  # the agents and code that the config names, as the run began with them
     start: Network | None  # the network of `init`

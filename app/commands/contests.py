@@ -71,12 +71,13 @@ def tournament(
 ) -> None:
     """Rank agents, by a match for every ordered pair."""
     from fantan.arena.api import run_tournament
-    from fantan.arena.config import TournamentConfig
+    from fantan.arena.config import ResumedTournamentConfig, TournamentConfig
     from fantan.arena.entrants.labels import labelled
     from fantan.configs.reading import load_config
 
+    model = ResumedTournamentConfig if running.resume else TournamentConfig
     with redirect_stdout(sys.stderr):  # reading the file loads its bots, whose prints are no results
-        file = TournamentConfig() if config is None else load_config(config, TournamentConfig)
+        file = model() if config is None else load_config(config, model)
     if dealing.deals is None and "deals" in file.model_fields_set:
         dealing.deals = file.deals
     filed = file.model_dump(exclude=_NOT_TERMS, exclude_unset=True)

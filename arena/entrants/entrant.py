@@ -40,6 +40,7 @@ from fantan.agents.outside.classes import load_member, source_files
 from fantan.agents.outside.command import CommandAgent, command_words, find_program
 from fantan.agents.protocol import Agent
 from fantan.agents.styles.agent import StyledAgent
+from fantan.agents.versions import Versions, with_version
 from fantan.arena.entrants.bundles import CannotSeat, PackedFile, is_in_place, pack, unpack
 from fantan.arena.entrants.mentions import Arguments, command_arguments, setting_arguments
 from fantan.support.errors import InputError, quoted
@@ -116,7 +117,7 @@ class Venue:
 
 @dataclass(frozen=True, eq=False)
 class _BuiltIn(Entrant):
-    source: str
+    source: str  # with its version
 
     def _build(self, seed: int, venue: Venue, is_first: bool) -> Agent:
         return load_agent(self.source, seed)
@@ -212,8 +213,8 @@ class _Given(Entrant):
             ) from error
 
 
-def enter(agent: AgentLike, name: str | None = None) -> Entrant:
-    """Check an agent by loading it, and note what it is made of."""
+def enter(agent: AgentLike, name: str | None = None, versions: Versions | None = None) -> Entrant:
+    """Check an agent by loading it, and note what it is made of. `versions` are those of a resumed run."""
     if not isinstance(agent, str | PathLike):
         with staying():
             instance = agent_from(agent, 0)
@@ -221,7 +222,7 @@ def enter(agent: AgentLike, name: str | None = None) -> Entrant:
         given = _Given(name or shown, _kind(instance), None, id(agent), agent, limit=limit_of(instance))
         return replace(given, outputs=_outputs(instance))
     typed = fspath(agent).strip()
-    name = name or typed
+    name, typed = name or typed, with_version(typed, versions)
     if (command := command_in(typed)) is not None:
         return _enter_program(name, command_words(command))
     with staying():

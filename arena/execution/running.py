@@ -53,6 +53,11 @@ class Running:
         if self.resume and self.out is None:
             raise InputError("--resume needs the run's folder: add --out DIR")
 
+    @property
+    def resumed(self) -> Path | None:
+        """The folder of the run to go on with."""
+        return Path(self.out) if self.resume and self.out is not None else None
+
 
 def run(plan: Plan, running: Running, tally: Tally, workers: Workers | None = None) -> Results:
     """Play the plan, on workers that are open already or else on its own."""

@@ -6,12 +6,15 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from fantan.agents.versions import Versions, begun_versions, warn_of_older
 from fantan.arena.entrants.entrant import Entrant
+from fantan.arena.entrants.labels import Entry
 from fantan.arena.execution.changes import Begun, Watch, as_begun
 from fantan.arena.execution.resuming import carried_on, changed_agents, differences
 from fantan.arena.plan import Lineup, Plan
@@ -102,6 +105,17 @@ def check_folder(folder: Path, plan: Plan, resume: bool) -> tuple[list[Begun], l
     if not is_empty(folder):
         raise InputError(f"{folder} is not empty, and holds no match or tournament; name a new folder")
     return [as_begun(entrant) for entrant in plan.entrants], list(plan.lineups)
+
+
+def kept_versions(folder: Path | None, entries: Sequence[Entry]) -> Versions:
+    """What the entries' plain names stood for when the run in this folder began, if there is one."""
+    if folder is None or not (folder / PLAN_FILE).exists():
+        return {}
+    begun = {agent["name"]: agent["fingerprint"] for agent in read_plan(folder)["agents"]}
+    named = [(name or fspath(it).strip(), it) for name, it in entries if isinstance(it, str | PathLike)]
+    versions = begun_versions((agent, begun[name]) for name, agent in named if name in begun)
+    warn_of_older((agent for _, agent in named), versions)
+    return versions
 
 
 def require_same_agent(folder: Path, entrant: Entrant) -> None:

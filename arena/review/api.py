@@ -12,7 +12,7 @@ from typing import Any
 
 from fantan.agents.coverage import require_within
 from fantan.agents.driver import dismiss
-from fantan.agents.loading import AgentLike, is_instance
+from fantan.agents.loading import AgentLike, full_name, is_instance
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
 from fantan.agents.search.judge import Judge, strongest_judge
 from fantan.arena.entrants.entrant import Entrant, Venue, enter
@@ -124,7 +124,8 @@ class _Bench:
     def judging(self, rules: Rules) -> Judging:
         with self._judge(rules) as judge:
             name = self.entrant.name if self.entrant else strongest_judge(rules)
-            return Judging(rules, name, judge.is_exact, judge.worlds, 0)
+            fingerprint = self.entrant.fingerprint if self.entrant else full_name(name)
+            return Judging(rules, name, judge.is_exact, judge.worlds, 0, fingerprint)
 
     def judge_seat(self, record: CheckedRecord, seat: Seat) -> Judged:
         with self._judge(record.rules) as judge:

@@ -60,6 +60,7 @@ class Judging:
     exact: bool
     worlds: int
     games: int
+    fingerprint: str | None = None  # the judge's, since a plain name moves on to new versions
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,8 @@ def experiment(
     with staying():
         entered: Entered = {}
         must_travel = running.workers > 1 or scheduler is not None
-        packs = [(setup, pack_config(setup, entered, must_travel)) for setup in design.setups]
+        versions = store.kept_versions(design.setups) if resume else {}
+        packs = [(setup, pack_config(setup, entered, versions, must_travel)) for setup in design.setups]
         _check_outputs(
             outputs, store, [design.file, *(path for it in entered.values() for path in it.inputs)]
         )

@@ -11,6 +11,7 @@ import cloudpickle
 from fantan.agents.loading import built_in_name, policy_path
 from fantan.agents.outside.classes import load_named
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
+from fantan.agents.versions import Versions
 from fantan.arena.entrants.entrant import Entrant, Venue, enter, enter_code
 from fantan.configs.reading import check_config
 from fantan.support.errors import InputError
@@ -18,8 +19,8 @@ from fantan.support.paths import staying
 from fantan.training.changes import object_fingerprint
 from fantan.training.config import BUILT_IN_NETWORKS, CODE_SETTINGS, TrainConfig, shown
 from fantan.training.experiment.config import Setup, Values
+from fantan.training.versions import AGENT_SETTINGS
 
-AGENT_SETTINGS = ("opponents", "evaluate_against", "init")
 _REFERRING = (*AGENT_SETTINGS, *CODE_SETTINGS)
 
 Entered = dict[tuple[str, str], Entrant]  # by setting and name
@@ -41,7 +42,7 @@ class PackedConfig:
         return check_config(self.values | _replaced(self.values, here) | {"seed": seed}, TrainConfig)
 
 
-def pack_config(setup: Setup, entered: Entered, must_travel: bool) -> PackedConfig:
+def pack_config(setup: Setup, entered: Entered, versions: Versions, must_travel: bool) -> PackedConfig:
     """Load all that a method names, or raise with the line at fault. `entered` is shared by the methods."""
     objects = []
 
@@ -51,7 +52,7 @@ def pack_config(setup: Setup, entered: Entered, must_travel: bool) -> PackedConf
                 objects.append(setting)
                 return _copier(given, must_travel)
             if (setting, given) not in entered:
-                entered[setting, given] = _enter(setting, given)
+                entered[setting, given] = _enter(setting, given, versions)
         return entered[setting, given]
 
     def fingerprint(setting: str, given: Any) -> str | None:
@@ -66,14 +67,14 @@ def pack_config(setup: Setup, entered: Entered, must_travel: bool) -> PackedConf
     return PackedConfig(values, identity, tuple(objects))
 
 
-def _enter(setting: str, name: str) -> Entrant:
+def _enter(setting: str, name: str, versions: Versions) -> Entrant:
     if setting in CODE_SETTINGS:
         with staying():
             load_named(name, setting)
         return enter_code(name)
     if setting == "init" and not built_in_name(name) and policy_path(name):
         return enter_code(name)  # its weights are enough, though it could not play without its class
-    return enter(name)
+    return enter(name, versions=versions)
 
 
 def _copier(given: object, must_travel: bool) -> Callable[[], object]:

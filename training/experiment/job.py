@@ -20,9 +20,10 @@ from fantan.support.paths import staying
 from fantan.support.version import VERSION
 from fantan.training.checkpoint import CHECKPOINT_FILE, read_checkpoint
 from fantan.training.config import TrainConfig
-from fantan.training.experiment.carrying import AGENT_SETTINGS, PackedConfig
+from fantan.training.experiment.carrying import PackedConfig
 from fantan.training.experiment.config import Game
 from fantan.training.experiment.measures import NASH_CONV, judge, judge_exactly
+from fantan.training.versions import AGENT_SETTINGS
 
 RESULT_FORMAT = 1
 
@@ -113,8 +114,7 @@ def _can_resume(config: TrainConfig, folder: Path) -> bool:
     """False also if the run knew its agents by other paths, which the trainer would take for a change."""
     if not (folder / CHECKPOINT_FILE).exists():
         return False
-    before, now = read_checkpoint(folder).config.identity(), config.identity()
-    return all(before.get(setting) == now.get(setting) for setting in AGENT_SETTINGS)
+    return read_checkpoint(folder).same_agents(config) == set(AGENT_SETTINGS)
 
 
 def _trained_agent(policy: Path, config: TrainConfig) -> PolicyAgent:

@@ -4,12 +4,13 @@ import hashlib
 import json
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from fantan.agents.versions import Versions, begun_versions, warn_of_older
 from fantan.arena.execution.changes import MOVE_THE_LOG
 from fantan.configs.reading import check_config
 from fantan.support.errors import InputError, quoted
@@ -17,7 +18,9 @@ from fantan.support.files import is_empty, write_atomically, write_or_warn
 from fantan.support.outputs import EXPERIMENT_PLAN
 from fantan.support.parsing import check_format
 from fantan.training.config import BUDGETS, TrainConfig
+from fantan.training.experiment.config import Setup
 from fantan.training.experiment.job import RESULT_FORMAT, Failure, Finished, RunResult
+from fantan.training.versions import AGENT_SETTINGS
 
 PLAN_FORMAT = 1
 RUNS_FOLDER = "runs"
@@ -49,6 +52,27 @@ class Store:
 
     def run_folder(self, game: str, method: str, seed: int | str) -> Path:
         return self.folder / run_path(game, method, seed)
+
+    def kept_versions(self, setups: Sequence[Setup]) -> Versions:
+        """What the plain names stood for when the experiment began. Added methods and games get the same."""
+        if not (self.folder / EXPERIMENT_PLAN).exists():
+            return {}
+        plan = self._plan()
+        known = {name: it for methods in plan.games.values() for name, it in methods.items()}
+        places = [(setups[0].config.yardstick, plan.field)]
+        places += [
+            place
+            for setup in sorted(setups, key=lambda setup: setup.method not in known)
+            for setting in AGENT_SETTINGS
+            for method, identity in known.items()
+            if method == setup.method or (setup.method not in known and setting not in setup.origin.own_keys)
+            for place in zip(
+                _listed(getattr(setup.config, setting)), _listed(identity.get(setting)), strict=False
+            )
+        ]
+        versions = begun_versions(places)
+        warn_of_older((agent for agent, _ in places), versions)
+        return versions
 
     def check(self, asked: StoredPlan, resume: bool) -> None:
         """Raise unless this plan may be run here. Changes nothing."""
@@ -132,6 +156,10 @@ class Store:
         stem = self.run_folder(game, method, "")
         name = re.compile(f"{re.escape(stem.name)}[0-9]+{re.escape(suffix)}")
         return [path for path in stem.parent.glob(f"{stem.name}*") if name.fullmatch(path.name)]
+
+
+def _listed(setting: Any) -> list[Any]:
+    return setting if isinstance(setting, list) else [] if setting is None else [setting]
 
 
 def _change(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> str | None:

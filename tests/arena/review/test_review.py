@@ -72,6 +72,7 @@ def test_the_json_of_format_1_keeps_its_keys_and_figures(duel, tmp_path):
     written = json_of(tmp_path, "review", duel[0])
     assert written == duel[2].to_dict()
     assert holds(written, json.loads((FIXTURES / "review-1.json").read_text()))
+    assert [judge["fingerprint"] for judge in written["judges"]] == ["perfect-v1"]
 
 
 def test_each_split_adds_up_and_moves_count_within_their_round():
