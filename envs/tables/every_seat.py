@@ -19,6 +19,7 @@ from fantan.engine.compile.simd import put_actions
 from fantan.engine.encoding.layout import OBSERVATION, OBSERVATION_V1
 from fantan.engine.encoding.observation import encode_parts
 from fantan.engine.encoding.packed import PACKED, encode_packed
+from fantan.engine.hot_words import fetch_state, fetch_state_for_v1
 from fantan.engine.moves import play_to_choice
 from fantan.engine.rng import Key, below, derive
 from fantan.engine.rounds import start_game
@@ -32,13 +33,8 @@ from fantan.support.arrays import Bytes, Floats32, Integers
 
 STEPPED, NO_TURN = -1, -2  # what `step_tables` returns when no action is illegal
 _AHEAD = 3  # how many tables ahead to prefetch
-_LAG = (
-    2  # how many tables behind the moves to observe: a vector cannot be loaded from words still being stored
-)
+_LAG = 2  # tables between moving and observing: a vector cannot be loaded from words still being stored
 _V0_SIZE, _PACKED_V0_SIZE = OBSERVATION.size, PACKED.size
-# The log is only written to, so no step waits for it. The layout v1 reads a state's first words too.
-_fetch_state = prefetcher((8 * s.BUSY, 8 * s.WINNERS), (8 * s.HAND, 8 * s.LOG))
-_fetch_state_for_v1 = prefetcher((0, 8 * s.STOCK), (8 * s.NO_LEAD, 8 * s.BUSY))
 _fetch_observation = prefetcher((0, _V0_SIZE))
 _fetch_rest_of_v1 = prefetcher((_V0_SIZE, OBSERVATION_V1.size))
 
@@ -124,9 +120,9 @@ def step_tables(
 @inlined
 def _move(state: State, action: Action, always_asked: int, is_v1: bool) -> None:
     """Play up to the next turn or the round's end, and fetch what later tables will need."""
-    _fetch_state(state, 8 * _AHEAD * len(state))
+    fetch_state(state, 8 * _AHEAD * len(state))
     if seldom(is_v1):
-        _fetch_state_for_v1(state, 8 * _AHEAD * len(state))
+        fetch_state_for_v1(state, 8 * _AHEAD * len(state))
     play_to_choice(state, action, always_asked)
     if seldom(state[s.MOVER] == s.NOBODY):
         _fetch_for_deal(state)

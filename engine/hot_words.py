@@ -1,0 +1,8 @@
+"""Prefetching the words of a state that a step reads. The log is only written to, so no step waits for it."""
+
+from fantan.engine import state as s
+from fantan.engine.compile.prefetch import prefetcher
+
+fetch_state = prefetcher((8 * s.BUSY, 8 * s.WINNERS), (8 * s.HAND, 8 * s.LOG))
+# The further words that the layout v1 shows.
+fetch_state_for_v1 = prefetcher((0, 8 * s.STOCK), (8 * s.NO_LEAD, 8 * s.BUSY))
