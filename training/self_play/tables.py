@@ -77,6 +77,10 @@ def make_self_play(
     return SelfPlayTables(config, truth(observation, "observation"), truth(history, "history"))
 
 
+def _plain_rows(shape: tuple[int, int]) -> Bytes:
+    return np.empty(shape, np.int8)
+
+
 class SelfPlayTables:
     """Each step is one real choice by a learning seat; forced moves and rivals' moves are played between.
 
@@ -111,7 +115,7 @@ class SelfPlayTables:
         plays_to_win = {(it.kind.reward or config.reward) == "win" for it in seating}
         self.sees_scores = sees_scores or plays_to_win == {True}  # at every table
         self.has_both_goals = len(plays_to_win) == 2 and not sees_scores
-        self.new_rows: Callable[[tuple[int, int]], Bytes] = lambda shape: np.empty(shape, np.int8)
+        self.new_rows: Callable[[tuple[int, int]], Bytes] = _plain_rows
         self.progress = 0.0
         self._shaping = shaping
         self._threads = threads

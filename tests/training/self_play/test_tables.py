@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 import torch
@@ -159,3 +161,8 @@ def test_only_the_tables_that_play_to_win_show_the_totals_and_pay_for_a_win(layo
     assert not shown[:8].any() and shown[8:].all()
     assert (ends[:8] >= 5).all() and (ends[8:] == 1).all()
     assert paid == pytest.approx([0] * 8 + [5**0.5 / 0.5] * 8)
+
+
+def test_a_pickled_copy_goes_on_alike():
+    tables = fantan.make_self_play("grand", tables=4, opponents="style:name=careless")
+    assert rows_of(pickle.loads(pickle.dumps(tables)), 5) == rows_of(tables, 5)
