@@ -151,9 +151,11 @@ class SelfPlayTables:
                 self._loaded += [] if is_instance(given) else [agent]
                 for rules in self._rules:
                     require_cover(agent, rules, shown(given))
-                if type(agent) is StyledAgent:  # the kernel plays it, with no call for each turn and game
+                driver = driver_for(agent, forgetful=True, blamed=True)
+                # The kernel plays a style, with no call for each turn and game.
+                if type(agent) is StyledAgent and driver.is_built_in:
                     styles[self.rival_at[:, 1] == len(self.rivals)] = agent.number
-                self.rivals.append(driver_for(agent, forgetful=True, blamed=True))
+                self.rivals.append(driver)
         except BaseException:
             self.close()
             raise

@@ -166,3 +166,10 @@ def test_only_the_tables_that_play_to_win_show_the_totals_and_pay_for_a_win(layo
 def test_a_pickled_copy_goes_on_alike():
     tables = fantan.make_self_play("grand", tables=4, opponents="style:name=careless")
     assert rows_of(pickle.loads(pickle.dumps(tables)), 5) == rows_of(tables, 5)
+
+
+def test_a_style_whose_act_was_replaced_is_asked():
+    rival, asked = StyledAgent(name="sharp"), []
+    rival.act = lambda view: asked.append(view) or view.legal_actions[0]
+    rows_of(SelfPlayTables(tiny(opponents=[rival])), 3)
+    assert len(asked) > 16
