@@ -26,6 +26,8 @@ from fantan.training.self_play.advantages import Payout, seat_advantages
 from fantan.training.self_play.seen import Seen
 from fantan.training.self_play.tables import SelfPlayTables
 
+_ROWS_IN_CACHE = 512  # with more at once, a processor waits for its memory
+
 
 class SelfPlayPPO(MaskablePPO):
     """Stable-Baselines3 gathers the rollout, and then calls `train`."""
@@ -102,7 +104,9 @@ class _ModelPolicy(MaskableActorCriticPolicy):
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         seen = Seen(obs, self._layout)
-        logits, values = self.model.logits_and_values(seen)
+        pieces = obs.split(_ROWS_IN_CACHE) if obs.is_cpu else [obs]
+        outputs = [self.model.logits_and_values(Seen(rows, self._layout)) for rows in pieces]
+        logits, values = map(torch.cat, zip(*outputs, strict=True))
         log_probs = masked_log_probs(self._past.overrule(logits, seen) if self._past else logits, seen.mask)
         slots = draw_slots(log_probs)
         return slots, values, at_slots(log_probs, slots)
