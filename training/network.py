@@ -11,8 +11,9 @@ from fantan.agents.neural.features.planes import ONE
 from fantan.agents.neural.features.sets import feature_sizes
 from fantan.agents.neural.layouts import layout_named, short_name
 from fantan.agents.neural.own_network import layout_being_built
+from fantan.agents.neural.specialists import FAMILIES, family_of
 from fantan.engine.cards import ACTIONS
-from fantan.engine.encoding.layout import OBSERVATION, Layout
+from fantan.engine.encoding.layout import OBSERVATION, OBSERVATION_V1, Layout
 from fantan.support.errors import InputError
 from fantan.training.self_play.kernels import HIDDEN_FEATURES
 
@@ -104,6 +105,23 @@ class SuitActor(nn.Module):
 
     def _slots(self, suits: Tensor, table: Tensor) -> Tensor:
         return torch.cat([self.cards(suits).transpose(0, 1).flatten(1), self.passing(table)], dim=1).float()
+
+
+class SpecialistActors(nn.ModuleDict):
+    """A `SuitActor` for each family of rounds."""
+
+    def __init__(self, width: int, blocks: int) -> None:
+        super().__init__({family: SuitActor(width, blocks, OBSERVATION_V1) for family in FAMILIES})
+
+    def forward(self, features: Tensor, observation: Tensor) -> Tensor:
+        if observation.shape[1] != OBSERVATION_V1.size:
+            raise InputError('these specialists read the observation v1; give the run layout = "v1"')
+        families = torch.as_tensor(family_of(observation.cpu().numpy()), device=features.device)
+        logits = torch.empty(len(features), ACTIONS, device=features.device)
+        for family, actor in enumerate(self.values()):
+            if (rows := families == family).any():
+                logits[rows] = actor(features[rows])
+        return logits
 
 
 class SuitCritic(nn.Module):

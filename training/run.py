@@ -36,8 +36,7 @@ from fantan.training.checkpoint import (
 from fantan.training.config import TrainConfig, as_training_config, shown, warn_of_idle_settings
 from fantan.training.evaluation import check_measure, evaluate, merit
 from fantan.training.logs import write_log
-from fantan.training.start import check_kind, fitted_to
-from fantan.training.stored import stored_network
+from fantan.training.start import check_kind, fitted_to, starting_network
 from fantan.training.team import WorkerLost, joined, led_team, torchrun_place
 from fantan.training.trainer import DamagedCheckpoint, Job, Trainer, follow, set_up
 from fantan.training.versions import named_agents, with_versions
@@ -108,7 +107,7 @@ def _require_unused(folder: Path, as_typed: Path) -> None:
 
 
 def _checked_job(config: TrainConfig, stored: Checkpoint | None, folder: Path) -> Job:
-    start = stored.start if stored else None if config.init is None else stored_network(config.init)
+    start = stored.start if stored else starting_network(config)
     if start and not stored:  # a checkpoint's config has every setting, given or not
         check_kind(config, start)
     if start and config.init is not None:

@@ -6,10 +6,24 @@ from fantan.agents.coverage import limit_of_reading, require_within
 from fantan.agents.neural.layouts import as_setting, short_name
 from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork
 from fantan.agents.neural.own_network import OwnNetwork
+from fantan.agents.neural.specialists import FAMILIES, Specialists, families_in
 from fantan.support.errors import InputError, quoted
 from fantan.training.changes import loaded
 from fantan.training.config import BUILT_IN_NETWORKS, TrainConfig, shown
-from fantan.training.stored import ACTORS, new_module, size_of, to_module
+from fantan.training.network import SpecialistActors
+from fantan.training.stored import ACTORS, new_module, size_of, stored_network, to_module
+
+
+def starting_network(config: TrainConfig) -> Network | None:
+    """That of `init`. If it has specialists and one will do, it is that one, which learns faster alone."""
+    start = None if config.init is None else stored_network(config.init)
+    if isinstance(start, Specialists) and len(families := _families(config)) == 1:
+        return start.members[FAMILIES.index(families.pop())]
+    return start
+
+
+def _families(config: TrainConfig) -> set[str]:
+    return families_in(rules for rules, _ in config.weighted_rules())
 
 
 def fitted_to(config: TrainConfig, start: Network) -> TrainConfig:
@@ -32,7 +46,7 @@ def check_kind(config: TrainConfig, start: Network) -> None:
     if isinstance(start, FlatNetwork):
         kind, wrong = "the plain layers of an MlpPolicy", ["width", "blocks"]
         wrong += ["network"] * (config.network in BUILT_IN_NETWORKS)
-    elif isinstance(start, SuitNetwork):
+    elif isinstance(start, SuitNetwork | Specialists):
         kind, wrong = "network = 'suits'", ["network"] * (config.network == "flat")
     else:
         return
@@ -54,6 +68,10 @@ def first_actor(config: TrainConfig, start: Network | None) -> nn.Module:
     if start is None:
         return new_module(source, {"width": config.width, "blocks": config.blocks}, config.observation_layout)
     try:
-        return to_module(start, None if config.network == "suits" else source)
+        actor = to_module(start, None if config.network == "suits" else source)
     except InputError as error:
         raise InputError(f"cannot start from {quoted(shown(config.init), 200)}: {error}") from error
+    if isinstance(actor, SpecialistActors):
+        for idle in set(FAMILIES) - _families(config):
+            actor[idle].requires_grad_(False)  # or else weight decay would wear it away
+    return actor

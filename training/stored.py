@@ -21,6 +21,7 @@ from fantan.agents.neural.mixture import Mixture
 from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork, SuitNetworkV2
 from fantan.agents.neural.own_network import GraphNetwork, ModuleNetwork, OwnNetwork, build_module
 from fantan.agents.neural.policy import PolicyAgent, read_policy
+from fantan.agents.neural.specialists import Specialists
 from fantan.agents.outside.classes import load_named
 from fantan.engine.cards import ACTIONS
 from fantan.engine.encoding.layout import OBSERVATION, Layout
@@ -28,7 +29,7 @@ from fantan.support.arrays import Bytes
 from fantan.support.errors import InputError, quoted
 from fantan.training.changes import blamed
 from fantan.training.config import shown
-from fantan.training.network import FlatActor, MlpActor, SuitActor
+from fantan.training.network import FlatActor, MlpActor, SpecialistActors, SuitActor
 from fantan.training.self_play.seen import Seen
 from fantan.training.self_play.tables import SelfPlayTables
 from fantan.training.tracing import as_stored, trace
@@ -85,6 +86,8 @@ def to_stored(
         scaled = {name: weights[name] / ONE for name in _IN_EIGHTHS}
         kind = SuitNetwork if layout is OBSERVATION else SuitNetworkV2
         return kind(weights | scaled, _goal_settings(tables))
+    if type(module) is SpecialistActors:
+        return Specialists.of({family: to_stored(actor, tables) for family, actor in module.items()})
     if type(module) is MlpActor:
         return FlatNetwork(weights, {"activation": module.activation, **as_setting(layout)})
     frozen = frozen_copy(module).cpu()
@@ -173,6 +176,8 @@ def stored_network(policy: AgentLike) -> Network:
 
 def size_of(network: Network) -> dict[str, int]:
     """The `width` and `blocks` that it was built with, as far as it has them."""
+    if isinstance(network, Specialists):
+        return size_of(network.members[0])
     if isinstance(network, SuitNetwork):
         blocks = sum(name.endswith(".gather.weight") for name in network.weights)
         return {"width": len(network.weights["suit_in.weight"]), "blocks": blocks}
@@ -188,6 +193,11 @@ def torch_network(policy: AgentLike, network: Any = None) -> nn.Module:
 
 def to_module(stored: Network, source: Any = None) -> nn.Module:
     """A module with the stored weights. One from `source` may have further layers, which start afresh."""
+    if isinstance(stored, Specialists) and source:
+        raise InputError(
+            "it has a network for each family of rounds, so a class of your own can take its weights only "
+            "in a run whose rounds are all Femkamp's trick rounds, all contracts of tricks, or all of rows"
+        )
     weights = module_weights(stored)
     module = new_module(source or _own_class(stored), size_of(stored), stored.layout)
     places = module.state_dict()
@@ -205,8 +215,8 @@ def to_module(stored: Network, source: Any = None) -> nn.Module:
 
 def module_weights(stored: Network) -> dict[str, Tensor]:
     weights = {name: torch.tensor(array) for name, array in stored.weights.items() if " " not in name}
-    if isinstance(stored, SuitNetwork):
-        weights |= {name: weights[name] * ONE for name in _IN_EIGHTHS}
+    if isinstance(stored, SuitNetwork | Specialists):
+        weights |= {name: tensor * ONE for name, tensor in weights.items() if name.endswith(_IN_EIGHTHS)}
     return weights
 
 
@@ -215,6 +225,8 @@ def _own_class(stored: Network) -> Any:
         layers = sum(name.endswith(".weight") for name in stored.weights) - 1
         sizes = [stored.layout.size, *(len(stored.weights[f"hidden.{at}.weight"]) for at in range(layers))]
         return MlpActor(sizes, stored.settings["activation"])
+    if isinstance(stored, Specialists):
+        return SpecialistActors(**size_of(stored))
     name = stored.name if isinstance(stored, OwnNetwork) else "suits"
     if name not in ACTORS:
         raise InputError(f"that policy has a network of its own, {name}; name its class too, with --network")

@@ -11,6 +11,7 @@ import numpy as np
 
 from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork, SuitNetworkV2, prefixed, under
 from fantan.agents.neural.own_network import GraphNetwork, ModuleNetwork
+from fantan.agents.neural.specialists import Specialists
 from fantan.engine import state as s
 from fantan.engine.beliefs.sampling import sample_worlds
 from fantan.engine.compile.bits import count
@@ -24,7 +25,7 @@ from fantan.support.errors import InputError
 
 MEMBER_KINDS: dict[str, type[Network]] = {
     network.kind: network
-    for network in (SuitNetwork, SuitNetworkV2, FlatNetwork, GraphNetwork, ModuleNetwork)
+    for network in (SuitNetwork, SuitNetworkV2, FlatNetwork, GraphNetwork, ModuleNetwork, Specialists)
 }
 MOST_MEMBERS = 101
 _CHUNK = 256

@@ -13,7 +13,6 @@ from fantan.agents.neural.inputs import checked_history, checked_observations
 from fantan.agents.neural.layouts import rows_in
 from fantan.agents.neural.mixture import MEMBER_KINDS, Mixture
 from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork
-from fantan.agents.neural.specialists import Specialists
 from fantan.agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from fantan.agents.protocol import Actions, Keys, Sight, StatedAgent, certain_policies, drawn_actions, stock
 from fantan.engine.encoding.layout import LAYOUTS
@@ -27,7 +26,7 @@ from fantan.support.version import VERSION
 
 POLICY_FORMAT = 2
 GOALS = ("margin", "win")
-NETWORKS: dict[str, type[Network]] = MEMBER_KINDS | {Mixture.kind: Mixture, Specialists.kind: Specialists}
+NETWORKS: dict[str, type[Network]] = MEMBER_KINDS | {Mixture.kind: Mixture}
 
 
 class PolicyFile(NamedTuple):

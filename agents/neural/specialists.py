@@ -1,12 +1,14 @@
 """A suit network for each family of rounds. Only one of them runs for a move."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from fantan.agents.neural.network import Network, SuitNetworkV2, prefixed, under
 from fantan.engine.encoding.layout import OBSERVATION_V1
+from fantan.engine.game import new_game
 from fantan.engine.options import TRICK_ROUNDS
+from fantan.engine.rules import Rules, single_rounds
 from fantan.support.arrays import Bytes, Floats32, Integers
 
 FAMILIES = ("femkamp", "contracts", "rows")
@@ -44,3 +46,10 @@ def family_of(observations: Bytes) -> Integers:
     rounds, kinds, costs = (observations[:, OBSERVATION_V1[part]] for part in ("round", "kind", "penalty"))
     is_contract = ~rounds[:, : len(TRICK_ROUNDS)].any(axis=1) | (costs.min(axis=1) < 0)
     return np.where(kinds[:, 0], is_contract, FAMILIES.index("rows"))
+
+
+def families_in(games: Iterable[Rules]) -> set[str]:
+    """Those to which the rounds of these games belong."""
+    rounds = {round for rules in games for round in single_rounds(rules)}
+    seen = [new_game(**round, seed=0).view(0).observation(layout="v1") for round in rounds]
+    return {FAMILIES[family] for family in family_of(np.array(seen))}

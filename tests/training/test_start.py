@@ -2,11 +2,13 @@
 
 import shutil
 
+import numpy as np
 import pytest
+import torch
 
 import fantan
-from fantan.agents.loading import BUILT_IN
-from fantan.agents.neural.policy import PolicyAgent
+from fantan.agents.neural.policy import PolicyAgent, load_network
+from fantan.agents.neural.specialists import family_of
 from fantan.agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from fantan.training.checkpoint import read_checkpoint
 from fantan.training.network import FlatActor
@@ -14,9 +16,15 @@ from tests.common import FIXTURES
 from tests.training.common import same_weights, tiny, weights_of
 
 MLP = FIXTURES / "policy-1-mlp.safetensors"
-POLICIES = [name for name in BUILT_IN if name.startswith("champion-")]
+SPECIALISTS = FIXTURES / "policy-2-specialists.safetensors"
+KINGS = {"game": "tricks", "card_points": {"K": 4}}
+POLICIES = ["champion-v1"]
 POLICIES += [FIXTURES / f"policy-1-{kind}.safetensors" for kind in ("suits", "mlp")]
 POLICIES += [FIXTURES / "policy-2-graph.safetensors"]
+
+
+class OwnActor(fantan.SuitActor):
+    pass
 
 
 @pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: getattr(policy, "stem", policy))
@@ -70,6 +78,7 @@ def test_a_run_resumes_after_its_init_is_gone(tmp_path):
         ),
         ({"init": MLP}, "plain layers of an MlpPolicy, not width = 16"),
         ({"init": MLP, "width": None, "network": "suits"}, "MlpPolicy, not network = 'suits'"),
+        ({"init": SPECIALISTS, "width": None, "game": "femkamp", "network": OwnActor}, "for each family"),
         ({"init": "heuristic"}, "is no policy"),
         ({"init": "runs/nowhere"}, "there is no policy file"),
         ({"init": FIXTURES / "policy-2-module.safetensors", "width": None}, "name its class too"),
@@ -79,3 +88,47 @@ def test_an_init_that_does_not_fit_is_refused(tmp_path, changes, message):
     with pytest.raises(fantan.InputError, match=message):
         fantan.train(tiny(**changes), tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(("game", "family"), [("no_queens", 0), ("hearts", 1), ("ristiseiska", 2)])
+def test_of_specialists_the_one_that_fits_is_taken(tmp_path, game, family):
+    seen = []
+    config = tiny(init=SPECIALISTS, width=None, game=game, steps=512)
+    config.callback = lambda update: seen.append(update.agent().network.weights)
+    fantan.train(config, tmp_path)
+    assert same_weights(seen[0], load_network(SPECIALISTS)[0].members[family].weights)
+
+
+@pytest.mark.parametrize("changes", [{"past_seats": 0.3}, {"algorithm": "psro", "generations": 2}], ids=str)
+def test_each_specialist_learns_its_own_rounds(tmp_path, changes):
+    rules = {"order": ["no_queens", "fan_tan"]}
+    config = tiny(init=SPECIALISTS, width=None, game="femkamp", rules=rules, **changes)
+    fantan.train(config, tmp_path)
+    trained = load_network(tmp_path / "last.safetensors")[0]
+    after = (trained.members[-1] if "algorithm" in changes else trained).members
+    before = load_network(SPECIALISTS)[0].members
+    assert [same_weights(a.weights, b.weights) for a, b in zip(after, before, strict=True)] == [
+        False,
+        True,
+        False,
+    ]
+
+
+def test_specialists_in_torch_give_the_stored_logits():
+    rules = {"order": ["no_queens", "kings", "fan_tan"], "contracts": {"kings": KINGS}}
+    tables = fantan.make_self_play("femkamp", tables=8, observation=True, **rules)
+    seen, module, stored = tables.reset(), fantan.torch_network(SPECIALISTS), load_network(SPECIALISTS)[0]
+    families = set()
+    for _ in range(100):
+        by_slot = module(torch.tensor(seen.features), torch.tensor(seen.observation)).detach().numpy()
+        by_card = np.take_along_axis(stored.state_logits(tables.states), seen.cards, axis=1)
+        assert by_slot[seen.mask == 1] == pytest.approx(by_card[seen.mask == 1], abs=1e-3)
+        families |= set(family_of(seen.observation))
+        seen = tables.step(seen.mask.argmax(axis=1))[0]
+    assert families == {0, 1, 2}
+
+
+def test_specialists_say_which_layout_a_loss_needs(tmp_path):
+    module = fantan.torch_network(SPECIALISTS)
+    with pytest.raises(fantan.InputError, match='give the run layout = "v1"'):
+        fantan.train(tiny(loss=lambda batch: batch.log_probs_of(module).mean()), tmp_path)

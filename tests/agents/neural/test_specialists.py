@@ -47,3 +47,14 @@ def test_a_missing_or_further_specialist_is_refused(members):
         whole.with_weights({name: array for name, array in whole.weights.items() if "rows" not in name})
     with pytest.raises(InputError, match="belong to no layer"):
         whole.with_weights(whole.weights | {"poker.suit_in.weight": np.zeros((2, 2), np.float32)})
+
+
+@pytest.mark.parametrize(
+    ("game", "goal", "margin"),
+    [("no_queens", "margin", -6.6667), ("hearts", "margin", -6.1333), ("hearts", "win", -7.1333)],
+)
+def test_stored_specialists_play_as_they_did(game, goal, margin):
+    stored = f"{FIXTURES / 'policy-2-specialists.safetensors'}:goal={goal}"
+    assert fantan.match(stored, "heuristic-v1", game, deals=5, seed=1).margin == pytest.approx(
+        margin, abs=1e-4
+    )
