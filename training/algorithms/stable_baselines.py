@@ -104,7 +104,7 @@ class _ModelPolicy(MaskableActorCriticPolicy):
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         seen = Seen(obs, self._layout)
-        pieces = obs.split(_ROWS_IN_CACHE) if obs.is_cpu else [obs]
+        pieces = torch.split(obs, _ROWS_IN_CACHE) if obs.is_cpu else [obs]
         outputs = [self.model.logits_and_values(Seen(rows, self._layout)) for rows in pieces]
         logits, values = map(torch.cat, zip(*outputs, strict=True))
         log_probs = masked_log_probs(self._past.overrule(logits, seen) if self._past else logits, seen.mask)
