@@ -1,50 +1,22 @@
 """Configs: a TOML file or a preset, checked against a model, with errors that name the line."""
 
-import math
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from types import UnionType
-from typing import Annotated, Any, Literal, Self, TypeVar, Union, get_args, get_origin
+from typing import Any, Self
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    ValidationError,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
+from fantan.configs.checking import CONFIG_FORMAT, M, allowed_types, tidy_table, validated
 from fantan.configs.presets import PRESETS, preset_files
 from fantan.configs.toml_text import TomlFile
 from fantan.configs.values import highest, read_scalar
-from fantan.engine.options import ALIASES, OPTIONS, SPECS, player_count, read_options
+from fantan.engine.options import ALIASES, SPECS, player_count, read_options
 from fantan.engine.rules import Rules, every_option, warn_of_idle_options
 from fantan.support.errors import InputError, Misfit, quoted, under
-from fantan.support.parsing import check_format, choose, fold, truth, with_known_keys
+from fantan.support.parsing import check_format, choose, fold
 from fantan.support.text import FilePath, place
-
-CONFIG_FORMAT = 1
-
-M = TypeVar("M", bound=BaseModel)
-
-# What a value must do, by the type of pydantic's error. The braces are filled from the error's `ctx`.
-_DEMANDS = {
-    **dict.fromkeys(("int_type", "int_parsing", "int_parsing_size", "int_from_float"), "be a whole number"),
-    **dict.fromkeys(("float_type", "float_parsing"), "be a number"),
-    **dict.fromkeys(("string_type", "string_unicode"), "be text"),
-    **dict.fromkeys(("dict_type", "model_type"), "be a table"),
-    "list_type": "be a list",
-    "finite_number": "be a finite number",
-    "greater_than": "be greater than {gt}",
-    "greater_than_equal": "be greater than or equal to {ge}",
-    "less_than": "be less than {lt}",
-    "less_than_equal": "be less than or equal to {le}",
-    "too_long": "have at most {max_length} items",
-}
 
 
 class GameConfig(BaseModel):
@@ -64,7 +36,7 @@ class GameConfig(BaseModel):
         if info.context is not None or info.field_name is None:
             return value
         field = cls.model_fields[info.field_name]
-        return read_scalar(value, _kinds(field.annotation), info.field_name, highest(field))
+        return read_scalar(value, allowed_types(field.annotation), info.field_name, highest(field))
 
     @model_validator(mode="after")
     def _settle_rules(self, info: ValidationInfo) -> Self:
@@ -103,7 +75,7 @@ def load_config(source: FilePath, model: type[M], presets: str | None = None) ->
     try:
         if not file.values:
             raise Misfit("this file holds no settings")
-        values = _tidy_table(file.values, model)
+        values = tidy_table(file.values, model)
         if model is RulesFile and "game" not in values:
             raise Misfit('a rules file must name its game, as in game = "sjuan"')
         if model is RulesFile and _names_a_file(values["game"]):
@@ -111,7 +83,7 @@ def load_config(source: FilePath, model: type[M], presets: str | None = None) ->
         _anchor_rules_files(values, Path(file.path).parent)
         # Whether a rules file's options have an effect is known only once the players are.
         is_final = model is not RulesFile and is_users_file(file.path)
-        return _validate(values, model, warn_as=place(file.path) if is_final else None)
+        return validated(values, model, warn_as=place(file.path) if is_final else None)
     except Misfit as error:
         raise InputError(f"{file.place_of(error.keys)}: {error}") from None
 
@@ -122,7 +94,7 @@ def open_config(source: FilePath, presets: str | None = None) -> TomlFile:
 
 def tidy_config(values: Mapping[str, Any], model: type[BaseModel], folder: Path | None) -> dict[str, Any]:
     """Part of a config from a file in `folder`, ready to be joined with others for `check_config`."""
-    tidied = _tidy_table(values, model)
+    tidied = tidy_table(values, model)
     if folder:
         _anchor_rules_files(tidied, folder)
     return tidied
@@ -172,13 +144,13 @@ def check_config(values: Mapping[str, Any], model: type[M], warn_as: str | None 
 
     They may be stored ones, so a rule option with no effect gets a warning only if `warn_as` says where.
     """
-    return _validate(_tidy_table(values, model), model, warn_as)
+    return validated(tidy_table(values, model), model, warn_as)
 
 
 def game_keywords(name: FilePath) -> dict[str, Any]:
     """The keywords of `Rules` that a game's name, a rules preset or the path of a rules file stands for."""
     if not _names_a_file(name):
-        name = choose(name, [*SPECS, *preset_files("rules")], "game", ALIASES)
+        name = _game_or_preset(name)
         if name in SPECS:
             return {"game": name}
     config = load_config(name, RulesFile, "rules")
@@ -193,6 +165,15 @@ def laid_over(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
         both_tables = isinstance(value, Mapping) and isinstance(merged.get(name), Mapping)
         merged[name] = laid_over(merged[name], value) if both_tables else value
     return merged
+
+
+def _game_or_preset(name: FilePath) -> str:
+    try:
+        return choose(name, [*SPECS, *preset_files("rules")], "game", ALIASES)
+    except InputError:
+        if os.path.isfile(file := f"{name}.toml"):  # noqa: PTH113 - it never raises
+            raise InputError(f"unknown game {quoted(name)}; did you mean the file {quoted(file)}?") from None
+        raise
 
 
 def _names_a_file(name: object) -> bool:
@@ -217,86 +198,3 @@ def _locate(source: FilePath, presets: str | None) -> Path:
     if fold(text) not in map(fold, files) and os.path.isfile(text):  # noqa: PTH113 - it never raises
         return Path(text)
     return files[choose(text, files, "preset")]
-
-
-def _tidy_table(values: Mapping[str, Any], model: type[BaseModel]) -> dict[str, Any]:
-    """The values under the model's own spellings of their keys and choices."""
-    for key, value in values.items():  # first, since a newer format may have keys that are unknown here
-        if fold(str(key)) == "format" and issubclass(model, GameConfig):
-            with under(key):
-                check_format(value, CONFIG_FORMAT, "config")
-    fields = {field.alias or name: field for name, field in model.model_fields.items()}
-    tidied: dict[str, Any] = {}
-    for key, value in values.items():
-        with under(key):
-            if "rules" in fields and fold(str(key)) in set(OPTIONS) - set(fields):
-                raise InputError(f"{quoted(key)} is a rule option; put it under [rules]")
-            (name,) = with_known_keys({**tidied, key: value}, fields, "key").keys() - tidied
-            tidied[name] = _tidy_value(value, fields[name].annotation, name, highest(fields[name]))
-    if isinstance(tidied.get("rules"), Mapping):
-        for key in tidied["rules"]:
-            if fold(str(key)) in set(fields) - set(OPTIONS):
-                raise Misfit(f"{quoted(key)} is no rule option; put it above [rules]", ("rules", key))
-    return tidied
-
-
-def _kinds(annotation: Any) -> tuple[Any, ...]:
-    """The types that an annotation allows, other than None."""
-    if get_origin(annotation) is Annotated:
-        return _kinds(get_args(annotation)[0])
-    if get_origin(annotation) in (Union, UnionType):
-        return tuple(kind for member in get_args(annotation) for kind in _kinds(member))
-    return () if annotation is type(None) else (annotation,)
-
-
-def _tidy_value(value: Any, annotation: Any, name: str, high: float = math.inf) -> Any:
-    kinds = _kinds(annotation)
-    if value is None:
-        return value
-    for kind in kinds:
-        origin, members = get_origin(kind), get_args(kind)
-        if origin is Literal and len(kinds) == 1 and all(isinstance(choice, str) for choice in members):
-            return choose(value, members, name)
-        if origin in (list, tuple) and isinstance(value, list) and len(set(members) - {...}) == 1:
-            return [_tidy_member(at, item, members[0], name) for at, item in enumerate(value)]
-        if origin in (dict, Mapping) and isinstance(value, Mapping):
-            return {key: _tidy_member(key, item, members[1], name) for key, item in value.items()}
-        if (
-            isinstance(value, Mapping)
-            and not origin
-            and isinstance(kind, type)
-            and issubclass(kind, BaseModel)
-        ):
-            return _tidy_table(value, kind)
-    if kinds == (bool,):
-        return truth(value, name)
-    if set(kinds) <= {int, float} and isinstance(value, bool):
-        raise InputError(f"{name} must be a number, not {str(value).lower()}")
-    value = read_scalar(value, kinds, name, high)
-    return value.strip() if isinstance(value, str) and Any not in kinds else value
-
-
-def _tidy_member(key: object, value: Any, annotation: Any, name: str) -> Any:
-    with under(key):
-        return _tidy_value(value, annotation, name)
-
-
-def _validate(values: dict[str, Any], model: type[M], warn_as: str | None) -> M:
-    """`warn_as` is the file to name in a warning of an option with no effect; None gives no such warning."""
-    try:
-        return model.model_validate(values, context={"warn_as": warn_as})
-    except ValidationError as failure:
-        error = failure.errors()[0]
-    keys = error["loc"]
-    name = ".".join(key for key in keys if isinstance(key, str))
-    context = {  # the limits of a float field come as floats: 1.0 where the model says 1
-        key: int(value) if isinstance(value, float) and value.is_integer() else value
-        for key, value in error.get("ctx", {}).items()
-    }
-    if isinstance(cause := context.get("error"), ValueError):
-        raise Misfit(str(cause), (*keys, *getattr(cause, "keys", ())))
-    if error["type"] == "missing":
-        raise Misfit(f"'{name}' is missing", keys)
-    demand = _DEMANDS.get(error["type"])
-    fault = f" must {demand.format_map(context)}" if demand else f": {error['msg']}"
-    raise Misfit(f"{name}{fault}, not {quoted(error['input'])}", keys)

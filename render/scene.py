@@ -7,6 +7,7 @@ from fantan.engine.description import RowRound, TrickRound
 from fantan.engine.game import Game, View, position_of
 from fantan.engine.history import LoggedMove, Move
 from fantan.engine.position import Position
+from fantan.engine.rules import Rules
 from fantan.engine.taken_tricks import sweeper
 from fantan.engine.wording import title
 
@@ -39,7 +40,7 @@ class Scene(NamedTuple):
     is_extra_turn: bool
 
 
-def scene_of(source: Game | View) -> Scene:
+def scene_of(source: Game | View, game_title: str | None = None) -> Scene:
     viewer = source.seat if isinstance(source, View) else None
     position = position_of(source)
     players, moves = position.players, list(position.history)
@@ -47,7 +48,7 @@ def scene_of(source: Game | View) -> Scene:
     trick = moves[-(len(moves) % players or players) :] if isinstance(round, TrickRound) else []
     trumps = cards_in(round.trumps) if isinstance(round, TrickRound) else []
     return Scene(
-        title=_heading(position),
+        title=_heading(position, game_title),
         viewer=viewer,
         mover=position.current_player,
         winners=position.winners,
@@ -67,9 +68,14 @@ def scene_of(source: Game | View) -> Scene:
     )
 
 
-def _heading(position: Position) -> str:
-    round = title(position.round)
-    if position.rules.game != "femkamp":
+def round_title(rules: Rules, round: str, game_title: str | None) -> str:
+    """The only round of a game is called what the game is."""
+    return game_title if game_title and "order" not in rules else title(round)
+
+
+def _heading(position: Position, game_title: str | None) -> str:
+    round = round_title(position.rules, position.round, game_title)
+    if "order" not in position.rules:
         return round
     sheet = f"sheet {position.sheet + 1}, " if position.sheet else ""
     return f"Femkamp, {sheet}round {position.round_index + 1} of {len(position.rules.rounds)}: {round}"

@@ -12,7 +12,7 @@ from fantan.engine.cards import PASS, SUIT_SYMBOLS, Action, card_name, cards_in
 from fantan.engine.game import Game, View
 from fantan.engine.wording import move_in_words
 from fantan.render.scene import Scene, scene_of
-from fantan.support.errors import InputError, short_name
+from fantan.support.errors import InputError, printable, short_name
 from fantan.support.parsing import switch
 
 _FANCY = SUIT_SYMBOLS + "╭╮╰╯│─·▒"
@@ -41,12 +41,14 @@ def render_text(
     names: Sequence[str] | None = None,
     colour: bool | None = None,
     unicode: bool | None = None,
+    title: str | None = None,
 ) -> str:
     """The table as lines of text. A game shows every hand, and a view its own.
 
-    `names` label the seats. `colour` and `unicode` default to what standard output can show.
+    `names` label the seats, and `title` heads a game of one round.
+    `colour` and `unicode` default to what standard output can show.
     """
-    scene = scene_of(source)
+    scene = scene_of(source, title and printable(title))
     if names is None:
         names = [f"Seat {seat}" for seat in range(len(scene.seats))]
     if len(names) != len(scene.seats):

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fantan.app.options import GameOption, PlayersOption, RuleOption, rules_from_flags
+from fantan.engine.rules import Rules, round_rules
 from fantan.support.errors import printable
+from fantan.support.parsing import fold
 
 if TYPE_CHECKING:
     from fantan.engine.game import View
@@ -68,11 +70,23 @@ def advise(
     else:
         with redirect_stdout(sys.stderr):  # a bot's prints are no results
             lines = _by_margin(view, by, _JUDGED_WORLDS if worlds is None else worlds, seed)
-    position = render_text(view, names=["You", *(f"Seat {seat}" for seat in range(1, view.players))])
+    names = ["You", *(f"Seat {seat}" for seat in range(1, view.players))]
+    position = render_text(view, names=names, title=_title(rules, game, round, view))
     if dealer is None and position_of(view).description.opening:  # the moves do not tell
         position = position.replace(_DEALER, " " * len(_DEALER))
     print(position, end="\n\n")
     print("\n".join(lines))
+
+
+def _title(rules: Rules, source: str | None, typed_round: str | None, view: "View") -> str:
+    """The view is of one round as a game of its own, and has lost the name that a Femkamp gave it."""
+    from fantan.configs.titles import game_title
+    from fantan.engine.wording import title
+
+    if "order" not in rules:
+        return game_title(rules, source)
+    alike = [name for name in rules.rounds if round_rules(rules, name) == view.rules]
+    return title(next((name for name in alike if fold(name) == fold(typed_round or "")), alike[0]))
 
 
 def _by_points(view: "View", worlds: int, seed: int) -> list[str]:

@@ -114,23 +114,18 @@ def games(
         }
         save_output(json_file, json.dumps(listing, indent=2) + "\n", [rules_file(game)])
     lines = [*map(_game_lines, chosen), *[_tricks_lines()] * lists_tricks]
+    if not lists_tricks:
+        _print_rules(chosen[0], game)
     _section("Games (--game), with their defaults" if game is None else "Game", lines)
     options = (_option_lines(option, [name for name, *_ in lines]) for option in _OPTIONS)
     _section("\nOptions (--rule NAME=VALUE)", filter(None, options))
-    if not lists_tricks:
-        _print_rules(chosen[0])
     if presets:
-        _section(
-            "\nPresets (--game)",
-            (
-                (
-                    name,
-                    preset.description,
-                    " ".join([preset.game, *rule_flags(preset.to_rules(), with_idle=True)]),
-                )
-                for name, preset in presets.items()
-            ),
-        )
+        rows = ((name, it.description, _as_flags(it.to_rules())) for name, it in presets.items())
+        _section("\nPresets (--game)", rows)
+
+
+def _as_flags(rules: Rules) -> str:
+    return " ".join([rules.game, *rule_flags(rules, with_idle=True)])
 
 
 def _entry(rules: Rules) -> dict[str, Any]:
@@ -145,6 +140,7 @@ def _listed(game: str, players: int | None, options: Mapping[str, Any]) -> dict[
 
 def _game_lines(rules: Rules) -> tuple[str, ...]:
     unused = {f"points.{kind}" for kind, round in COUNTED_IN.items() if round not in rules.rounds}
+    unused |= {"opening"} if "order" in rules and "fan_tan" not in rules.rounds else set()
     unused |= idle_options(rules).keys() - {"equal_hands"}  # it has an effect at other numbers of players
     chosen = {flag.rpartition("=")[0] for flag in rule_flags(rules)}
     unused |= {name for name in rule_texts(rules) if name.startswith("contracts.") and name not in chosen}
@@ -189,15 +185,18 @@ def _explained(option: str, game: str) -> tuple[str, str]:
     return "{} to {}".format(*range_of(game, option)) if option in RANGES else _VALUES[option], meaning
 
 
-def _print_rules(rules: Rules) -> None:
+def _print_rules(rules: Rules, source: str | None) -> None:
+    from fantan.configs.titles import game_title
+
     if "order" in rules:
         rounds = dict.fromkeys(rules.rounds)
         paragraphs = [winning(rules), *(f"{title(it)}: {aim(rules, it)} {task(rules, it)}" for it in rounds)]
     else:
         paragraphs = rules_in_full(rules, rules.game)
-    print("\nRules")
+    print(f"{game_title(rules, source)}: the rules")
     for text in paragraphs:
         print(textwrap.fill(text, _WIDTH, initial_indent="  - ", subsequent_indent="    "))
+    print()
 
 
 def _section(heading: str, entries: Iterable[tuple[str, ...]]) -> None:

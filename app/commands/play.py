@@ -43,7 +43,7 @@ def play(
     seated, stop = named_opponents(opponents or [usual_opponent(rules)]), None
     with (
         staying(),
-        closing(TableGame(rules, seated, "", seed)) as table,
+        closing(TableGame(rules, seated, "", seed, source=game)) as table,
         replacing(records) if records else nullcontext() as file,
     ):
         try:

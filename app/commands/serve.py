@@ -33,9 +33,9 @@ def serve(
     require_extra("web", "fastapi", "uvicorn")
     from fantan.app.table.opponents import roster
     from fantan.app.web.server import listen, run
+    from fantan.app.web.tables import Start
     from fantan.engine.rng import checked_seed
 
-    rules = rules_from_flags(game, players, rule)
-    seed = None if seed is None else checked_seed(seed)
+    start = Start(rules_from_flags(game, players, rule), game, None if seed is None else checked_seed(seed))
     with listen(host, whole_number(port, "--port", 0, 65535)) as listener:
-        run(listener, [host, *(allow_host or ())], roster(agents or ()), rules, seed, open_browser)
+        run(listener, [host, *(allow_host or ())], roster(agents or ()), start, open_browser)

@@ -1,18 +1,21 @@
 """One person's game against bots, in the browser or the terminal. It stops after each round."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from fantan.agents.coverage import require_within
 from fantan.agents.driver import dismiss
 from fantan.app.table.names import seat_names
 from fantan.app.table.opponents import Opponent
+from fantan.configs.titles import game_title
 from fantan.engine.cards import Action, Seat
 from fantan.engine.game import View, deal_game, round_states
 from fantan.engine.position import Position
 from fantan.engine.rng import stream_key, subkey
 from fantan.engine.rules import Rules
 from fantan.engine.state import State
+from fantan.render.scene import round_title
 from fantan.support.errors import IllegalMove, InputError
 
 PERSON: Seat = 0
@@ -23,28 +26,42 @@ class Moment(NamedTuple):
 
     rules: Rules
     rounds: tuple[State, ...]  # the earlier rounds as they ended, then the one that is shown
+    title: str  # the game's
 
     def view(self, seat: Seat) -> View:
         return View(self.rules, self.rounds[-1], seat)
 
+    def round_title(self, round: str) -> str:
+        return round_title(self.rules, round, self.title)
+
     def sheet(self) -> list[tuple[str, list[int] | None]]:
-        """Each round of the current score sheet with its points by seat; None for those still to come."""
+        """The current score sheet: each round's title and points by seat, which are None until it begins."""
         begun = self.rounds[-1 - Position(self.rules, self.rounds[-1]).round_index :]
         points = [Position(self.rules, state).round_points for state in begun]
-        return [(name, points[at] if at < len(points) else None) for at, name in enumerate(self.rules.rounds)]
+        return list(zip_longest(map(self.round_title, self.rules.rounds), points))
 
 
 class TableGame:
-    """The person has seat 0, and `opponents` fill the other seats in turn. It is deal `number` of `seed`."""
+    """The person has seat 0, and `opponents` fill the other seats in turn. It is deal `number` of `seed`.
+
+    `source` is the rules file or the preset after which it is called.
+    """
 
     def __init__(
-        self, rules: Rules, opponents: Sequence[Opponent], name: str, seed: int | None, number: int = 0
+        self,
+        rules: Rules,
+        opponents: Sequence[Opponent],
+        name: str,
+        seed: int | None,
+        number: int = 0,
+        source: str | None = None,
     ) -> None:
         if not 1 <= len(opponents) < rules.players:
             raise InputError(f"name 1 to {rules.players - 1} opponents for {rules.players} players")
         for opponent in opponents:
             require_within(opponent.limit, rules, opponent.label)
         self.rules = rules
+        self.title = game_title(rules, source)
         self.opponents = {seat: opponents[(seat - 1) % len(opponents)] for seat in range(1, rules.players)}
         self.name = name.strip()
         self.names = seat_names([self.name or "You", *(bot.label for bot in self.opponents.values())])
@@ -56,7 +73,7 @@ class TableGame:
 
     @property
     def moment(self) -> Moment:
-        return Moment(self.rules, round_states(self._game)[: self._rounds_shown])
+        return Moment(self.rules, round_states(self._game)[: self._rounds_shown], self.title)
 
     @property
     def mover(self) -> Seat | None:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from fantan.app.table.names import shortened
 from fantan.configs.rule_flags import rule_flags
+from fantan.configs.titles import game_title
 from fantan.engine.cards import HIDDEN, Seat, card_name
 from fantan.engine.game import Game, position_of, round_states
 from fantan.engine.records import CheckedRecord
@@ -22,7 +23,8 @@ def narrate(record: CheckedRecord, seat: Seat | None, every_table: bool) -> Iter
     names = [f"{name} #{place}" for place, name in enumerate(labels)]
 
     def table(game: Game) -> str:
-        return "\n" + render_text(game if seat is None else game.view(seat), names=names) + "\n"
+        shown = game if seat is None else game.view(seat)
+        return f"\n{render_text(shown, names=names, title=game_title(record.rules))}\n"
 
     yield ", ".join([f"{record.rules.game} for {record.rules.players} players", *rule_flags(record.rules)])
     last, width = None, len(card_name(HIDDEN)) if has_gifts(record.rules) else 4

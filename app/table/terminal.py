@@ -11,7 +11,7 @@ from fantan.engine.card_text.one_by_one import KD_NOTICE
 from fantan.engine.cards import PASS, Action, card_name, parse_card
 from fantan.engine.game import View, position_of
 from fantan.engine.records import CheckedRecord
-from fantan.engine.wording import aim, move_in_words, rules_in_full, taken_out, task, title
+from fantan.engine.wording import aim, move_in_words, rules_in_full, taken_out, task
 from fantan.render.scene import scene_of
 from fantan.render.text import render_text
 from fantan.support.errors import InputError
@@ -40,7 +40,7 @@ def play_in_terminal(game: TableGame) -> None:
     except EOFError:
         print("\nYou left the game unfinished.")
         return
-    ending = render_text(game.moment.view(PERSON), names=game.names)
+    ending = _drawn(game.moment.view(PERSON), game)
     print("\n" + ending.replace("\nYou wins.", "\nYou win!"))
     _show_sheet(game)
 
@@ -58,7 +58,7 @@ def offer_review(game: TableGame) -> None:
     worst = coach.costliest(choices_in(CheckedRecord(game.record()), [PERSON]), 3)
     for choice, verdict in worst:
         reach = verdict.loss_ci95[1] - verdict.loss
-        print(f"\n{render_text(choice.view, names=game.names)}")
+        print(f"\n{_drawn(choice.view, game)}")
         print(
             f"Move {choice.move}: {card_name(choice.played)} cost {verdict.loss:.2f} +/- {reach:.2f} "
             f"beside {card_name(verdict.best)}: {'a' if verdict.is_mistake else 'no clear'} mistake."
@@ -67,13 +67,17 @@ def offer_review(game: TableGame) -> None:
     _say(coach.caveat(game.rules))
 
 
+def _drawn(view: View, game: TableGame) -> str:
+    return render_text(view, names=game.names, title=game.title)
+
+
 def _say(paragraph: str) -> None:
     print(textwrap.fill(paragraph, _WIDTH))
 
 
 def _play_round(game: TableGame) -> None:
     round = game.moment.view(PERSON).round
-    print(f"\n== {title(round)} ==\n{aim(game.rules, round)}\n{task(game.rules, round)}")
+    print(f"\n== {game.moment.round_title(round)} ==\n{aim(game.rules, round)}\n{task(game.rules, round)}")
     if aside := taken_out(game.rules, round):
         print("Taken out:", *aside)
     print()
@@ -107,7 +111,7 @@ def _tell_move(before: View, after: View, names: list[str]) -> None:
 
 def _ask(game: TableGame) -> Action:
     view = game.moment.view(PERSON)
-    print(f"\n{render_text(view, names=game.names)}")
+    print(f"\n{_drawn(view, game)}")
     if view.is_extra_turn:
         print("Type decline, or pass, to leave the extra turn unused. That costs nothing.")
     while True:
@@ -168,9 +172,8 @@ def _show_hint(view: View) -> None:
 
 
 def _show_sheet(game: TableGame) -> None:
-    position = game.moment
-    columns = [(title(name), points) for name, points in position.sheet() if points is not None]
-    columns.append(("Total", list(position.view(PERSON).scores)))
+    columns = [(title, points) for title, points in game.moment.sheet() if points is not None]
+    columns.append(("Total", list(game.moment.view(PERSON).scores)))
     width = max(map(len, game.names))
     print(f"\n{'':{width}}  " + "  ".join(heading for heading, _ in columns))
     for seat, name in enumerate(game.names):

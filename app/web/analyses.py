@@ -8,10 +8,11 @@ from fantan.agents.search.advice import advise
 from fantan.app.table import coach
 from fantan.app.web.limits import ADVICE_WORLDS, REVIEW_SECONDS
 from fantan.arena.review.choices import Choice
+from fantan.configs.titles import game_title
 from fantan.engine.cards import HIDDEN, Action, card_name, cards_in
 from fantan.engine.game import View, position_of
 from fantan.engine.rules import Rules
-from fantan.engine.wording import title
+from fantan.render.scene import round_title
 from fantan.support.errors import InputError
 
 _ROUNDING = 1e-12
@@ -42,8 +43,11 @@ def first_verdicts(choices: Sequence[tuple[int, Choice]]) -> list[dict[str, Any]
     """On as many of these choices, each with its position, as one request has time for; at least one."""
     verdicts, deadline = [], time.monotonic() + REVIEW_SECONDS
     for position, choice in choices:
-        place = {"position": position, "round": title(choice.view.round), "move": choice.move}
-        verdicts.append(place | verdict(choice.view, choice.played))
+        view = choice.view
+        title = round_title(view.rules, view.round, game_title(view.rules))
+        verdicts.append(
+            {"position": position, "round": title, "move": choice.move} | verdict(view, choice.played)
+        )
         if time.monotonic() >= deadline:
             break
     return verdicts

@@ -6,8 +6,9 @@ from typing import Any
 from fantan.app.table.opponents import Opponent, able_to_play
 from fantan.app.web.controls import controls
 from fantan.app.web.limits import MAX_UPLOAD
-from fantan.app.web.presets import offered_presets, preset_of, preset_title
+from fantan.app.web.presets import offered_presets
 from fantan.configs.rule_flags import chosen_options
+from fantan.configs.titles import name_title, preset_of
 from fantan.engine.options import GAMES, SPECS
 from fantan.engine.rules import Rules, contracts_of, every_option
 from fantan.engine.wording import aim, task, title, winning
@@ -18,6 +19,7 @@ _FIRST_CONTRACT = Rules("tricks", card_points={"K": 4})  # the game's defaults g
 
 def describe_form(start: Rules, opponents: Mapping[str, Opponent]) -> dict[str, Any]:
     """`tricks` stands apart from `games`, each of which can be played as it is."""
+    preset = preset_of(start)
     return {
         "games": [_game(Rules(name)) for name in GAMES],
         "tricks": _game(_FIRST_CONTRACT) | {"rules": chosen_options(_FIRST_CONTRACT)},
@@ -27,7 +29,7 @@ def describe_form(start: Rules, opponents: Mapping[str, Opponent]) -> dict[str, 
             "game": start.game,
             "players": start.players,
             "rules": every_option(start),
-            "preset": preset_of(start),
+            "preset": preset if preset in offered_presets() else None,
         },
         "max_name": LONGEST_NAME,
         "max_upload": MAX_UPLOAD,
@@ -55,7 +57,7 @@ def _game(usual: Rules) -> dict[str, Any]:
 
 
 def _preset(name: str, rules: Rules) -> dict[str, Any]:
-    words = {"name": name, "title": preset_title(name), "about": _about(rules)}
+    words = {"name": name, "title": name_title(name), "about": _about(rules)}
     return words | {"game": rules.game, "rules": every_option(rules)}
 
 

@@ -83,19 +83,19 @@ class Replays:
         upload, opponent = self._shelf.get(key), offered(self._opponents, question.agent)
 
         def judge() -> dict[str, Any]:
-            position, played = upload.game(question.game).at(question.position)
-            mover = position.view(0).current_player
+            moment, played = upload.game(question.game).at(question.position)
+            mover = moment.view(0).current_player
             if mover is None:
                 raise Refusal(HTTPStatus.CONFLICT, "the round is over")
-            require_within(opponent.limit, position.rules, opponent.label)
-            view = position.view(mover)
+            require_within(opponent.limit, moment.rules, opponent.label)
+            view = moment.view(mover)
             leaning, answer = _leaning(view, opponent), hint(view)
             for choice in (*answer["choices"], *answer["values"]):
                 choice["chance"] = leaning.get(parse_card(choice["action"]), 0.0)
             return answer | {
                 "played": played,
                 "verdict": verdict(view, parse_card(played)) if played and view.legal_actions[1:] else None,
-                "notes": [sentence(note) for note in opponent.notes(position.rules)],
+                "notes": [sentence(note) for note in opponent.notes(moment.rules)],
             }
 
         return await self._analysts.run(judge)
@@ -121,18 +121,18 @@ class Replays:
         return {}
 
 
-def _scene(upload: Upload, game: int, number: int, seat: int, all_hands: bool) -> dict[str, Any]:
+def _scene(upload: Upload, game: int, position: int, seat: int, all_hands: bool) -> dict[str, Any]:
     replay = upload.game(game)
-    position, _ = replay.at(number)
+    moment, _ = replay.at(position)
     choices = replay.choices(seat)
-    return describe(position, seat, replay.names, all_hands) | {
-        "at": {"game": game, "position": number, "seat": seat, "all_hands": all_hands},
+    return describe(moment, seat, replay.names, all_hands) | {
+        "at": {"game": game, "position": position, "seat": seat, "all_hands": all_hands},
         "games": len(upload.games),
         "last": replay.last,
         "rounds": replay.rounds,
         "choice_positions": [at for at, _ in choices],
         "notes": [sentence(note) for note in replay.notes],
-        **chances(position.view(seat)),
+        **chances(moment.view(seat)),
     }
 
 

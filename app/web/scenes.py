@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from fantan.app.table.game import Moment
-from fantan.app.web.presets import preset_of, preset_title
+from fantan.configs.titles import name_title, preset_of
 from fantan.engine.cards import PASS, SEVEN, SUIT_LETTERS, Card, CardSet, Seat, card_name, cards_in
 from fantan.engine.description import RowRound, TrickRound
 from fantan.engine.game import View, position_of
 from fantan.engine.history import Move
 from fantan.engine.position import Position
 from fantan.engine.taken_tricks import TakenTrick, taken_tricks
-from fantan.engine.wording import aim, card_in_words, move_in_words, rules_in_full, taken_out, task, title
+from fantan.engine.wording import aim, card_in_words, move_in_words, rules_in_full, taken_out, task
 from fantan.render.scene import Scene, scene_of
 
 _SUIT_PLACES = (0, 1, 3, 2)  # clubs, diamonds, spades, hearts: black and red by turns
@@ -24,7 +24,7 @@ def describe(moment: Moment, seat: Seat, names: Sequence[str], all_hands: bool =
     told = Position(moment.rules, moment.rounds[-1]) if all_hands else position
     tricks, drawn = taken_tricks(position), _just_drawn(view)
     return {
-        "round": _round(view),
+        "round": _round(view, moment.round_title(view.round)),
         "seat": seat,
         "dealer": view.dealer,
         "mover": view.current_player,
@@ -57,8 +57,8 @@ def describe(moment: Moment, seat: Seat, names: Sequence[str], all_hands: bool =
         **_of_rows(position, scene),
         **_of_tricks(position, len(tricks)),
         "sheet": [
-            {"title": title(name), "points": points, "current": at == view.round_index}
-            for at, (name, points) in enumerate(moment.sheet())
+            {"title": title, "points": points, "current": at == view.round_index}
+            for at, (title, points) in enumerate(moment.sheet())
         ],
     }
 
@@ -77,13 +77,13 @@ def _written(moves: Iterable[Move]) -> list[tuple[Seat, str]]:
     return [(seat, card_name(action)) for seat, action in moves]
 
 
-def _round(view: View) -> dict[str, Any]:
+def _round(view: View, title: str) -> dict[str, Any]:
     rules = view.rules
     place = f"Femkamp, round {view.round_index + 1} of {len(rules.rounds)}" if "order" in rules else None
     return {
-        "title": title(view.round),
+        "title": title,
         "place": f"{place}, sheet {view.sheet + 1}" if view.sheet else place,
-        "preset": (preset := preset_of(rules)) and preset_title(preset),
+        "preset": (preset := preset_of(rules)) and name_title(preset),
         "aim": aim(rules, view.round),
         "task": task(rules, view.round),
         "how_to_play": rules_in_full(rules, view.round),

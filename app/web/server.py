@@ -28,7 +28,7 @@ from fantan.app.web.form import describe_form, describe_rules
 from fantan.app.web.guard import Guard, refusal_reply
 from fantan.app.web.limits import Refusal
 from fantan.app.web.replays import Replays
-from fantan.app.web.tables import Tables, WishedRules
+from fantan.app.web.tables import Start, Tables, WishedRules
 from fantan.app.web.workers import Analysts, on_thread
 from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, Misfit, printable, quoted
@@ -39,14 +39,12 @@ _KEEP_ALIVE = 60  # seconds; longer than most people think about a move
 
 def build_app(
     opponents: dict[str, Opponent],
-    start: Rules,
-    seed: int | None = None,
+    start: Start,
     host_names: Sequence[str] = (),
     is_loopback: bool = True,
 ) -> FastAPI:
-    """`start` fills in the form. With a seed, the nth table to open gets the seed's nth deal."""
     analysts = Analysts()
-    tables, form = Tables(opponents, seed, analysts), describe_form(start, opponents)
+    tables, form = Tables(opponents, start, analysts), describe_form(start.rules, opponents)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -111,16 +109,15 @@ def run(
     listener: socket.socket,
     host_names: Sequence[str],
     opponents: dict[str, Opponent],
-    start: Rules,
-    seed: int | None,
+    start: Start,
     open_browser: bool,
 ) -> None:
     """Print the table's address, and serve it until Ctrl-C."""
     host, port = listener.getsockname()[:2]
     address = ip_address(host)
     print("Getting the bots ready. The first time, this compiles them.", file=sys.stderr)
-    _warm_up(start, opponents[able_to_play(opponents, start)[0]])
-    app = build_app(opponents, start, seed, host_names, address.is_loopback)
+    _warm_up(start.rules, opponents[able_to_play(opponents, start.rules)[0]])
+    app = build_app(opponents, start, host_names, address.is_loopback)
     gc.freeze()  # or a full collection would walk all of numba's objects, while a move waits
     if not address.is_loopback:
         print("Anyone who can reach this address can play here, without encryption.", file=sys.stderr)

@@ -4,7 +4,7 @@ import asyncio
 import json
 from dataclasses import dataclass, field
 from http import HTTPStatus
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
@@ -17,6 +17,7 @@ from fantan.app.web.limits import MAX_TABLES, Refusal, Shelf
 from fantan.app.web.presets import wished_rules
 from fantan.app.web.scenes import describe
 from fantan.app.web.workers import Analysts, on_thread
+from fantan.configs.titles import are_same_game
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.rules import Rules, idle_options
 from fantan.support.errors import LONGEST_NAME
@@ -66,10 +67,18 @@ class _Table:
         return scene | {"step": self.game.step, "notes": self.notes}
 
 
+class Start(NamedTuple):
+    """What the command line chose."""
+
+    rules: Rules  # they fill in the form
+    source: str | None = None  # the file or preset that they came from, which names a table that keeps them
+    seed: int | None = None  # the nth table to open gets its nth deal
+
+
 class Tables:
-    def __init__(self, opponents: dict[str, Opponent], seed: int | None, analysts: Analysts) -> None:
+    def __init__(self, opponents: dict[str, Opponent], start: Start, analysts: Analysts) -> None:
         self._opponents = opponents
-        self._seed = seed
+        self._start = start
         self._analysts = analysts
         self._shelf: Shelf[_Table] = Shelf("table", MAX_TABLES)
         self._opened = 0
@@ -85,7 +94,8 @@ class Tables:
     async def open(self, wish: Wish) -> dict[str, str]:
         rules = wish.checked()
         opponents = [offered(self._opponents, label) for label in wish.opponents]
-        game = TableGame(rules, opponents, wish.name, self._seed, self._opened)
+        source = self._start.source if are_same_game(rules, self._start.rules) else None
+        game = TableGame(rules, opponents, wish.name, self._start.seed, self._opened, source)
         if idle := self._shelf.make_room():
             on_thread(idle.game.close)
         self._opened += 1

@@ -15,10 +15,11 @@ from fantan.app.table.names import seat_names
 from fantan.app.web.limits import MAX_SKIPPED_GAMES, MAX_UPLOADED_GAMES
 from fantan.app.web.workers import own_warnings
 from fantan.arena.review.choices import Choice, choices_in
+from fantan.configs.titles import game_title
 from fantan.engine.cards import Seat
 from fantan.engine.game import Game, round_states
 from fantan.engine.records import CheckedRecord, parse_record, record_texts, replay_record, require_records
-from fantan.engine.wording import title
+from fantan.render.scene import round_title
 from fantan.support.errors import InputError
 from fantan.support.parsing import whole_number
 from fantan.support.text import blaming
@@ -39,13 +40,14 @@ class Replay:
         self._moves: list[list[str]] = [entry["moves"] for entry in record["rounds"]]
         *self._starts, end = accumulate((len(moves) + 1 for moves in self._moves), initial=0)
         self.last = end - 1
-        self.rounds = [
-            {"start": start, "title": f"{at + 1}. {title(entry['round'])}"}
-            for at, (start, entry) in enumerate(zip(self._starts, record["rounds"], strict=True))
-        ]
         firsts = {start - at for at, start in enumerate(self._starts)}
         self._deals: list[Game] = [game for made, game in enumerate(replay_record(record)) if made in firsts]
         self.rules = self._deals[0].rules
+        self._title = game_title(self.rules)
+        self.rounds = [
+            {"start": start, "title": f"{at + 1}. {round_title(self.rules, entry['round'], self._title)}"}
+            for at, (start, entry) in enumerate(zip(self._starts, record["rounds"], strict=True))
+        ]
         self._record = CheckedRecord(record)
         self._choices: dict[Seat, list[tuple[int, Choice]]] = {}
 
@@ -62,7 +64,9 @@ class Replay:
         game, moves, made = self._deals[round].clone(), self._moves[round], number - self._starts[round]
         for move in moves[:made]:
             game.apply(move)
-        return Moment(game.rules, round_states(game)[: round + 1]), next(iter(moves[made:]), None)
+        return Moment(game.rules, round_states(game)[: round + 1], self._title), next(
+            iter(moves[made:]), None
+        )
 
 
 class Upload:

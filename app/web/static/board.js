@@ -12,9 +12,8 @@ const LOG_LENGTH = 12;
 // `swept` clears a finished trick away, and `onPlay` makes the legal cards playable.
 export function drawBoard(scene, { swept = false, onPlay = null } = {}) {
   const { round } = scene;
-  const subtitle = round.place ?? round.preset;
   byId("felt").dataset.players = scene.seats.length;
-  update(byId("round-title"), round.title, subtitle && html("small", {}, subtitle));
+  update(byId("round-title"), round.title, round.place && html("small", {}, round.place));
   update(
     byId("round-task"),
     html("b", {}, round.aim),

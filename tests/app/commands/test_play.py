@@ -53,6 +53,12 @@ def test_every_game_can_be_played_to_its_end(play, game, tmp_path):
     assert result.out.count("Total") == len(record["rounds"])
 
 
+def test_a_preset_keeps_its_name_at_the_table_and_in_the_replay(play, tmp_path):
+    played = play("score\n", "--game", "hearts", "--records", tmp_path / "r").out
+    assert (played.count("Hearts"), played.count("Tricks")) == (3, 0)
+    assert "\nHearts\n" in run_cli("replay", tmp_path / "r").out
+
+
 def test_commands_and_slips_make_no_move_and_show_no_hidden_card(play, tmp_path):
     flags = "--game", "no_queens", "--records", tmp_path / "left.jsonl"
     result = play("hint\nscore\n\x1b[2J\npass\nhelp\nquit\n", *flags)

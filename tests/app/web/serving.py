@@ -13,9 +13,10 @@ import uvicorn
 import fantan
 from fantan.app.table.opponents import roster
 from fantan.app.web.server import build_app, listen, server_config
+from fantan.app.web.tables import Start
+from fantan.configs.reading import load_rules
 from fantan.engine.cards import FULL_DECK, names_in
 from fantan.engine.records import replay_record
-from fantan.engine.rules import Rules
 from fantan.engine.wording import card_in_words
 from tests.common import play_randomly
 
@@ -71,8 +72,8 @@ def bots_turn(scene):
 
 
 @contextmanager
-def serving(agents=("heuristic",), seed=1, **settings):
-    app, replies = build_app(roster(agents), Rules("fan_tan"), seed, **settings), []
+def serving(agents=("heuristic",), seed=1, game="fan_tan", **settings):
+    app, replies = build_app(roster(agents), Start(load_rules(game), game, seed), **settings), []
 
     async def noting(scope, receive, send):
         async def note(message):

@@ -10,7 +10,7 @@ from fantan.app.web.form import describe_form
 from fantan.app.web.presets import wished_rules
 from fantan.configs.reading import load_rules
 from fantan.engine.options import MAX_CONTRACTS, SPECS, read_options
-from tests.app.web.serving import cards_named, hidden_cards_sent, known_cards, my_turn, record_of
+from tests.app.web.serving import cards_named, hidden_cards_sent, known_cards, my_turn, record_of, serving
 from tests.common import HEARTS, RISTISEISKA
 
 
@@ -66,6 +66,16 @@ def test_pimc_comes_first_where_the_champion_cannot_play(site):
     assert site.get(replay).json()["agents"] == able("hearts")
     refused = site.post(f"{replay}/judgement", json={"game": 0, "position": 0, "agent": "champion"})
     assert refused.status_code == 400
+
+
+def test_a_table_is_called_after_the_rules_file_or_the_preset_whose_rules_it_has(tmp_path):
+    (tmp_path / "svarte_maja.toml").write_text("game = 'hearts'\nrules.card_points.JD = -10")
+    with serving(game=str(tmp_path / "svarte_maja.toml")) as site:
+        own = site.get("setup").json()["start"]["rules"]
+        tables = [site.open_table("tricks", rules=it, players=3) for it in (own, own | {"trump": "S"})]
+        shown = [*tables, site.open_table("hearts"), site.open_replay(record_of("tricks", **HEARTS.options))]
+        titles = [site.get(it).json()["round"]["title"] for it in shown]
+    assert titles == ["Svarte maja", "Tricks", "Hearts", "Hearts"]
 
 
 def test_every_preset_and_every_value_of_the_form_is_the_engines():

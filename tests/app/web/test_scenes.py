@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from fantan.app.table.game import Moment, TableGame
+from fantan.app.table.game import TableGame
 from fantan.app.table.opponents import Opponent
 from fantan.app.web.form import describe_form
 from fantan.app.web.scenes import describe
@@ -58,7 +58,7 @@ def test_scenes_show_the_game_and_nothing_hidden(rules):
                 points = scene["sheet"][view.round_index]["points"]
                 assert points == [rules.points["trick"] * taken for taken in tricks]
         if len(scenes) % 7 == 1 and view.current_player is not None:
-            other = Moment(rules, (*position.rounds[:-1], live_state(view.sample(rng))))
+            other = position._replace(rounds=(*position.rounds[:-1], live_state(view.sample(rng))))
             assert describe(other, 0, table.names) == scene
     deck = rules.deck(rules.rounds[0]).bit_count()
     assert len(scenes[0]["round"]["taken_out"]) == rules.get("suits", 4) * rules.get("ranks", 13) - deck

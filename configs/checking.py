@@ -1,0 +1,116 @@
+"""A table of typed values, held to a pydantic model, with its faults told in our own words."""
+
+import math
+from collections.abc import Mapping
+from types import UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+from pydantic import BaseModel, ValidationError
+
+from fantan.configs.values import highest, read_scalar
+from fantan.engine.options import OPTIONS
+from fantan.support.errors import InputError, Misfit, quoted, under
+from fantan.support.parsing import check_format, choose, fold, truth, with_known_keys
+
+CONFIG_FORMAT = 1
+
+M = TypeVar("M", bound=BaseModel)
+
+# What a value must do, by the type of pydantic's error. The braces are filled from the error's `ctx`.
+_DEMANDS = {
+    **dict.fromkeys(("int_type", "int_parsing", "int_parsing_size", "int_from_float"), "be a whole number"),
+    **dict.fromkeys(("float_type", "float_parsing"), "be a number"),
+    **dict.fromkeys(("string_type", "string_unicode"), "be text"),
+    **dict.fromkeys(("dict_type", "model_type"), "be a table"),
+    "list_type": "be a list",
+    "finite_number": "be a finite number",
+    "greater_than": "be greater than {gt}",
+    "greater_than_equal": "be greater than or equal to {ge}",
+    "less_than": "be less than {lt}",
+    "less_than_equal": "be less than or equal to {le}",
+    "too_long": "have at most {max_length} items",
+}
+
+
+def tidy_table(values: Mapping[str, Any], model: type[BaseModel]) -> dict[str, Any]:
+    """The values under the model's own spellings of their keys and choices."""
+    fields = {field.alias or name: field for name, field in model.model_fields.items()}
+    is_config = {"format", "game", "rules"} <= fields.keys()
+    for key, value in values.items():  # first, since a newer format may have keys that are unknown here
+        if fold(str(key)) == "format" and is_config:
+            with under(key):
+                check_format(value, CONFIG_FORMAT, "config")
+    tidied: dict[str, Any] = {}
+    for key, value in values.items():
+        with under(key):
+            if "rules" in fields and fold(str(key)) in set(OPTIONS) - set(fields):
+                raise InputError(f"{quoted(key)} is a rule option; put it under [rules]")
+            (name,) = with_known_keys({**tidied, key: value}, fields, "key").keys() - tidied
+            tidied[name] = _tidy_value(value, fields[name].annotation, name, highest(fields[name]))
+    if isinstance(tidied.get("rules"), Mapping):
+        for key in tidied["rules"]:
+            if fold(str(key)) in set(fields) - set(OPTIONS):
+                raise Misfit(f"{quoted(key)} is no rule option; put it above [rules]", ("rules", key))
+    return tidied
+
+
+def allowed_types(annotation: Any) -> tuple[Any, ...]:
+    """The types that an annotation allows, other than None."""
+    if get_origin(annotation) is Annotated:
+        return allowed_types(get_args(annotation)[0])
+    if get_origin(annotation) in (Union, UnionType):
+        return tuple(kind for member in get_args(annotation) for kind in allowed_types(member))
+    return () if annotation is type(None) else (annotation,)
+
+
+def _tidy_value(value: Any, annotation: Any, name: str, high: float = math.inf) -> Any:
+    kinds = allowed_types(annotation)
+    if value is None:
+        return value
+    for kind in kinds:
+        origin, members = get_origin(kind), get_args(kind)
+        if origin is Literal and len(kinds) == 1 and all(isinstance(choice, str) for choice in members):
+            return choose(value, members, name)
+        if origin in (list, tuple) and isinstance(value, list) and len(set(members) - {...}) == 1:
+            return [_tidy_member(at, item, members[0], name) for at, item in enumerate(value)]
+        if origin in (dict, Mapping) and isinstance(value, Mapping):
+            return {key: _tidy_member(key, item, members[1], name) for key, item in value.items()}
+        if (
+            isinstance(value, Mapping)
+            and not origin
+            and isinstance(kind, type)
+            and issubclass(kind, BaseModel)
+        ):
+            return tidy_table(value, kind)
+    if kinds == (bool,):
+        return truth(value, name)
+    if set(kinds) <= {int, float} and isinstance(value, bool):
+        raise InputError(f"{name} must be a number, not {str(value).lower()}")
+    value = read_scalar(value, kinds, name, high)
+    return value.strip() if isinstance(value, str) and Any not in kinds else value
+
+
+def _tidy_member(key: object, value: Any, annotation: Any, name: str) -> Any:
+    with under(key):
+        return _tidy_value(value, annotation, name)
+
+
+def validated(values: dict[str, Any], model: type[M], warn_as: str | None) -> M:
+    """`warn_as` is the file to name in a warning of an option with no effect; None gives no such warning."""
+    try:
+        return model.model_validate(values, context={"warn_as": warn_as})
+    except ValidationError as failure:
+        error = failure.errors()[0]
+    keys = error["loc"]
+    name = ".".join(key for key in keys if isinstance(key, str))
+    context = {  # the limits of a float field come as floats: 1.0 where the model says 1
+        key: int(value) if isinstance(value, float) and value.is_integer() else value
+        for key, value in error.get("ctx", {}).items()
+    }
+    if isinstance(cause := context.get("error"), ValueError):
+        raise Misfit(str(cause), (*keys, *getattr(cause, "keys", ())))
+    if error["type"] == "missing":
+        raise Misfit(f"'{name}' is missing", keys)
+    demand = _DEMANDS.get(error["type"])
+    fault = f" must {demand.format_map(context)}" if demand else f": {error['msg']}"
+    raise Misfit(f"{name}{fault}, not {quoted(error['input'])}", keys)
