@@ -1,1 +1,1 @@
-"""Femkamp's score sheet: the page to print, and the totals of one that is filled in."""
+"""The score sheet: the page to print, and the totals of one that is filled in."""

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from fantan.app.sheet.headings import Headings
@@ -33,21 +34,29 @@ class Grid(NamedTuple):
     rows: list[Row]  # those below the header
 
 
-def read_grid(path: FilePath, headings: Headings) -> Grid:
-    """The reading, by separator and by direction, that puts the most rounds' names in one row."""
+def readings(path: FilePath) -> Iterator[list[Row]]:
+    """The file's table by each separator, as it stands and turned."""
     lines = read_small_file(path, LONGEST_LINE, LARGEST_SHEET)
-    most, grid = 0, None
     for separator in ";,\t|":
         rows = _rows(path, lines, separator)
-        for table in (rows, _turned(rows)):
-            for index, row in enumerate(table):
-                rounds = _rounds_named(row, headings)
-                if rounds > most and len(row) + min(row) > 1:  # alone in the corner, it is a title
-                    most, grid = rounds, (table, index)
+        yield from (rows, turned(rows))
+
+
+def read_femkamp(path: FilePath, headings: Headings) -> Grid:
+    """The reading that puts the most rounds' names in one row."""
+    most, grid = 0, None
+    for table in readings(path):
+        for index, row in enumerate(table):
+            rounds = _rounds_named(row, headings)
+            if rounds > most and len(row) + min(row) > 1:  # alone in the corner, it is a title
+                most, grid = rounds, (table, index)
     if grid is None:
         is_usual = set(headings.rounds) <= set(FEMKAMP_ROUNDS)
         names = "Pass;Kløver;Damer;Fan Tan;Grand" if is_usual else ";".join(headings.rounds)[:200]
-        raise InputError(f"{place(path)}: no row names the rounds; write a header such as Name;{names}")
+        raise InputError(
+            f"{place(path)}: no row names the rounds; write a header such as Name;{names}, "
+            "or name another game with --game"
+        )
     table, index = grid
     return Grid(table[index], table[index + 1 :])
 
@@ -91,7 +100,7 @@ def _rows(path: FilePath, lines: list[str], separator: str) -> list[Row]:
     return rows
 
 
-def _turned(rows: list[Row]) -> list[Row]:
+def turned(rows: list[Row]) -> list[Row]:
     columns: dict[int, Row] = defaultdict(dict)
     for index, row in enumerate(rows):
         for column, cell in row.items():

@@ -31,6 +31,11 @@ _USUAL: dict[str, str | Role] = {
     **dict.fromkeys(["check_sum", "checksum", "kontrollsum", "kontrollsumma"], Role.SUM),
     **dict.fromkeys(["name", "navn", "namn", "player", "spiller", "spelare"], Role.NAME),
 }
+ROUND_WORDS = (
+    *("round", "rounds", "deal", "hand", "game", "no", "nr"),
+    *("runde", "runda", "omgang", "omgång", "giv", "spill", "spel", "parti"),
+)
+_ROUND_NUMBER = re.compile(rf"(?:(?:{'|'.join(ROUND_WORDS)}|r|#)[._]*)?([0-9]{{1,5}})(?:[.,]00?)?[.:)]?")
 _DATE_HEADINGS = ("date", "dato", "datum")
 _NUMBERING = re.compile(r"^#? ?\d+(?:[.):] ?| )")
 _REMARK = re.compile(r" ?(?:\([^()]*\))?[:* ]*$")
@@ -41,6 +46,7 @@ class Headings:
 
     def __init__(self, rules: Rules) -> None:
         self.rounds = rules.rounds
+        self._only_round = None if "order" in rules else rules.game
         self._contracts = {_as_typed(name): name for name in contracts_of(rules)}
         spellings = [_letters(name) for name in (*contracts_of(rules), *_USUAL)]
         self._by_letters = {  # only where no other heading has the same
@@ -57,10 +63,19 @@ class Headings:
 
     def _heading(self, text: str) -> Heading:
         """Numbering and remarks, as in `3. Damer (+4)`, are passed over."""
+        if self._only_round:
+            role = _USUAL.get(_without_remarks(text))
+            return role if isinstance(role, Role) else self._only_round if round_number(text) else None
         for name in _readings(text[:_LONGEST]) if self._contracts else ():
             if contract := self._contracts.get(_as_typed(name)) or self._by_letters.get(_letters(name)):
                 return contract
         return _USUAL.get(_without_remarks(text))
+
+
+def round_number(text: str) -> int | None:
+    """From `3`, `3.` or `Giv 3`."""
+    found = _ROUND_NUMBER.fullmatch(fold(text[:_LONGEST]).lstrip("'"))
+    return int(found[1]) if found else None
 
 
 def _readings(text: str) -> Iterator[str]:

@@ -53,6 +53,7 @@ def row_rules(round: RowRound, words: Wording) -> list[str]:
             (said.ace_high if round.ace_high else said.ace_low) if is_whole else said.outward,
         ]
     sentences += [said.six_first] * round.six_first + [said.must_play]
+    sentences += [said.stock.format(round.hand_size)] * bool(round.hand_size)
     sentences += [said.free_passes.format(round.free_passes)] * bool(round.free_passes)
     return sentences + [said.asks] * round.asks + [said.extra_turn[round.ace_high]] * round.extra_turn
 

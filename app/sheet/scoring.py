@@ -8,12 +8,14 @@ from difflib import get_close_matches
 from itertools import groupby
 from typing import Any
 
-from fantan.app.sheet.cells import Row, is_date, number, read_grid
+from fantan.app.sheet.cells import Row, is_date, number, read_femkamp
 from fantan.app.sheet.headings import Headings, Role
+from fantan.app.sheet.repeated import read_repeated
 from fantan.app.sheet.wording import WORDINGS
-from fantan.engine.options import SPECS
+from fantan.engine.options import MAX_PLAYERS, SPECS
 from fantan.engine.rules import Rules, described
 from fantan.engine.stakes import scores_by_sum
+from fantan.engine.wording import title
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import fold, plain_number
 from fantan.support.text import FilePath, blaming, place
@@ -28,11 +30,13 @@ class FilledSheet:
     def __init__(self, path: FilePath, rules: Rules) -> None:
         self._path = path
         self._known = Headings(rules)
-        self._header, rows = read_grid(path, self._known)
+        self._is_femkamp = "order" in rules
+        self._header, rows = (read_femkamp if self._is_femkamp else read_repeated)(path, self._known)
         self.notes: list[str] = []  # what was passed over or looks wrong, but changes no total
         self._headings = {column: self._known.of(cell.text) for column, cell in self._header.items()}
         self._rounds = {column: kind for column, kind in self._headings.items() if isinstance(kind, str)}
-        self._check_rounds(rules)
+        if self._is_femkamp:
+            self._check_rounds(rules)
         rows = [row for row in rows if not self._known.is_date(row[min(row)].text)]
         scored = [row for row in rows if self._has_points(row)]
         self._dates = self._find_dates(scored)
@@ -88,7 +92,7 @@ class FilledSheet:
             raise InputError(
                 f"{self._at(self._header)}: the header has {round}{_also_called(round)} "
                 f"{found[round]} times, and the game {due[round]}; "
-                "mend it, or name the rounds that you played with --rule order=..."
+                "mend it, or give your rules with --game FILE or --rule order=..."
             )
 
     def _has_points(self, row: Row) -> bool:
@@ -134,7 +138,7 @@ class FilledSheet:
         return players, sum_rows
 
     def _adds_up(self, row: Row, others: list[Row]) -> bool:
-        return len(others) <= SPECS["femkamp"].max_players and all(
+        return len(others) <= MAX_PLAYERS and all(
             number(row[column].text)
             == sum(number(other[column].text) or 0 for other in others if column in other)
             for column in row.keys() & self._rounds
@@ -142,19 +146,22 @@ class FilledSheet:
 
     def _note_unused(self, rows: list[Row]) -> None:
         for row in rows:
-            if self._name_column in row and not self._has_points(row):
-                self.notes.append(f"{self._at(row)}: {quoted(row[self._name_column].text)} has no points")
+            name = row.get(self._name_column)
+            if name and not self._has_points(row) and self._known.of(name.text) is not Role.SUM:
+                self.notes.append(f"{self._at(row)}: {quoted(name.text)} has no points")
         used = {self._name_column, *self._dates, *(column for column, kind in self._headings.items() if kind)}
         for column in sorted({column for row in self._players.values() for column in row} - used):
-            label = quoted(self._header[column].text) if column in self._header else "without a heading"
-            self.notes.append(f"{self._at(self._header, column)}: the column {label} is not counted")
+            label = quoted(self._header[column].text) if column in self._header else "what has no heading"
+            holder = next(row for row in (self._header, *self._players.values()) if column in row)
+            self.notes.append(f"{self._at(holder, column)}: {label} is not counted")
 
     def _with_players(self, rules: Rules) -> Rules:
-        low, high, _ = SPECS["femkamp"]
+        low, high, _ = SPECS[rules.game]
         if not low <= len(self._players) <= high:
+            seats = f"{low} to {high}" if low < high else low
             raise InputError(
-                f"{place(self._path)}: Femkamp is for {low} to {high} players, and this sheet has points for "
-                f"{len(self._players)}; write a row for each player below the header"
+                f"{place(self._path)}: {title(rules.game)} is for {seats} players, and this sheet has points "
+                f"for {len(self._players)}; write each player's name and points"
             )
         with blaming(place(self._path)):  # a contract may not suit that many
             return Rules.from_options(rules.game, len(self._players), rules.options)
@@ -187,7 +194,7 @@ class FilledSheet:
         by_sum, total = self._scores_by_sum(column), sum(points)
         if by_sum and total not in by_sum:
             hint = "; its points have the wrong sign" if -total in by_sum else ""
-            named = label if fold(label) == fold(round) else f"{label} ({round})"
+            named = f"{label} ({round})" if self._is_femkamp and fold(label) != fold(round) else label
             sums = ", or after a sweep to ".join(map(str, by_sum)) + "," * (len(by_sum) > 1)
             raise InputError(
                 f"{place(self._path)}: {named} adds up to {total}, "

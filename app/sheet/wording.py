@@ -35,6 +35,7 @@ class RowWords(NamedTuple):
     bases: dict[str, str]
     six_first: str
     must_play: str
+    stock: str
     free_passes: str
     asks: str
     extra_turn: tuple[str, str]  # with the ace low, and high
@@ -125,6 +126,7 @@ _ENGLISH = Wording(
         },
         six_first="A row goes 7, 6, 8.",
         must_play="Play if you can.",
+        stock="Deal {} each. Whoever passes draws a card from the rest.",
         free_passes="Passes at will: {}, forced ones included.",
         asks="If you pass, the player to your right gives you a card, unless it is their last.",
         extra_turn=(
@@ -202,6 +204,7 @@ _NORWEGIAN = Wording(
         },
         six_first="En rekke legges 7, 6, 8.",
         must_play="Du må legge om du kan.",
+        stock="Del ut {} til hver. Den som passer, trekker et kort fra bunken.",
         free_passes="Frivillige pass: {}, tvungne medregnet.",
         asks="Passer du, får du et kort av spilleren til høyre, med mindre det er det siste.",
         extra_turn=("Etter ess eller konge kan du legge igjen.", "Etter ess eller toer kan du legge igjen."),
@@ -275,6 +278,7 @@ _SWEDISH = Wording(
         },
         six_first="En rad läggs 7, 6, 8.",
         must_play="Du måste lägga om du kan.",
+        stock="Ge {} var. Den som passar drar ett kort från talongen.",
         free_passes="Frivilliga pass: {}, påtvingade inräknade.",
         asks="Passar du får du ett kort av spelaren till höger, om det inte är det sista.",
         extra_turn=("Efter ess eller kung får du lägga igen.", "Efter ess eller tvåa får du lägga igen."),

@@ -136,10 +136,3 @@ def test_damaged_sheets_give_a_short_error_or_pass_their_check_sums(tmp_path):
             assert np.sum(list(result["points"].values()), axis=0).tolist()[:4] == [13, 16, 8, 78]
         else:
             assert (ran.status, len(ran.err) < 500) == (2, True)
-
-
-def test_the_refusal_of_a_single_round_shows_a_way_that_works(tmp_path):
-    refused = run_cli("sheet", "--game", "hearts", "--out", tmp_path / "sheet.csv")
-    assert "for femkamp, not hearts" in refused.err
-    run_cli("sheet", *refused.err.partition("as in ")[2].split(), "--out", tmp_path / "sheet.csv")
-    assert (tmp_path / "sheet.csv").read_text("utf-8-sig").startswith("Name,Deal,Deal,Deal")

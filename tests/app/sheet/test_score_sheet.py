@@ -207,7 +207,8 @@ def test_a_round_that_a_house_rule_turns_about_loses_its_advice():
     [
         (["--players", 6], "from 3 to 5"),
         (["--language", "fi"], "choose from en, no, sv"),
-        (["--game", "sjuan"], "for femkamp, not sjuan"),
+        (["--rounds", 3], "is for a game of one round"),
+        (["--game", "sjuan", "--rounds", 25], "from 1 to 24"),
         (["--out", "sheet.pdf"], "print the page from a browser"),
     ],
 )
@@ -235,6 +236,9 @@ def test_every_sheet_prints_on_one_page():
             assert pages_of(page) == [1, 1], rounds
         page.set_content(run_cli("sheet", "--out=-", "--game", FIXTURES / "family_rules.toml").out)
         assert pages_of(page) == [1, 1]
+        for flags in (["--game=ristiseiska", "--players=8"], ["--game=hearts", "--players=5"]):
+            page.set_content(run_cli("sheet", "--out=-", "--rounds=24", "--language=no", *flags).out)
+            assert pages_of(page) == [1, 1], flags
 
 
 def pages_of(page):
