@@ -3,7 +3,8 @@
 import json
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from fantan.support.parsing import tidy
 
@@ -28,8 +29,11 @@ _LONG_MARK, _SHORT_MARK = "\ud800", "\ud801"  # half characters, which no decode
 
 
 def repaired(text: str) -> str:
-    """The text with straight quotes, and quotes round bare text. Each line keeps its number."""
-    return _sparing(_LONG_STRINGS, _LONG_MARK, text, lambda rest: "\n".join(map(_line, rest.split("\n"))))
+    """The text with straight quotes, quotes round bare text, and each `{ table }` on its first line.
+
+    The other lines keep their numbers.
+    """
+    return _sparing(_LONG_STRINGS, _LONG_MARK, text, lambda rest: "\n".join(map(_line, _whole_lines(rest))))
 
 
 def without_long_strings(text: str) -> str:
@@ -57,6 +61,29 @@ def _sparing(strings: re.Pattern[str], mark: str, text: str, mend: Callable[[str
 
     return re.sub(
         f'"{mark}([0-9]+)"', lambda found: spared[int(found[1])], mend(strings.sub(set_aside, text))
+    )
+
+
+def _whole_lines(text: str) -> Iterator[str]:
+    """Python's TOML allows no line break within braces. The lines that are moved up leave empty ones."""
+    held: list[str] = []
+    depth = 0
+    for line in text.split("\n"):
+        held.append(line)
+        code = without_short_strings(line)
+        depth += code.count("{") - code.count("}")
+        if depth <= 0:
+            yield from [_joined(held), *[""] * (len(held) - 1)] if held[1:] else held
+            held, depth = [], 0
+    yield from held
+
+
+def _joined(lines: list[str]) -> str:
+    """With a comma between two entries, and none after the last."""
+    uncommented = (_SHORT_STRINGS.sub(lambda found: found[1] or "", line) for line in lines)
+    parts = [part for line in uncommented if (part := line.strip(" \t,"))]
+    return parts[0] + "".join(
+        (" " if before[-1] in "{[=" or part[0] in "}]" else ", ") + part for before, part in pairwise(parts)
     )
 
 

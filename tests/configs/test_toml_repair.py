@@ -56,6 +56,26 @@ def test_text_in_curly_quotes_or_none_is_kept_too(tmp_path, typed, meant):
     assert values(tmp_path, f"text = {typed}") == {"text": meant}
 
 
+@pytest.mark.parametrize("comma", ["", ","])
+def test_a_table_in_braces_may_take_several_lines(tmp_path, comma):
+    typed = f"""kings = {{ # Ola's {{
+        card_points = {{
+            K = 4{comma}
+        }}{comma}
+
+        trump = spader{comma}  # not "hearts"
+        order = ["a # }}",
+                 "b"]{comma}
+    }}
+    """
+    meant = {"card_points": {"K": 4}, "trump": "spader", "order": ["a # }", "b"]}
+    assert values(tmp_path, typed + "after = 1") == {"kings": meant, "after": 1}
+    with pytest.raises(InputError, match="line 10: this key is given twice"):
+        values(tmp_path, typed + "kings = 1")
+    with pytest.raises(InputError, match="line 1: this is not TOML"):
+        values(tmp_path, "kings = {\nK = 4\n")
+
+
 def test_a_fault_is_not_blamed_on_a_line_inside_a_string(tmp_path):
     (tmp_path / "ours.toml").write_text('game = sjuan\ndescription = """\nplayers = many\n"""\nplayers = 9\n')
     with pytest.raises(InputError, match="line 5: the number of players"):
