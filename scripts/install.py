@@ -1,6 +1,6 @@
 """Makes .venv and installs fantan into it with the given extra, unless that is done already.
 
-    python scripts/install.py [train|web|cluster|openspiel|all|dev]
+    python scripts/install.py [train|web|cluster|openspiel|minari|all|dev]
 
 These scripts need the standard library alone, and an old Python gets far enough to be told so.
 """
@@ -8,6 +8,7 @@ These scripts need the standard library alone, and an old Python gets far enough
 import hashlib
 import os
 import platform
+import re
 import signal
 import subprocess
 import sys
@@ -28,6 +29,8 @@ def install(extra: str) -> None:
     """An empty `extra` is the core alone."""
     if extra == "train" and IS_INTEL_MAC:
         _fail(f"{NO_TORCH}, so the train extra cannot be installed")
+    if not set(filter(None, extra.lower().replace(" ", "").split(","))) <= set(_extras()):
+        _fail(f"there is no extra {extra!r}; choose from {', '.join(_extras())}")
     stamp = VENV / f"installed-{extra or 'core'}"
     sources = [
         os.fsencode(ROOT),
@@ -44,6 +47,12 @@ def install(extra: str) -> None:
     pip = ["-m", "pip", "install", "--quiet", "--prefer-binary", "--constraint", "constraints.txt"]
     run([PYTHON, *pip, "--editable", f".{extras}"], stdout=sys.stderr)
     stamp.write_bytes(wanted)
+
+
+def _extras() -> "list[str]":
+    """pip would only warn of a misspelt one. An old Python has no tomllib."""
+    table = (ROOT / "pyproject.toml").read_text("utf-8").partition("[project.optional-dependencies]")[2]
+    return re.findall(r"^(\w+) = ", table.partition("\n[")[0], re.MULTILINE)
 
 
 def _make_venv() -> None:

@@ -81,6 +81,12 @@ def test_an_intel_mac_is_told_that_it_cannot_train(clone):
     assert (status, calls) == (2, []) and "Intel Macs" in said
 
 
+def test_a_misspelt_extra_installs_nothing(clone):
+    status, calls, said = script(clone, "install.py", "wbe")
+    assert (status, calls) == (2, []) and "train, web, cluster, openspiel, minari, all, dev" in said
+    assert script(clone, "install.py", "web,minari")[1][0][-1] == ".[web,minari]"
+
+
 def test_an_old_python_is_told_so(clone):
     shutil.rmtree(clone / ".venv")
     status, calls, said = script(clone, "test.py", first="sys.version_info = (3, 9)")
