@@ -6,20 +6,24 @@ from typing import Any
 
 from fantan.arena.entrants.entrant import Entrant
 from fantan.arena.execution.changes import MOVE_THE_LOG, Begun, as_begun, changed_files
-from fantan.arena.plan import Lineup, Plan
+from fantan.arena.plan import Lineup, Plan, Terms
+from fantan.engine.rules import every_option
 from fantan.support.errors import quoted
 
-Stored = Mapping[str, Any]  # a folder's plan
+Stored = Mapping[str, Any]  # a folder's plan, as `read_plan` gives it
+
+
+def stored_terms(terms: Terms) -> dict[str, Any]:
+    return terms.to_dict() | {"sprt": terms.sprt and vars(terms.sprt)}
 
 
 def differences(stored: Stored, plan: Plan) -> Iterator[str]:
     """What stands in the way, the plainest first."""
-    asked: dict[str, Any] = plan.terms.to_dict() | {"sprt": plan.terms.sprt and vars(plan.terms.sprt)}
-    settings = [key for key in asked if key not in ("rules", "deals", "deals_from")]
-    for was, now, keys in ((stored, asked, settings), (stored["rules"], asked["rules"], stored["rules"])):
-        for key in keys:
-            if was.get(key) != now.get(key):
-                yield f"{key} was {quoted(was.get(key), 200)} and is now {quoted(now.get(key), 200)}"
+    asked = stored_terms(plan.terms)
+    terms = {key: now for key, now in asked.items() if key not in ("rules", "deals", "deals_from")}
+    yield from _other_values(stored, terms)
+    if stored["rules"].game == plan.terms.rules.game:  # every option, since a plan leaves some out
+        yield from _other_values(every_option(stored["rules"]), every_option(plan.terms.rules))
     if "deals_from" in stored and "deals_from" in asked:
         if stored["deals_from"] != asked["deals_from"]:
             yield "the deals of --deals-from have changed, as their fingerprint shows"
@@ -30,6 +34,12 @@ def differences(stored: Stored, plan: Plan) -> Iterator[str]:
         yield f"it has {stored['deals']:,} deals, and deals can only be added"
 
 
+def _other_values(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in now.items():
+        if was.get(key) != value:
+            yield f"{key} was {quoted(was.get(key), 200)} and is now {quoted(value, 200)}"
+
+
 def _other_entrants(stored: Stored, plan: Plan) -> Iterator[str]:
     was, now = [agent["name"] for agent in stored["agents"]], [entrant.name for entrant in plan.entrants]
     late = [name for name in now if name not in was] if set(was) <= set(now) else []
@@ -37,7 +47,7 @@ def _other_entrants(stored: Stored, plan: Plan) -> Iterator[str]:
         yield f"{quoted(late[0], 200)} cannot enter late under --mixed, where it would change every table"
     elif not (_are_all_pairs(stored["lineups"], len(was)) and _are_all_pairs(plan.lineups, len(now))):
         yield from changed_agents(stored["agents"], plan.entrants)
-        if stored["lineups"] != list(plan.lineups):
+        if was == now and stored["lineups"] != list(plan.lineups):
             yield "it was begun by another command"
     elif late and plan.terms.fresh_deals:
         yield (
@@ -54,7 +64,8 @@ def changed_agents(agents: Sequence[Begun], entrants: Sequence[Entrant]) -> Iter
     names = [agent["name"] for agent in agents]
     if names != [entrant.name for entrant in entrants]:
         yield f"the agents were {quoted(names, 400)}"
-    for begun, entrant in zip(agents, entrants, strict=False):
+        return
+    for begun, entrant in zip(agents, entrants, strict=True):
         if changed_files(begun, entrant) is None:
             change = f"the agent {quoted(entrant.name, 200)} has changed, as its fingerprint shows"
             if "recipe" not in begun and len(entrant.arguments.whole_files) > 1:

@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,11 @@ from fantan.agents.versions import Versions, begun_versions, warn_of_older
 from fantan.arena.entrants.entrant import Entrant
 from fantan.arena.entrants.labels import Entry
 from fantan.arena.execution.changes import Begun, Watch, as_begun
-from fantan.arena.execution.resuming import carried_on, changed_agents, differences
+from fantan.arena.execution.resuming import carried_on, changed_agents, differences, stored_terms
 from fantan.arena.plan import Lineup, Plan
 from fantan.arena.play.blocks import Block, Task, sample_shape
 from fantan.arena.play.players import Conduct
+from fantan.engine.rules import Rules
 from fantan.support.errors import InputError
 from fantan.support.files import is_empty, write_atomically
 from fantan.support.locks import holding
@@ -30,6 +32,7 @@ FORMAT = 2
 PLAN_FILE = "plan.json"
 BLOCKS_FILE = "blocks.sqlite"
 _LARGEST_PLAN = 16 << 20
+_MOST_CHANGES_TOLD = 5
 _SCHEMA = """CREATE TABLE IF NOT EXISTS blocks (
     lineup INTEGER, first INTEGER, count INTEGER, notes BLOB, samples BLOB, records BLOB,
     PRIMARY KEY (lineup, first))"""
@@ -160,8 +163,8 @@ def read_plan(folder: Path) -> dict[str, Any]:
         check_format(stored["format"], FORMAT, "folder")
         stored["agents"] = [_read_agent(agent) for agent in stored["agents"]]
         stored["lineups"] = [tuple(map(int, lineup)) for lineup in stored["lineups"]]
-        stored["seed"] = int(stored["seed"])
-        stored["deals"], stored["rules"] = int(stored["deals"]), dict(stored["rules"])
+        stored["seed"], stored["deals"] = int(stored["seed"]), int(stored["deals"])
+        stored["rules"] = Rules.from_options(stored["game"], stored["players"], dict(stored["rules"]))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
@@ -180,13 +183,12 @@ def _read_agent(agent: dict[str, Any]) -> Begun:
 def _describe(plan: Plan, agents: list[Begun], lineups: Sequence[Lineup]) -> dict[str, Any]:
     return {
         "format": FORMAT if plan.terms.deals_from else 1,  # a reader of format 1 would add other deals
-        **plan.terms.to_dict(),
-        "sprt": plan.terms.sprt and vars(plan.terms.sprt),
+        **stored_terms(plan.terms),
         "agents": agents,
         "lineups": lineups,
     }
 
 
 def _refuse_any(folder: Path, changes: Iterator[str]) -> None:
-    if change := next(changes, None):
+    if change := "; ".join(islice(changes, _MOST_CHANGES_TOLD)):
         raise InputError(f"cannot resume {folder}: {change}. Resume it as it was begun, or name a new folder")

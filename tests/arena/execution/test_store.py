@@ -13,6 +13,7 @@ from fantan.arena import plan
 from fantan.arena.api import match, tournament
 from fantan.arena.entrants.entrant import Kind, enter
 from fantan.arena.execution import workers
+from fantan.support.errors import InputError
 from tests.arena.common import (
     FANTAN,
     FIRST_LEGAL,
@@ -115,6 +116,27 @@ def test_a_folder_is_never_mixed_with_another_run(arguments, message, tmp_path):
     before = contents(tmp_path)
     assert message in refusal(*arguments, "--out", tmp_path)
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "change"),
+    [
+        ({}, {"stuck": "ask"}, "stuck was 'pass' and is now 'ask'"),
+        ({"extra_turn": True}, {}, "extra_turn was True and is now False"),
+        (
+            {},
+            {"seed": 1, "opening": "7C"},
+            "seed was 0 and is now 1; opening was 'any_seven' and is now '7C'",
+        ),
+        ({}, {"game": "grand"}, "game was 'sjuan' and is now 'grand'"),
+    ],
+)
+def test_each_change_of_terms_is_told_even_of_an_option_that_plans_leave_out(was, now, change, tmp_path):
+    terms = {"game": "sjuan", "deals": 2, "out": tmp_path}
+    expected = match("heuristic", "random", **terms | was)
+    with pytest.raises(InputError, match=f": {change}\\. Resume it"):
+        match("heuristic", "random", **terms | now, resume=True)
+    assert match("heuristic", "random", **terms | was, resume=True) == expected
 
 
 @pytest.mark.parametrize("changed", ["bot.py", "helper.py", "program.py"])
