@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fantan.arena.entrants.entrant import Entrant, require_portable
 from fantan.arena.execution.changes import Watch
+from fantan.arena.execution.records import with_fingerprints
 from fantan.arena.execution.schedule import Schedule
 from fantan.arena.execution.store import check_folder, open_store
 from fantan.arena.execution.workers import Workers, local_workers
@@ -73,18 +74,20 @@ def run(plan: Plan, running: Running, tally: Tally, workers: Workers | None = No
         store = stack.enter_context(open_store(folder, plan, running.resume, watch)) if folder else None
         records = None if running.records is None else stack.enter_context(replacing(running.records))
         folder = folder and pinned(folder)
+        fingerprints = store.fingerprints if store else [entrant.fingerprint for entrant in plan.entrants]
+        by_name = {entrant.name: it for entrant, it in zip(plan.entrants, fingerprints, strict=True)}
         report(done, total)
         for task, block in Schedule(plan, workers, store, watch, running.strict, records is not None):
             tally.add(task, block)
             if records:
-                records.write(block.records or b"")
+                records.write(with_fingerprints(block.records or b"", by_name))
             done += task.count
             report(done, total)
             if tally.is_decided:
                 break
         results = tally.results()
-        if folder and store:
-            begun = zip(results.agents, store.fingerprints, strict=True)
+        if folder:
+            begun = zip(results.agents, fingerprints, strict=True)
             results = replace(results, agents=tuple(replace(it, fingerprint=was) for it, was in begun))
             save_reports(results, folder)
     return results

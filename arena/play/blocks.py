@@ -20,6 +20,7 @@ from fantan.arena.play.players import Conduct, Player, Referee
 from fantan.engine.chosen.packed import PackedDeals, no_deals
 from fantan.engine.record_lines import record_lines
 from fantan.engine.rng import stream_key
+from fantan.engine.state import States
 from fantan.support.arrays import Integers
 from fantan.support.paths import staying
 
@@ -71,17 +72,19 @@ def play_block(task: Task, *entrants: Entrant, is_remote: bool = False) -> Block
     places = (np.arange(terms.rules.players) - np.arange(len(owners))[:, None]) % len(owners)
     instances = rings[:, places].reshape(-1, terms.rules.players)
     conduct = [Conduct() for _ in entrants]
+    names = np.array([entrants[owner].name for owner in owners], object)
+    lines: list[bytes] = []
+
+    def record(games: slice, rounds: States) -> None:
+        lines.append(record_lines(terms.rules, rounds, names[instances[games]].tolist()))
+
     with staying(), ExitStack() as stack:
         players, player_of_instance = _seat(task, entrants, owners, conduct, is_remote, stack)
         seating = np.array(player_of_instance)[instances]
         games = Games(*_keys(task, len(owners)), seating, chosen.repeat(len(owners), axis=0))
-        outcome = play_games(terms.rules, games, players, task.with_records)
+        outcome = play_games(terms.rules, games, players, record if task.with_records else None)
     samples = _samples(outcome, rings, len(entrants) if terms.mixed else 1)
-    block = Block(samples, int(outcome.moves.sum()), task.lives, conduct)
-    if task.with_records:
-        names = np.array([entrants[owner].name for owner in owners], object)[instances]
-        block.records = record_lines(terms.rules, outcome.rounds, names.tolist())
-    return block
+    return Block(samples, int(outcome.moves.sum()), task.lives, conduct, b"".join(lines) or None)
 
 
 def _rings(task: Task, size: int) -> Integers:
@@ -120,9 +123,8 @@ def _seat(
     player_of_instance = []
     for instance, owner in enumerate(owners):
         entrant = entrants[owner]
-        if (
-            entrant.way is not Way.STATES or owner not in owners[:instance]
-        ):  # a built-in one plays all its seats
+        # One instance of a built-in agent plays all its seats.
+        if entrant.way is not Way.STATES or owner not in owners[:instance]:
             is_first = all(entrants[other].identity != entrant.identity for other in owners[:instance])
             referee = Referee(rules, entrant.name, task.lives[owner], task.strict, name_game, conduct[owner])
             driver = Driver(partial(entrant.build, venue=venue, is_first=is_first), entrant.way)

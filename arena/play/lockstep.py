@@ -1,6 +1,6 @@
 """Many games played in step: compiled code makes the moves, and each player decides for all its tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,17 +37,19 @@ class Outcome(NamedTuple):
     points: Integers  # by game, round of the last sheet, and seat
     winners: Integers  # by game, a bit for each seat
     moves: Integers  # how many each game took
-    rounds: States  # by game, the state in which each round ended, if those were kept
 
 
-def play_games(rules: Rules, games: Games, players: Sequence[Player], keep_rounds: bool) -> Outcome:
+def play_games(
+    rules: Rules, games: Games, players: Sequence[Player], record: Callable[[slice, States], None] | None
+) -> Outcome:
+    """`record` is given the games some hundreds at a time, with the state in which each round ended."""
     total, words = len(games.deals), len(blank_state(rules))
     outcome = Outcome(
         np.zeros((total, len(rules.rounds), rules.players), np.int64),
         np.zeros(total, np.int64),
         np.zeros(total, np.int64),
-        np.zeros((total, rules.most_rounds * keep_rounds, words), np.int64),
     )
+    rounds = np.zeros((min(total, _TABLES), rules.most_rounds if record else 0, words), np.int64)
     # A player that gets views plays one game at a time, and is asked about its forced moves too.
     gets_views = np.array([player.driver.way is Way.VIEW for player in players], np.int64)
     always_asked = gets_views[games.seating] @ (1 << np.arange(rules.players))
@@ -58,7 +60,7 @@ def play_games(rules: Rules, games: Games, players: Sequence[Player], keep_round
     counts = np.zeros(len(players), np.int64)
     waiting, keys = np.empty((2, len(players), width), np.int64)
     known = np.empty((len(players), width, words), np.int64)
-    arrays = (*games, always_asked, actions, *outcome, counts, waiting, keys, known)
+    arrays = (*games, always_asked, actions, *outcome, rounds, counts, waiting, keys, known)
 
     for first in range(0, total, width):
         tables = states[: total - first]
@@ -77,6 +79,10 @@ def play_games(rules: Rules, games: Games, players: Sequence[Player], keep_round
                     rows = waiting[index, :count]
                     actions[rows] = players[index].choose(known[index, :count], keys[index, :count], rows)
             _play_to_decisions(tables, first, *arrays)
+        start, end = first - first % _TABLES, first + len(tables)
+        if record and end in (start + _TABLES, total):
+            record(slice(start, end), rounds[: end - start])
+            rounds.fill(0)
     return outcome
 
 
@@ -136,7 +142,7 @@ def _play_to_decisions(
                 keys[player, place] = derive(choices[game], moves[game])
                 conceal(state, state[s.MOVER], known[player, place])
                 break
-            _end_round(state, points[game], rounds[game])
+            _end_round(state, points[game], rounds[game % _TABLES])
             action, winners[game] = NO_ACTION, state[s.WINNERS]
 
 

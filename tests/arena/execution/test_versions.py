@@ -68,6 +68,18 @@ def test_a_released_tournament_goes_on_with_more_deals_and_late_entrants(release
     assert margins(results) == margins(fantan.tournament(spelt_out, deals=10, **TERMS))
 
 
+def test_the_records_of_a_resumed_run_name_the_version_that_played(released, tmp_path):
+    path = tmp_path / "games.jsonl"
+    with going_on_as("champion-v1"):
+        fantan.tournament(["champion", "random"], deals=8, out=released, resume=True, records=path, **TERMS)
+    seats = {
+        seat
+        for it in fantan.read_records(path)
+        for seat in zip(it["agents"], it["fingerprints"], strict=True)
+    }
+    assert seats == {("champion", "champion-v1:temperature=0.0"), ("random", "random-v1")}
+
+
 def test_a_tournament_file_may_name_the_new_version_beside_the_plain_name(released, tmp_path):
     file = tmp_path / "cup.toml"
     file.write_text(f'game = "no_queens"\nseed = 3\nagents = ["champion", "random", "{NEXT}"]\n')
