@@ -14,11 +14,12 @@ from typing import Any, TextIO
 import numpy as np
 
 from fantan.agents.driver import Driver, Way
+from fantan.agents.faults import error_text
 from fantan.agents.names import split_settings
 from fantan.agents.outside.classes import load_class
-from fantan.agents.outside.command import PROTOCOL
+from fantan.agents.outside.command import PROTOCOL, load_host_kernels
 from fantan.engine.actions import legal_action
-from fantan.engine.game import mover_view, new_game
+from fantan.engine.game import mover_view
 from fantan.engine.rules import Rules
 from fantan.support.errors import IllegalMove, InputError, quoted
 from fantan.support.version import VERSION
@@ -27,7 +28,7 @@ from fantan.support.version import VERSION
 def host(source: str, class_name: str, requests: Iterable[str], answers: TextIO) -> None:
     name, typed = split_settings(f"{source}:{class_name}")
     load_class(name, 0, typed)  # its imports and our kernels load in the time to start, not in a move's
-    new_game("fan_tan", seed=0).view(0).observation()
+    load_host_kernels()
     driver = Driver(partial(load_class, name, typed=typed), Way.VIEW)
     for line in requests:
         request = json.loads(line)
@@ -65,6 +66,8 @@ def main() -> None:
         host(sys.argv[1], sys.argv[2], sys.stdin, answers)
     except InputError as error:
         sys.exit(str(error))
+    except Exception as error:  # a match quotes only the last line
+        sys.exit(" ".join(error_text(error).split()))
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from fantan.engine.rules import Rules, warn_of_idle_options
 from fantan.support.errors import InputError, quoted
 from fantan.support.numerals import flag_number
 from fantan.support.parsing import fold, switch, warn, whole_number, with_known_keys
+from fantan.support.text import counted
 
 Field = AgentLike | Sequence[AgentLike]
 Label = str | Sequence[str | None] | None
@@ -138,7 +139,7 @@ def _against_field(
     )
     if not 1 <= len(others) <= seats:
         raise InputError(
-            f"the field has {len(others):,} agents for {seats} seat{'s' * (seats > 1)}; "
+            f"the field has {len(others):,} agents for {counted(seats, 'seat')}; "
             "give one for them all, or at most one for each"
         )
     entries = labelled([(None, agent) for agent in (*agents, *others)], label)

@@ -1,12 +1,11 @@
 """What tournaments and ladders return: their figures, with a method for each report."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from fantan.arena.reports.csv import csv_report
 from fantan.arena.reports.html import html_report
-from fantan.arena.reports.json import json_report
+from fantan.arena.reports.json import json_report, json_text
 from fantan.arena.summaries import Contest, LadderSteps
 from fantan.support.files import write_atomically, write_or_warn
 from fantan.support.outputs import REPORT_FILES, save_output
@@ -19,7 +18,7 @@ class Reported:
         return json_report(self)
 
     def save_json(self, path: FilePath) -> None:
-        save_output(path, _json_text(self), _inputs(self))
+        save_output(path, json_text(self.to_dict()), _inputs(self))
 
     def save_html(self: Any, path: FilePath) -> None:
         save_output(path, html_report(self), _inputs(self))
@@ -46,13 +45,9 @@ class Ladder(Reported, LadderSteps):
 def save_reports(results: Results | Ladder, folder: Path) -> None:
     """A run's own three reports. The two that people keep open in other programs may fail."""
     json_file, html_file, csv_file = (folder / name for name in REPORT_FILES)
-    write_atomically(json_file, _json_text(results))
+    write_atomically(json_file, json_text(results.to_dict()))
     write_or_warn(html_file, html_report(results))
     write_or_warn(csv_file, csv_report(results))
-
-
-def _json_text(results: Reported) -> str:
-    return json.dumps(results.to_dict(), indent=2, allow_nan=False) + "\n"
 
 
 def _inputs(results: Any) -> list[Path]:

@@ -6,12 +6,14 @@ import os
 import random
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module, invalidate_caches, util
 from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
 
+from fantan.agents.faults import error_text
 from fantan.agents.names import Typed, keywords_for
 from fantan.agents.protocol import Agent
 from fantan.engine.game import View
@@ -20,8 +22,6 @@ from fantan.support.parsing import choose
 from fantan.support.paths import working_folder
 
 _IMPORTING = threading.RLock()  # sys.path is changed meanwhile
-
-
 _SOURCES: dict[str, dict[Path, bytes]] = {}  # by module: its file, then those from beside it, with digests
 _FOLDERS: dict[str, Path] = {}  # by module: where it went, if it changed the working folder
 
@@ -46,12 +46,9 @@ class FunctionAgent:
 
 def load_class(name: str, seed: int | None, typed: Typed | None = None) -> Agent:
     """The agent that a class builds, or that a function builds or is."""
-    try:
+    with _loading("agent", name):
         maker = load_member(name)
         agent = instantiate(maker, seed, keywords_for(maker, typed or {}, name.rpartition(":")[2]))
-    except (Exception, SystemExit) as error:
-        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise InputError(f"cannot load the agent {quoted(name, 200)}: {cause}") from error
     return checked_agent(agent, name)
 
 
@@ -108,13 +105,19 @@ def _accepts(signature: inspect.Signature, keywords: Mapping[str, Any]) -> bool:
 def load_named(name: str, what: str) -> Any:
     """Whatever `my.py:name` or `my.module:name` stands for. This runs the file."""
     source, _, member = name.rpartition(":")
-    try:
+    with _loading(what, name):
         if not source or not member.isidentifier():
             raise InputError("name a file and a class or function in it, as in my.py:NAME")
         known = {key: value for key, value in vars(_import(source)).items() if callable(value)}
         return known[choose(member, known, f"name in {source}")]
+
+
+@contextmanager
+def _loading(what: str, name: str) -> Iterator[None]:
+    try:
+        yield
     except (Exception, SystemExit) as error:
-        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        cause = str(error) if isinstance(error, InputError) else error_text(error)
         raise InputError(f"cannot load the {what} {quoted(name, 200)}: {cause}") from error
 
 

@@ -13,7 +13,7 @@ from fantan.agents.protocol import require_turn
 from fantan.engine.actions import legal_action
 from fantan.engine.cards import Action, card_name
 from fantan.engine.encoding.layout import layout_for
-from fantan.engine.game import View
+from fantan.engine.game import View, new_game
 from fantan.engine.rng import stream_key
 from fantan.engine.view import known_state
 from fantan.support.errors import InputError, quoted
@@ -21,6 +21,7 @@ from fantan.support.paths import starting_in, working_folder
 from fantan.support.version import VERSION
 
 PROTOCOL = 1
+HOST = "fantan.agents.host"
 MOVE_TIME = 2.0
 START_TIME = 10.0
 _TIME_TO_EXIT = 0.5
@@ -68,6 +69,10 @@ def find_program(name: str) -> str | None:
     return next(filter(None, (shutil.which(name + ending) for ending in endings)), None)
 
 
+def load_host_kernels() -> None:
+    new_game("fan_tan", seed=0).view(0).observation()
+
+
 class CommandAgent:
     """Starts its program when first needed. A fault raises BotFault, and the next move starts it again."""
 
@@ -111,6 +116,8 @@ class CommandAgent:
         program, *arguments = self._words
         if _IS_WINDOWS:  # which would look beside Python itself first, and only for an .exe
             program = find_program(program) or program
+        if HOST in arguments:  # compiled here at their first use, as that could outlast its time to start
+            load_host_kernels()
         with starting_in(self._home):
             process = self._process = LineProcess([program, *arguments])
         self._requests = 0

@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Any
 
 from fantan.agents.driver import Answer, SlowAgent
+from fantan.agents.faults import error_text
 from fantan.agents.names import Typed, keywords_for, parted_text_settings
 from fantan.agents.outside.classes import load_named
 from fantan.agents.outside.process import BotFault
@@ -99,7 +100,7 @@ class TextAgent(SlowAgent):
         try:
             reply = self._function(prompt, **self._settings, **{"seed": seed} if self._takes_seed else {})
         except (Exception, SystemExit) as error:
-            fault = BotFault(f"{self.__name__} raised {quoted(error, 200)}")
+            fault = BotFault(f"{self.__name__} raised {error_text(error)[:300]}")
             fault.__cause__ = error
             return None, fault
         try:

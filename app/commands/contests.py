@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from fantan.arena.plan import Terms
 
 _AGENT_HELP = (
-    "A built-in agent, a policy file or run folder, my_bot.py:MyBot or a function, or 'cmd:PROGRAM'."
+    "A built-in agent (random, heuristic, pimc, champion and others), a policy file or run folder, "
+    'my_bot.py:CLASS_OR_FUNCTION, text:my_model.py:FUNCTION, or "cmd:PROGRAM ARGUMENTS".'
 )
 _FIELD_HELP = "The agent in all the other seats; or several, which sit in this order from the left."
 _SPRT_HELP = (
@@ -65,7 +66,7 @@ def match(
 def tournament(
     dealing: DealFlags,
     running: RunFlags,
-    agents: Annotated[list[str] | None, typer.Argument(metavar="AGENT...", help=_AGENT_HELP)] = None,
+    agents: Annotated[list[str] | None, typer.Argument(metavar="AGENT", help=_AGENT_HELP)] = None,
     config: Annotated[Path | None, typer.Option(metavar="FILE", help=_CONFIG_HELP)] = None,
     mixed: Annotated[bool, typer.Option("--mixed", help="A different agent in each seat.")] = False,
 ) -> None:
@@ -75,6 +76,10 @@ def tournament(
     from fantan.arena.entrants.labels import labelled
     from fantan.configs.reading import load_config
 
+    if files := [name for name in agents or () if name.lower().endswith(".toml") and ":" not in name[2:]]:
+        raise InputError(
+            f"{files[0]} is no agent; give a tournament file with --config, or rules with --game"
+        )
     model = ResumedTournamentConfig if running.resume else TournamentConfig
     with redirect_stdout(sys.stderr):  # reading the file loads its bots, whose prints are no results
         file = model() if config is None else load_config(config, model)

@@ -15,7 +15,7 @@ from fantan.support.parsing import whole_number
 
 
 def review(
-    records: Annotated[Path, typer.Argument(help="A file of records, one game a line.")],
+    records: Annotated[Path, typer.Argument(help="A file of records, as a match's --records writes.")],
     by: Annotated[
         str | None,
         typer.Option(metavar="AGENT", help="The judge: any agent. [default: the strongest for the rules]"),

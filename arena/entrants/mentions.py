@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from fantan.agents.outside.command import find_program
+from fantan.agents.outside.command import HOST, find_program
 from fantan.arena.entrants.bundles import PackedFile, digest_of, is_in_place, pack, unpack
 from fantan.arena.entrants.imports import installed_roots, is_file, local_roots, module_files, script_files
+from fantan.support.errors import InputError
 from fantan.support.parsing import warn
 
 MOST_IN_A_FOLDER = 2_000
@@ -22,7 +23,6 @@ _INTERPRETER = re.compile(
     r"(py|python|pypy|node|deno|bun|ruby|perl|php|lua|julia|Rscript|java|sh|bash|env)[\d.]*(\.exe)?", re.I
 )
 _LAUNCHER = re.compile(r"env|sh|bash|zsh|timeout|nice|nohup|stdbuf|taskset")  # they run a further program
-_HOST = "fantan.agents.host"
 # Where a path may stand in a word, the longest readings first.
 _PLACES = [
     re.compile(pattern, re.DOTALL)
@@ -135,6 +135,10 @@ class Arguments:
 
 def command_arguments(words: Sequence[str]) -> Arguments:
     """The program counts too, unless it is an interpreter."""
+    if len(words) == 1 and _INTERPRETER.fullmatch(words[0]):
+        raise InputError(
+            f'cmd:{words[0]} names no bot; put quotes around the whole command, as in "cmd:{words[0]} my_bot"'
+        )
     mentions = list(_program(0, words[0]))
     is_launched = bool(_LAUNCHER.fullmatch(Path(words[0]).name))
     previous = ""
@@ -146,7 +150,7 @@ def command_arguments(words: Sequence[str]) -> Arguments:
             if piece.startswith("-m"):
                 previous, piece = "-m", piece[2:] or piece
             if not _overlaps(found, [mention for mention in paths if mention.parts]):
-                mentions += _module(number, piece, previous in ("-m", _HOST))
+                mentions += _module(number, piece, previous in ("-m", HOST))
                 if is_launched and piece.isidentifier():
                     mentions += _program(number, piece)
             previous = piece

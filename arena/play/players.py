@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import TypeVar
@@ -11,7 +10,7 @@ import numpy as np
 
 from fantan.agents.baselines import RandomAgent
 from fantan.agents.driver import Answer, Driver, IllegalAnswers, Way
-from fantan.agents.faults import position_text
+from fantan.agents.faults import error_text, position_text
 from fantan.agents.outside.command import CommandAgent
 from fantan.agents.outside.process import BotFault
 from fantan.arena.entrants.bundles import CannotSeat
@@ -145,7 +144,4 @@ class Player:
 def _describe(error: BaseException) -> tuple[str, str]:
     if isinstance(error, BotFault):
         return error.kind, str(error)
-    cause = f"raised {type(error).__name__}"
-    with suppress(Exception):  # its own __str__ may be broken too
-        cause += f": {error}"
-    return "exit" if isinstance(error, SystemExit) else "error", cause
+    return "exit" if isinstance(error, SystemExit) else "error", f"raised {error_text(error)}"

@@ -1,5 +1,6 @@
 """Results as plain JSON values."""
 
+import json
 import math
 from dataclasses import fields, is_dataclass
 from importlib.metadata import version
@@ -23,6 +24,10 @@ def json_report(results: Summary) -> dict[str, Any]:
     parts = {name: getattr(results, name) for name in ("agents", "matches", "ranking", "comparison")}
     terms = {"format": FORMAT, **results.terms.to_dict(), "versions": versions()}
     return terms | {name: plain(part) for name, part in parts.items() if part}
+
+
+def json_text(report: dict[str, Any]) -> str:
+    return json.dumps(report, indent=2, allow_nan=False) + "\n"
 
 
 def versions() -> dict[str, str]:

@@ -10,6 +10,7 @@ from fantan.arena.reports import wording as words
 from fantan.arena.reports.json import versions
 from fantan.arena.stats.intervals import Interval
 from fantan.support.errors import printable
+from fantan.support.text import counted
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _CELL = re.compile(r"<t[dh]\b")
@@ -56,7 +57,7 @@ def _labelled(row: Markup, headings: Sequence[str]) -> Markup:
 
 
 def name_cell(name: str, faults: int) -> Markup:
-    badge = [tag("span", f"{faults:,} fault{'s' * (faults > 1)}", class_="fault")] if faults else []
+    badge = [tag("span", counted(faults, "fault"), class_="fault")] if faults else []
     return tag("th", name, *badge)
 
 

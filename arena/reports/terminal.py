@@ -164,9 +164,11 @@ def _times(console: Console, agents: Iterable[AgentSummary]) -> None:
 
 def _faults(console: Console, agents: Iterable[AgentSummary]) -> None:
     faulty = [agent for agent in agents if agent.faults]
-    if faulty:
-        console.print()
-        print_note(console, words.FAULTS, "yellow")
+    if not faulty:
+        return
+    console.print()
+    print_note(console, words.FAULTS, "yellow")
     for agent in faulty:
         name, cause = printable(agent.name), printable(str(agent.first_fault).partition("\n")[0])
         print_note(console, f"{words.FAULT_MARK} {name}: {words.fault_counts(agent)}. First fault: {cause}")
+    print_note(console, words.fault_advice(faulty), "dim")

@@ -1,6 +1,7 @@
 """The words and numbers that the terminal and the HTML report share."""
 
 import math
+from collections.abc import Iterable
 
 from fantan.arena.plan import Terms
 from fantan.arena.stats.intervals import FEWEST_RESAMPLED, Interval
@@ -8,11 +9,14 @@ from fantan.arena.summaries import AgentSummary, Comparison, Contest, MatchResul
 from fantan.configs.rule_flags import rule_flags
 from fantan.engine.rules import Rules
 from fantan.support.errors import printable
+from fantan.support.text import counted
 
 FAULT_MARK = "!"
 MARGIN = "Margin: the other seats' mean score minus the agent's own, in points a game. Higher is better."
 CHOSEN = "The intervals hold for deals that are chosen as these were, which may not be random deals."
 FAULTS = f"Results marked {FAULT_MARK} include moves that were made at random for a faulty agent."
+_STRICT = "--strict stops at the first fault, and shows the position."
+_TIMEOUT = "A program must flush after each answer. If it is only slow, raise --move-time or --start-time."
 
 
 def marked(name: str, faults: int) -> str:
@@ -52,14 +56,14 @@ def deals_line(terms: Terms, deals: int) -> str:
     if terms.deals_from:
         source = printable(terms.deals_from.path.name) if terms.deals_from.path else "a list"
         how = f"of {source}, each {how}"
-    return f"{deals:,} {what}{'s' * (deals != 1)} {how}, seed {terms.seed}"
+    return f"{counted(deals, what)} {how}, seed {terms.seed}"
 
 
 def duration(seconds: float) -> str:
     for unit, size in (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)):
         if seconds >= size:
             return f"{seconds / size:.1f} {unit}"
-    return f"{seconds * 1e9:.0f} ns"
+    return f"{seconds * 1e9:.0f} ns" if seconds else "not timed"
 
 
 def rating_note(results: Contest) -> str:
@@ -105,3 +109,7 @@ def sprt_verdict(match: MatchResult) -> str:
 
 def fault_counts(agent: AgentSummary) -> str:
     return ", ".join(f"{count:,} {kind}" for kind, count in agent.fault_kinds.items())
+
+
+def fault_advice(agents: Iterable[AgentSummary]) -> str:
+    return f"{_TIMEOUT} {_STRICT}" if any("timeout" in agent.fault_kinds for agent in agents) else _STRICT

@@ -1,24 +1,22 @@
 """`fantan.review`: the seats of recorded games are handed to workers, and their verdicts added up."""
 
-import json
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from fantan.agents.coverage import require_within
-from fantan.agents.driver import dismiss
-from fantan.agents.loading import AgentLike, full_name, is_instance
+from fantan.agents.loading import AgentLike, full_name
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
 from fantan.agents.search.judge import Judge, strongest_judge
 from fantan.arena.entrants.entrant import Entrant, Venue, enter
 from fantan.arena.execution.running import Running, open_workers
 from fantan.arena.execution.workers import Workers
-from fantan.arena.reports.json import plain, versions
+from fantan.arena.reports.json import json_text, plain, versions
 from fantan.arena.reports.tables import plain_text
 from fantan.arena.review.choices import judged_choices
 from fantan.arena.review.findings import Findings, Judging
@@ -56,7 +54,7 @@ class Review(Findings):
         return {"format": FORMAT, **terms, "versions": versions(), **figures}
 
     def save_json(self, path: FilePath) -> None:
-        save_output(path, json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n", self.inputs)
+        save_output(path, json_text(self.to_dict()), self.inputs)
 
     def save_html(self, path: FilePath, worst: int = SHOWN_MISTAKES) -> None:
         save_output(path, review_page(self, worst), self.inputs)
@@ -102,7 +100,7 @@ def review(
             unfinished += not game.is_over
             yield game
 
-    with staying(), open_workers(running, entrants) as pool:
+    with open_workers(running, entrants) as pool:
         report(0, total)
         for done, (game, mover, judged) in enumerate(_judged_seats(announced(), bench, pool), 1):
             tally.add(game.number, game.record, mover, judged)
@@ -133,15 +131,11 @@ class _Bench:
 
     @contextmanager
     def _judge(self, rules: Rules) -> Iterator[Judge]:
-        if self.entrant:
-            require_within(self.entrant.limit, rules, self.entrant.name)
-        agent = self.entrant.build(0, Venue(MOVE_TIME, START_TIME)) if self.entrant else None
-        try:
-            with closing(Judge(rules, agent, self.worlds, self.seed)) as judge:
-                yield judge
-        finally:
-            if self.given is not None and not is_instance(self.given):
-                dismiss(agent)
+        by = self.given
+        if self.entrant and isinstance(by, str | PathLike):
+            by = self.entrant.name_at(Venue(MOVE_TIME, START_TIME))
+        with staying(), closing(Judge(rules, by, self.worlds, self.seed)) as judge:
+            yield judge
 
 
 def _judged_seats(

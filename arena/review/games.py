@@ -32,6 +32,11 @@ class Games:
             raise InputError(f"agent is a name in the records, not {quoted(agent)}")
         self._records = [records] if isinstance(records, Mapping) else records
         self.path = pinned(records) if isinstance(records, str | os.PathLike) else None
+        if self.path and self.path.is_dir():
+            raise InputError(
+                f"{records} is a folder; give a file of records. A stored run writes one when it is resumed "
+                "with --records FILE"
+            )
         self._agent = agent and agent.strip()
         self._seat = None if seat is None else whole_number(seat, "seat", 0, MAX_PLAYERS - 1)
         self._number = None if number is None else whole_number(number, "number", 1, 10**12)

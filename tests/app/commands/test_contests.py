@@ -77,6 +77,8 @@ def test_compare_and_sprt_say_what_was_decided():
         (["tournament", *PAIR, "huristic"], "did you mean 'heuristic'"),
         (["tournament", *PAIR, "cmd:no-such-program"], "cannot run the program"),
         (["tournament", *PAIR, "--config", "missing.toml"], "missing.toml"),
+        (["tournament", "cup.toml"], "give a tournament file with --config"),
+        (["match", "cmd:python3", "bot.py", "random"], "put quotes around the whole command"),
         (["match", *PAIR, "--game", "fantam"], "did you mean 'fan_tan'"),
         (["match", *PAIR, "--players", 9], "number of players"),
         (["match", *PAIR, "--deals", 0], "deals must be"),

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import fantan
+from fantan.agents.outside import command
 from fantan.agents.outside.process import BotFault
 from fantan.arena import plan
 from fantan.arena.api import match, tournament
@@ -157,6 +158,33 @@ def test_a_hosted_class_that_hangs_is_timed_out(tmp_path):
         start_time=120,
     )
     assert results.agents[0].fault_kinds["timeout"] == 1
+    assert "must flush" in str(results)
+
+
+def test_the_hosts_kernels_are_compiled_before_its_time_to_start_begins(tmp_path, monkeypatch):
+    steps = []
+
+    def start(words):
+        steps.append("started")
+        raise BotFault("no need to")
+
+    monkeypatch.setattr(command, "load_host_kernels", lambda: steps.append("compiled"))
+    monkeypatch.setattr(command, "LineProcess", start)
+    with pytest.raises(BotFault, match="no need to"):
+        match(hosted(tmp_path, ""), "random", deals=1, strict=True)
+    assert steps == ["compiled", "started"]
+
+
+@pytest.mark.parametrize("way", ["class", "text", "host", "loading"])
+def test_a_bots_error_names_its_own_line_and_not_a_librarys(way, tmp_path):
+    source = (
+        "import json\ndef slip(_):\n    json.loads('{')\nclass Bot:\n    def act(self, view): slip(view)\n"
+    )
+    bot = class_file(tmp_path, source + "slip(0)" * (way == "loading"))
+    names = {"text": f"text:{tmp_path / 'bot.py'}:slip:transcript=none"}
+    with pytest.raises(ValueError, match=r"JSONDecodeError in bot\.py, line 3: Expecting"):
+        name = hosted(tmp_path, source) if way == "host" else names.get(way, bot)
+        match(name, "random", deals=1, strict=True, **PATIENT if way == "host" else {})
 
 
 class Raises:
@@ -212,6 +240,7 @@ def test_faults_are_marked_in_every_output_and_spare_the_other_matches(tmp_path)
     )
     result = run_cli("tournament", bot, "heuristic", "random", "--deals", 3, "--out", tmp_path / "run")
     assert result.status == 0 and "noise" not in result.out and "Results marked !" in result.out
+    assert "--strict stops" in result.out and "flush" not in result.out
     stored = json.loads((tmp_path / "run" / "result.json").read_text())
     for entry in stored["matches"]:
         assert (entry["faults"] > 0, entry["field_faults"] > 0) == (

@@ -214,9 +214,10 @@ def test_bad_records_are_refused_before_any_is_judged(tmp_path):
     wrong = random_record(**TWO) | {"scores": [99, 99]}
     with pytest.raises(fantan.InputError, match=r"games\.jsonl, line 2: scores are"):
         fantan.review(saved(tmp_path, random_record(**TWO), wrong), progress=lambda *_: pytest.fail("judged"))
-    assert "perfect plays only" in refusal(
+    assert "perfect-v1 plays only" in refusal(
         "review", saved(tmp_path, random_record(game="grand")), "--by", "perfect"
     )
+    assert "resumed with --records" in refusal("review", tmp_path)
     assert "cannot read" in refusal("review", tmp_path / "none.jsonl")
     for odd in (None, 3, b"x", [], [3], {}, fantan.new_game("grand")):
         with pytest.raises(fantan.InputError):
