@@ -187,7 +187,8 @@ def _read_options(
     )
     how = Running(**running)
     number = contest_seed(seed, switch(terms.get("fresh_deals"), "fresh_deals"), how)
-    return Terms(_rules(game, players, rules), deals, number, **terms), how
+    source = None if isinstance(game, Rules) else str(game)
+    return Terms(_rules(game, players, rules), deals, number, source=source, **terms), how
 
 
 def _rules(game: str | Rules, players: int | None, changes: dict[str, Any]) -> Rules:

@@ -1,6 +1,9 @@
 """A tournament file: the agents and the terms, in TOML."""
 
-from pydantic import Field, field_validator
+from collections.abc import Callable
+from typing import Any, Self
+
+from pydantic import Field, field_validator, model_validator
 
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
 from fantan.agents.versions import plain_name
@@ -22,6 +25,19 @@ class TournamentConfig(GameConfig):
     move_time: float = Field(default=MOVE_TIME, gt=0, le=LONGEST_WAIT)
     start_time: float = Field(default=START_TIME, gt=0, le=LONGEST_WAIT)
     restarts: int = Field(default=RESTARTS, ge=0, le=MOST_RESTARTS)
+    _source: str | None = None
+
+    @property
+    def source(self) -> str | None:
+        """`game` as it was written, before a preset or a rules file was spelt out."""
+        return self._source
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_source(cls, values: dict[str, Any], build: Callable[[Any], Self]) -> Self:
+        config = build(values)
+        config._source = values.get("game")
+        return config
 
     @field_validator("seed", mode="before")
     @classmethod

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -59,6 +59,7 @@ class Terms:
     sprt: Sprt | None = None
     deals_from: ChosenDeals | None = None  # it may be given as a path or a list
     per_deal: bool = False  # keep each deal's margin. This changes no game, so it is not stored
+    source: str | None = field(default=None, compare=False)  # the game, preset or file named, for headings
 
     def __post_init__(self) -> None:
         checked = {

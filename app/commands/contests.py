@@ -85,7 +85,7 @@ def tournament(
         file = model() if config is None else load_config(config, model)
     if dealing.deals is None and "deals" in file.model_fields_set:
         dealing.deals = file.deals
-    filed = file.model_dump(exclude=_NOT_TERMS, exclude_unset=True)
+    filed = file.model_dump(exclude=_NOT_TERMS, exclude_unset=True) | {"source": file.source}
     if config and file.deals_from:
         filed["deals_from"] = config.parent / os.path.expanduser(file.deals_from)  # noqa: PTH111 - it never raises
     terms = _terms(dealing, running, filed | given(mixed=mixed), file.to_rules() if config else None)
@@ -148,7 +148,7 @@ def _terms(
     from fantan.arena.plan import Terms
 
     typed = given(deals=dealing.deals, seed=dealing.seed, fresh_deals=dealing.fresh_deals) | running.limits()
-    typed |= given(deals_from=dealing.deals_from, per_deal=dealing.per_deal)
+    typed |= given(deals_from=dealing.deals_from, per_deal=dealing.per_deal, source=dealing.game)
     if "deals" not in typed and running.resume and running.out and (running.out / PLAN_FILE).exists():
         typed["deals"] = read_plan(running.out)["deals"]
     terms = usual | typed

@@ -13,7 +13,7 @@ def html_report(results: Summary) -> str:
         return _ladder_report(results)
     terms, matches = results.terms, results.matches
     kind = "Tournament" if results.ranking else "Comparison" if results.comparison else "Match"
-    subtitle = f"{words.rules_line(terms.rules)} · {words.deals_line(terms, matches[0].deals)}"
+    subtitle = f"{words.rules_line(terms.rules, terms.source)} · {words.deals_line(terms, matches[0].deals)}"
     sections = [_ranking(results) if results.ranking else _matches(results)]
     if results.ranking and not terms.mixed:
         sections.append(_heat_map(results))

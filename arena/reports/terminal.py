@@ -32,7 +32,7 @@ def print_results(console: Console, results: Summary) -> None:
         _ladder(console, results)
         return
     terms, matches = results.terms, results.matches
-    heading = Text.assemble((words.rules_line(terms.rules), "bold"), ": ")
+    heading = Text.assemble((words.rules_line(terms.rules, terms.source), "bold"), ": ")
     console.print(heading + words.deals_line(terms, matches[0].deals))
     if results.ranking:
         _ranking(console, results)

@@ -8,6 +8,7 @@ from fantan.arena.stats.intervals import FEWEST_RESAMPLED, Interval
 from fantan.arena.summaries import AgentSummary, Comparison, Contest, MatchResult
 from fantan.configs.rule_flags import rule_flags
 from fantan.engine.rules import Rules
+from fantan.engine.wording import title
 from fantan.support.errors import printable
 from fantan.support.text import counted
 
@@ -45,9 +46,15 @@ def sign_of(interval: Interval) -> int:
     return (interval[0] > 0) - (interval[1] < 0)
 
 
-def rules_line(rules: Rules) -> str:
-    """The game, and the options that differ from its defaults."""
-    return ", ".join([rules.game, f"{rules.players} players", *rule_flags(rules)])
+def rules_line(rules: Rules, source: str | None = None) -> str:
+    """The game and the options that differ from its defaults, after the name of any preset or rules file."""
+    players, flags = f"{rules.players} players", rule_flags(rules)
+    if flags:
+        from fantan.configs.titles import game_title  # only now, since pydantic takes a while to load
+
+        if (name := game_title(rules, source)) != title(rules.game):
+            return f"{name}, {players} ({', '.join([rules.game, *flags])})"
+    return ", ".join([rules.game, players, *flags])
 
 
 def deals_line(terms: Terms, deals: int) -> str:

@@ -175,6 +175,22 @@ def test_a_tournament_file_names_deals_beside_it_which_no_output_replaces(tmp_pa
     assert boards.read_bytes() == BOARDS.read_bytes()
 
 
+def test_a_report_is_headed_by_the_preset_or_the_rules_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "at_home.toml").write_text('game = "sjuan"\n[rules]\nfree_passes = 2')
+    (tmp_path / "cup.toml").write_text('game = "at_home.toml"')
+    at_home = "At home, 4 players (sjuan, free_passes=2)"
+    for flags, heading in [
+        (["--game", "at_home.toml"], at_home),
+        (["--config", "cup.toml"], at_home),
+        (["--game", "hearts", "--rule", "trump=S"], "Hearts, 4 players (tricks, card_points.H=1,"),
+        (["--game", "sjuan", "--rule", "free_passes=2"], "sjuan, 4 players, free_passes=2"),
+    ]:
+        assert run_cli("tournament", *PAIR, "--deals", 1, *flags, "--html", "r.html").out.startswith(heading)
+        assert f"<p>{heading}" in (tmp_path / "r.html").read_text("utf-8")
+    assert str(tournament(PAIR, tmp_path / "at_home.toml", deals=1)).startswith(at_home)
+
+
 def test_the_terminal_gives_each_agents_time_a_move():
     times = run_cli("match", *PAIR, "--deals", 2).out.partition("Time a move")[2]
     assert re.findall(r"(\w+) +[1-9][\d.]* [nuµm]?s", times) == list(PAIR)
