@@ -1,5 +1,8 @@
 """Contracts in rules files and flags."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -112,3 +115,14 @@ def test_a_contracts_preset_is_read_in_any_letter_case():
         return load_rules("femkamp", order="ours", contracts={"ours": entry})
 
     assert load(Game="Hearts") == load(game="hearts")
+
+
+def test_the_manuals_family_is_the_example_and_its_files_open(tmp_path):
+    root = Path(__file__).parents[2]
+    family, one_round = re.findall(
+        r"```toml\n(.*?)```", (root / "docs/your-rules.md").read_text("utf-8"), re.S
+    )
+    assert family == (root / "examples/family.toml").read_text("utf-8")
+    assert load_rules(root / "examples/family.toml").rounds[1] == "No kings"
+    (tmp_path / "ours.toml").write_text(one_round)
+    assert load_rules(tmp_path / "ours.toml")["card_points"] == {"H": 1, "JD": -10, "QS": 13}
