@@ -18,18 +18,8 @@ RENDER_MODES = ("ansi", "human", "rgb_array")
 MAX_TABLES = 1 << 20
 _SETTINGS = (
     *("players", "reward", "skip_forced", "history", "on_illegal", "render_mode", "layout"),
-    *(
-        "opponents",
-        "seat",
-        "num_envs",
-        "threads",
-        "copy",
-        "deals_from",
-        "dtype",
-        "observation",
-        "max_episode_steps",
-        "autoreset_mode",
-    ),
+    *("opponents", "seat", "num_envs", "threads", "copy", "deals_from", "dtype", "observation"),
+    *("max_episode_steps", "autoreset_mode"),
 )
 
 
@@ -63,9 +53,8 @@ class Settings:
         self.dtype = _checked_dtype(dtype)
         self.is_float = self.dtype.kind == "f"
         self.observes_mask = choose(observation, ("flat", "dict"), "observation") == "dict"
-        self.is_plain = not (
-            self.history_rows or self.is_float or self.observes_mask
-        )  # the int8 vector alone
+        # Whether the observation is the int8 vector alone.
+        self.is_plain = not (self.history_rows or self.is_float or self.observes_mask)
 
     def no_turn_error(self, who: str) -> InputError:
         if self.skip_forced:

@@ -23,6 +23,8 @@ from fantan.training.self_play.seen import Seen
 from fantan.training.stored import inputs_of, slot_logits
 from fantan.training.team import Team
 
+Critic = SuitCritic | DeepCritic
+
 _ADAM_MEMORY = {"step", "exp_avg", "exp_avg_sq"}
 _DIVERGED = "training has diverged: {} NaN or infinite; lower learning_rate, or look at your own changes"
 
@@ -65,7 +67,7 @@ class Model(nn.Module):
         self.actor, self.inputs = actor, inputs_of(actor)
         self.dtype = dtype if type(actor) is SuitActor else torch.float32
         self.trunk: SuitActor | None
-        self.critic: nn.Module | None
+        self.critic: Critic | None
         self.trunk, self.critic = _trunk_and_critic(actor, critic_for) if critic_for else (None, None)
         self.critic_leaves_actor = False  # whether the critic's loss must not change the actor
         self.loss = loss  # if it is a module, its weights are learned too
@@ -82,8 +84,9 @@ class Model(nn.Module):
             return slot_logits(self.actor, self.inputs, seen)
 
     def logits_and_values(self, seen: Seen[Tensor]) -> tuple[Tensor, Tensor]:
+        assert self.critic
         if self.trunk:
-            return self.logits(seen), self._values(seen, *self.trunk.encode(seen.features))
+            return self.logits(seen), self.critic.values(seen, *self.trunk.encode(seen.features))
         actor: Any = self.actor
         encoded: list[tuple[Tensor, Tensor]] = []
         with actor.blocks[-1].register_forward_hook(lambda block, given, result: encoded.append(result)):
@@ -92,13 +95,7 @@ class Model(nn.Module):
             suits, table = encoded[-1] if encoded else actor.encode(seen.features)
             if self.critic_leaves_actor:
                 suits, table = suits.detach(), table.detach()
-            return logits, self._values(seen, suits, table)
-
-    def _values(self, seen: Seen[Tensor], suits: Tensor, table: Tensor) -> Tensor:
-        assert self.critic
-        own_inputs = [seen.features] if isinstance(self.critic, DeepCritic) else []
-        values: Tensor = self.critic(*own_inputs, seen.hidden, suits, table)
-        return values
+            return logits, self.critic.values(seen, suits, table)
 
     @contextmanager
     def _in_precision(self, seen: Seen[Tensor]) -> Iterator[None]:
@@ -158,7 +155,7 @@ class Model(nn.Module):
                 raise KeyError(name)
 
 
-def _trunk_and_critic(actor: nn.Module, config: TrainConfig) -> tuple[SuitActor | None, nn.Module]:
+def _trunk_and_critic(actor: nn.Module, config: TrainConfig) -> tuple[SuitActor | None, Critic]:
     layout = config.observation_layout
     encoder = actor if isinstance(actor, SuitActor) else SuitActor(config.width, config.blocks, layout)
     trunk, width = None if encoder is actor else encoder, encoder.suit_in.out_features

@@ -34,7 +34,9 @@ class Muon(torch.optim.Adam):
         super().__init__(groups, lr, betas=(0.9, 0.99), eps=1e-6, fused=True)
 
     @torch.no_grad()
-    def step(self, closure: Any = None, *, _team: Team = _ALONE) -> None:  # type: ignore[override]
+    def step(self, closure: Any = None, *, _team: Team = _ALONE) -> Any:
+        with torch.enable_grad():
+            loss = closure() if closure else None
         layers = [
             (weights, group["lr"] * _STEP_SIZE)
             for group in self.param_groups
@@ -44,6 +46,7 @@ class Muon(torch.optim.Adam):
         if layers:
             self._step_hidden(layers, _team)
         super().step()
+        return loss
 
     def _step_hidden(self, layers: list[tuple[Tensor, float]], team: Team) -> None:
         """With one call for all the layers wherever torch has one, since on a GPU the calls are the cost."""

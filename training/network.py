@@ -16,6 +16,7 @@ from fantan.engine.cards import ACTIONS
 from fantan.engine.encoding.layout import OBSERVATION, OBSERVATION_V1, Layout
 from fantan.support.errors import InputError
 from fantan.training.self_play.kernels import HIDDEN_FEATURES
+from fantan.training.self_play.seen import Seen
 
 _CRITIC_WIDTH = 64
 _ILLEGAL = -1e4  # a logit whose probability is exactly 0, yet finite, so that the entropy is too
@@ -142,6 +143,10 @@ class SuitCritic(nn.Module):
         value: Tensor = self.value(summary.relu_())
         return value[:, 0].float()
 
+    def values(self, seen: Seen[Tensor], suits: Tensor, table: Tensor) -> Tensor:
+        """As the trainer asks either critic."""
+        return self.forward(seen.hidden, suits, table)
+
 
 class DeepCritic(nn.Module):
     """A critic with blocks of its own, which reads the features itself. No policy file pays for its size."""
@@ -156,7 +161,8 @@ class DeepCritic(nn.Module):
         self.gather = _linear(width, width, 0.2)
         self.value = _linear(width, 1, 0.1)
 
-    def forward(self, features: Tensor, hidden: Tensor, suits: Tensor, table: Tensor) -> Tensor:
+    def values(self, seen: Seen[Tensor], suits: Tensor, table: Tensor) -> Tensor:
+        features, hidden = seen.features, seen.hidden
         table_start, dtype = 4 * self._sizes.suit, suits.dtype
         table = self.table_in(torch.cat([features[:, table_start:].to(dtype) / ONE, table], 1))
         suits = torch.cat([_by_suit(features[:, :table_start], dtype), _by_suit(hidden, dtype), suits], 2)

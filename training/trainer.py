@@ -85,7 +85,7 @@ class Trainer:
         # The first copy also shows at once whether the network fits, and whether a file can hold it.
         pool_size = config.pool_size if config.past_play or config.past_seats else 0
         self._pool = Pool(pool_size, learner.actor_copy(), learner.rival_temperature)
-        tables.rivals += map(driver_for, self._pool.members)
+        tables.rivals.drivers += map(driver_for, self._pool.members)
         if job.stored:
             self._restore(job.stored.arrays)
         learner.begin()  # rules with nothing to learn are refused here

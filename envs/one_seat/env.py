@@ -69,7 +69,7 @@ class SeatEnv(OwnsArrays, gymnasium.Env[Seen, Any]):
         self._forfeit_watch, self._cut_watch = ForfeitWatch(), CutWatch()
         self._game: Game | None = None
         self._is_over = True
-        # The check of `exclusive`, written out: a call through it would add a tenth to a step.
+        # `claim` and `release`, written out, since going through their table adds a tenth to a step.
         self._claim: dict[str, int] = {}
         self._players, self._size = self.rules.players, self._settings.layout.size
         self._mask, self._known = np.zeros(ACTIONS, np.int8), blank_state(self.rules)

@@ -32,9 +32,9 @@ class Opponents:
         for given, agent in zip(self._given, agents, strict=True):
             require_cover(agent, rules, given if isinstance(given, str) else "an opponent")
         self._shared = list(map(driver_for, agents))
-        # A subclass, or an object with a method of its own, may play otherwise.
-        self.are_heuristic = all(
-            type(agent) is HeuristicAgent and not any(map(callable, vars(agent).values())) for agent in agents
+        self.are_heuristic = all(  # a subclass may play otherwise
+            type(agent) is HeuristicAgent and driver.is_built_in
+            for agent, driver in zip(agents, self._shared, strict=True)
         )
         # An agent that gets views may remember them, so each table and place has its own, and a game's key.
         self._seated: dict[tuple[int, int], Driver] = {}
@@ -50,12 +50,8 @@ class Opponents:
 
     def act(self, states: States, seats: Integers, keys: Integers, tables: Integers) -> Integers:
         """A legal action for the mover at each of `tables`. The other arrays have a row for every table."""
-        rows = len(tables)
-        known, turn_keys, places = (
-            empty_states(rows, states),
-            np.empty(rows, np.int64),
-            np.empty(rows, np.int64),
-        )
+        known = empty_states(len(tables), states)
+        turn_keys, places = np.empty(len(tables), np.int64), np.empty(len(tables), np.int64)
         prepare_turns(states, seats, keys, tables, known, turn_keys, places)
         try:
             if len(self._shared) == 1:

@@ -29,7 +29,7 @@ def test_workers_share_out_the_tables_of_one_run():
         tables.reset()
     for at, part in enumerate(parts):
         assert (part.states[:, s.KEY] == whole.states[at::2, s.KEY]).all()
-        assert (part.rival_at == whole.rival_at[at::2]).all()
+        assert (part.rivals.seated == whole.rivals.seated[at::2]).all()
 
 
 @pytest.mark.parametrize("lengths", [(1,), (1, 9), (4, 3, 1)])

@@ -25,7 +25,7 @@ class Mmd(Ppo):
         self.periods = self.config.magnet_refreshes
         self._last, self._magnet = (
             Model(copy.deepcopy(setup.actor), self.device, self.dtype).eval().requires_grad_(False)
-            for _ in "ab"
+            for _ in range(2)
         )
 
     def train(self) -> None:

@@ -34,7 +34,7 @@ class Nfsp(Learner):
         super().__init__(setup)
         config = self.config
         self._response, self._target = (
-            Model(copy.deepcopy(setup.actor), self.device, self.dtype) for _ in "ab"
+            Model(copy.deepcopy(setup.actor), self.device, self.dtype) for _ in range(2)
         )
         self._width = self.tables.layout["hidden"].start
         move: list[Any] = [("row", np.int8, self._width), ("slot", np.int8)]

@@ -22,7 +22,7 @@ class PastSeats:
         config, self._tables = setup.config, setup.tables
         self._model = Model(copy.deepcopy(setup.actor), setup.device, dtype).eval().requires_grad_(False)
         draws = np.random.default_rng([config.seed, 0, 1]).random((config.tables, MAX_PLAYERS))
-        is_self_play = (self._tables.rival_at == SELF).all(axis=1, keepdims=True)
+        is_self_play = (self._tables.rivals.seated == SELF).all(axis=1, keepdims=True)
         self._is_past = (draws[self._tables.numbers] < config.past_seats) & is_self_play
         self._is_past[0, :] = False  # so that every update has something to learn from
 

@@ -62,8 +62,8 @@ class Psro(Ppo):
     def _seat_rivals(self) -> None:
         size = len(self._members)
         self._shares = nash(self._payoffs) if self.config.meta_solver == "nash" else np.full(size, 1 / size)
-        self.tables.rivals = [driver_for(self._agent(member)) for member in range(size)]
-        rivals = self.tables.rival_at[:, 1:]
+        self.tables.rivals.drivers = [driver_for(self._agent(member)) for member in range(size)]
+        rivals = self.tables.rivals.seated[:, 1:]
         rng = np.random.default_rng([self.config.seed, size, self.team.worker])
         rivals[:] = rng.choice(size, rivals.shape, p=self._shares)
 

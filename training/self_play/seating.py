@@ -1,14 +1,16 @@
-"""Which game, and which opponents, each training table has."""
+"""Which game, reward and opponents each training table has."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fantan.engine.blank import blank_state
 from fantan.engine.options import MAX_ROUNDS
 from fantan.engine.playouts import random_games
 from fantan.engine.rules import Rules, round_rules
+from fantan.envs.rewards import REWARDS, WIN
+from fantan.support.arrays import Floats, Integers
 from fantan.support.errors import InputError
 from fantan.training.config import TrainConfig
 from fantan.training.mix import Kind
@@ -22,6 +24,45 @@ class Seating(NamedTuple):
     kind: Kind
     rival: int  # SELF, an index into the config's opponents, or past those, into the pool
     tables: slice
+
+
+class TablePlan(NamedTuple):
+    """One worker's tables. Each array has a row for each of them."""
+
+    rules: list[Rules]  # all the different ones in the run
+    games: Integers  # a place in `rules`
+    rivals: Integers  # as in `Seating`
+    rewards: Integers  # a place in REWARDS
+    units: Floats  # by round, what its rewards are divided by
+    sees_scores: bool  # whether the network gets the totals at every table
+    has_both_goals: bool  # whether it gets them only at those that play to win, beside others that do not
+
+
+def plan_tables(config: TrainConfig, numbers: Integers, sees_scores: bool) -> TablePlan:
+    """Of the run's tables with these numbers. `sees_scores` is for a network that began with the totals."""
+    run = [
+        (rules, rival, kind.reward or config.reward)
+        for kind, rival, tables in plan_seating(config)
+        for rules in kind.games(tables.stop - tables.start, tables.start)
+    ]
+    places = {rules: place for place, rules in enumerate(dict.fromkeys(rules for rules, _, _ in run))}
+    plays_to_win = {reward == "win" for _, _, reward in run}
+    has_both_goals = len(plays_to_win) == 2 and not sees_scores
+
+    games, rivals, reward_names = zip(*(run[number] for number in numbers), strict=True)
+    rewards = np.array(list(map(REWARDS.index, reward_names)))
+    units = np.array(list(map(cache(reward_units), games, reward_names)))
+    if has_both_goals:  # a win is spread over all the rounds, and must not be drowned either
+        units /= np.where(rewards == WIN, np.sqrt([len(rules.rounds) for rules in games]), 1)[:, None]
+    return TablePlan(
+        rules=list(places),
+        games=np.array([places[rules] for rules in games]),
+        rivals=np.array(rivals),
+        rewards=rewards,
+        units=units,
+        sees_scores=sees_scores or plays_to_win == {True},
+        has_both_goals=has_both_goals,
+    )
 
 
 def plan_seating(config: TrainConfig) -> list[Seating]:
@@ -45,7 +86,7 @@ def plan_seating(config: TrainConfig) -> list[Seating]:
     return [Seating(kind, rival, slice(*ends[at : at + 2])) for at, (kind, rival, _) in enumerate(kinds)]
 
 
-def reward_units(rules: Rules, reward: str) -> NDArray[np.float64]:
+def reward_units(rules: Rules, reward: str) -> Floats:
     """By a round's place in the order, the spread of a seat's result in random play.
 
     Rewards are paid in these units, so that queens at four points do not drown out the other rounds.

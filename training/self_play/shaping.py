@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fantan.agents.neural.layouts import BY_SIZE
-from fantan.engine.encoding.observation import empty_observations, observe
+from fantan.engine.encoding.observation import empty_observations
 from fantan.engine.state import States
+from fantan.envs.rewards import POINTS
+from fantan.envs.tables.one_seat import observe_seats
 from fantan.support.arrays import Bytes, Flags, Floats, Integers
 from fantan.support.errors import InputError, quoted
 
@@ -30,8 +32,8 @@ class Step:
     def next_observation(self) -> Bytes:
         """What the same seat sees at the table's next decision. Where `ended`, that is in a new round."""
         observations, masks = empty_observations(len(self.seats), BY_SIZE[self.observation.shape[1]])
-        for table, seat in enumerate(self.seats.tolist()):
-            observe(self._states[table], seat, observations[table], masks[table])
+        tables = np.arange(len(self.seats))
+        observe_seats(self._states, self.seats, tables, POINTS, observations, masks, np.empty(len(tables)))
         return observations
 
 

@@ -1,0 +1,83 @@
+"""The agents that play the seats which do not learn."""
+
+import copy
+from collections.abc import Sequence
+
+import numpy as np
+
+from fantan.agents.coverage import require_cover
+from fantan.agents.driver import Driver, dismiss, driver_for, seed_from
+from fantan.agents.loading import AgentLike, agent_from, is_instance
+from fantan.agents.protocol import Agent
+from fantan.agents.styles.agent import StyledAgent
+from fantan.engine.beliefs.conceal import conceal_for_movers
+from fantan.engine.options import MAX_PLAYERS
+from fantan.engine.rng import stream_key
+from fantan.engine.state import States, empty_states, movers
+from fantan.support.arrays import Integers
+from fantan.support.paths import staying
+from fantan.training.config import TrainConfig, shown
+from fantan.training.self_play.kernels import NO_STYLE
+from fantan.training.self_play.seating import SELF, TablePlan
+
+
+class Rivals:
+    """It starts with the config's opponents. The pool adds its members, and `psro` seats its own."""
+
+    def __init__(self, config: TrainConfig, plan: TablePlan) -> None:
+        self.drivers: list[Driver] = []
+        # By table and seat, a place in `drivers`, or SELF for a seat that learns.
+        self.seated = np.array([[SELF] + [rival] * (MAX_PLAYERS - 1) for rival in plan.rivals])
+        self._rules, self._games = plan.rules, plan.games
+        self._loaded: list[Agent] = []
+        try:
+            styles = [self._add(given, config.seed) for given in config.opponents]
+        except BaseException:
+            self.close()
+            raise
+        self.styles = _by_table(styles, plan.rivals)
+
+    def _add(self, given: AgentLike, seed: int) -> int:
+        """Returns its style if the tables' kernel can play it, which saves a call for each turn and game."""
+        with staying():
+            agent = agent_from(given, seed_from(stream_key(seed, "opponents")))
+        if not is_instance(given):
+            self._loaded.append(agent)
+        for rules in self._rules:
+            require_cover(agent, rules, shown(given))
+        self.drivers.append(driver := driver_for(agent, forgetful=True, blamed=True))
+        return agent.number if type(agent) is StyledAgent and driver.is_built_in else NO_STYLE
+
+    def unseated(self) -> "Rivals":
+        """A copy under which every seat learns."""
+        nobody = copy.copy(self)
+        nobody.seated, nobody.styles = np.full_like(self.seated, SELF), None
+        return nobody
+
+    def to_move(self, states: States, tables: Integers) -> Integers:
+        """Those of these tables at which it is a rival's turn."""
+        return np.asarray(tables[self.seated[tables, movers(states)[tables]] != SELF])
+
+    def actions(self, states: States, tables: Integers, keys: Integers) -> Integers:
+        """The move at each of `to_move`'s tables. Each rival is asked once for each set of rules."""
+        known = empty_states(len(tables), states)
+        conceal_for_movers(states, tables, known)
+        actions = np.empty(len(tables), np.int64)
+        groups = self.seated[tables, movers(states)[tables]] * len(self._rules) + self._games[tables]
+        for group in np.unique(groups).tolist():
+            (rival, game), own = divmod(group, len(self._rules)), groups == group
+            actions[own] = self.drivers[rival].moves(self._rules[game], known[own], keys[own])
+        return actions
+
+    def close(self) -> None:
+        """End the opponents that were made here, such as outside programs."""
+        while self._loaded:
+            dismiss(self._loaded.pop())
+
+
+def _by_table(styles: Sequence[int], rivals: Integers) -> Integers | None:
+    """None if no table has a style, since the kernel is then compiled without them."""
+    by_table = np.full(len(rivals), NO_STYLE)
+    for rival, style in enumerate(styles):
+        by_table[rivals == rival] = style
+    return by_table if (by_table != NO_STYLE).any() else None
