@@ -40,11 +40,14 @@ def tidy_table(values: Mapping[str, Any], model: type[BaseModel]) -> dict[str, A
         if fold(str(key)) == "format" and is_config:
             with under(key):
                 check_format(value, CONFIG_FORMAT, "config")
+    hints = {key: hint for key, hint in getattr(model, "_KEY_HINTS", {}).items() if key not in fields}
     tidied: dict[str, Any] = {}
     for key, value in values.items():
         with under(key):
             if "rules" in fields and fold(str(key)) in set(OPTIONS) - set(fields):
                 raise InputError(f"{quoted(key)} is a rule option; put it under [rules]")
+            if hint := hints.get(fold(str(key))):
+                raise InputError(f"unknown key {quoted(key)}; {hint}")
             (name,) = with_known_keys({**tidied, key: value}, fields, "key").keys() - tidied
             tidied[name] = _tidy_value(value, fields[name].annotation, name, highest(fields[name]))
     if isinstance(tidied.get("rules"), Mapping):

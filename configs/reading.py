@@ -149,6 +149,8 @@ def check_config(values: Mapping[str, Any], model: type[M], warn_as: str | None 
 
 def game_keywords(name: FilePath) -> dict[str, Any]:
     """The keywords of `Rules` that a game's name, a rules preset or the path of a rules file stands for."""
+    if isinstance(name, Rules):
+        raise InputError("this takes a game by name; to give it a Rules object, write **rules")
     if not _names_a_file(name):
         name = _game_or_preset(name)
         if name in SPECS:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -13,7 +13,7 @@ from fantan.agents.versions import Versions
 from fantan.arena.execution.changes import Begun
 from fantan.configs.reading import check_config
 from fantan.support.errors import InputError, quoted
-from fantan.training.config import BUDGETS, CODE_SETTINGS, TrainConfig
+from fantan.training.config import BUDGETS, CODE_SETTINGS, TrainConfig, budget_flag
 from fantan.training.versions import AGENT_SETTINGS, stored_versions, with_versions
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
@@ -94,20 +94,23 @@ def read_checkpoint(folder: Path) -> Checkpoint:
 
 def check_same_run(stored: Checkpoint, given: TrainConfig, folder: Path) -> None:
     """A resumed run may have a larger budget or another machine, and nothing else may differ."""
+    (unit, budget), (given_unit, given_budget) = stored.config.budget, given.budget
+    if given_unit != unit or given_budget < budget:
+        other = "" if given_unit == unit else f"{given_unit} = "
+        raise InputError(
+            f"the run in {folder} has {unit} = {budget:.14g}, not {other}{given_budget:.14g}; "
+            f"a budget can only grow, so keep it, or give a larger {budget_flag(unit)}"
+        )
     before, now, same = stored.config.identity(), given.identity(), stored.same_agents(given)
     for name in before | now:
         before.setdefault(name, usual := TrainConfig.model_fields[name].default)
         now.setdefault(name, usual)
-        if name in same:
+        if name in same or name in BUDGETS:
             continue
         if name in CODE_SETTINGS and ":" in str(before[name]) and ":" in str(now[name]):
             continue  # a file may be named from another folder; its fingerprint tells if it is the same
-        if before[name] != now[name] and not (name in BUDGETS and _grew(before[name], now[name])):
+        if before[name] != now[name]:
             raise InputError(
                 f"the run in {folder} has {name} = {quoted(before[name])}, not {quoted(now[name])}; "
                 "resume it with its own settings, or choose another --out"
             )
-
-
-def _grew(before: Any, now: Any) -> bool:
-    return before is not None and now is not None and now > before

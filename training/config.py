@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
 
@@ -16,6 +16,8 @@ from fantan.support.errors import InputError, quoted, under
 from fantan.support.parsing import choose
 from fantan.support.text import FilePath
 from fantan.training.mix import Kind, MixEntry, Reward
+
+Algorithm = Literal["ppo", "mmd", "dmc", "nfsp", "psro"]
 
 DEFAULT_MINUTES = 3.0
 BUDGETS = ("minutes", "cpu_minutes", "steps")
@@ -57,6 +59,10 @@ _LATER_SETTINGS = frozenset(
 ) - {"gae_lambda", "clip_range", "ent_coef", "vf_coef"}
 
 
+def budget_flag(unit: str) -> str:
+    return f"--{unit.replace('_', '-')}"
+
+
 def shown(given: object) -> str:
     """A setting that may be a Python object, as a run records it."""
     if isinstance(given, str):
@@ -68,6 +74,15 @@ def shown(given: object) -> str:
 class TrainConfig(GameConfig):
     """What to train on, for how long, and how. docs/training.md explains each setting."""
 
+    # For keys that other libraries or an experiment have, where the nearest spelling would mislead.
+    _KEY_HINTS: ClassVar[Mapping[str, str]] = {
+        **dict.fromkeys(("gamma", "discount"), "there is no discount here"),
+        **dict.fromkeys(("seeds", "methods", "games", "deals"), "it is for `fantan experiment`"),
+        "lr": "did you mean 'learning_rate'?",
+        "total_timesteps": "did you mean 'steps'?",
+        **dict.fromkeys(("n_envs", "num_envs"), "did you mean 'tables'?"),
+    }
+
     mix: list[MixEntry] = Field(default_factory=list, max_length=_MOST_KINDS)  # in the place of `game`
     reward: Reward = "margin"
     layout: Literal["v0", "v1"] | None = None  # by default the oldest that can show all the games
@@ -77,7 +92,7 @@ class TrainConfig(GameConfig):
     cpu_minutes: float | None = Field(None, gt=0, le=1e6)
     steps: int | None = Field(None, gt=0, le=10**13)
 
-    algorithm: Literal["ppo", "mmd", "dmc", "nfsp", "psro"] = "ppo"
+    algorithm: Algorithm = "ppo"
     init: Any = None  # a policy to start from
     network: Any = "suits"
     loss: Any = None

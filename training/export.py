@@ -53,6 +53,11 @@ def save_policy(model: MaskablePPO, path: str | PathLike[str]) -> Path:
 
 
 def _flat_network(model: MaskablePPO) -> FlatNetwork | None:
+    if not hasattr(getattr(model, "policy", None), "mlp_extractor"):
+        raise InputError(
+            f"give a MaskablePPO, not a {type(model).__name__}; load a saved one with MaskablePPO.load, "
+            "and give a plain torch network to agent_from_network"
+        )
     check_inputs(model)
     policy = model.policy
     layers = list(getattr(policy.mlp_extractor, "policy_net", [None]))

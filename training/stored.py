@@ -3,6 +3,7 @@
 import copy
 import inspect
 import json
+import re
 import warnings
 from collections.abc import Mapping
 from os import PathLike, fspath
@@ -131,7 +132,11 @@ def _check_fit(module: nn.Module, examples: Seen[Bytes], layout: Layout) -> None
         with torch.no_grad():
             slot_logits(module, inputs_of(module), Seen(torch.from_numpy(examples.rows), examples.layout))
     except InputError as error:
-        if layout is OBSERVATION or not isinstance(error.__cause__, RuntimeError):
+        if not isinstance(error.__cause__, RuntimeError):
+            raise
+        if re.search(r"\bchar", str(error.__cause__), re.IGNORECASE):  # torch's name for int8
+            raise InputError(f"{error}; the inputs are int8, so call .float() or .long() on them") from error
+        if layout is OBSERVATION:
             raise
         raise InputError(
             f"{error}; this run has the observation v1, with {layout.size} numbers and "

@@ -2,14 +2,16 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+
+from fantan.arena.progress import Reporter
 
 _QUIET_SECONDS = 2  # a stage that is over sooner needs no line in a log
 
 
 @contextmanager
-def stage_progress() -> Iterator[Callable[[str, float], None]]:
+def stage_progress() -> Iterator[Reporter]:
     """Takes a stage's name and the share of it that is done. A terminal gets a bar, and a log each tenth."""
     if not sys.stderr.isatty():
         began: dict[str, float] = {}

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from fantan.app.options import GameOption, PlayersOption, RuleOption, SeedOption, rules_from_flags
+from fantan.configs.presets import preset_files
+from fantan.engine.options import SPECS
 from fantan.support.errors import InputError, quoted
 from fantan.support.extras import TRAINING_MODULES, require_extra
 from fantan.support.parsing import choose, fold
@@ -30,10 +32,12 @@ def train(
     players: PlayersOption = None,
     rule: RuleOption = None,
     minutes: Annotated[float | None, typer.Option(help="Learn for this long. [default: 3]")] = None,
+    cpu_minutes: Annotated[float | None, typer.Option(help="Or for this much processor time.")] = None,
     steps: Annotated[int | None, typer.Option(help="Or learn from this many decisions.")] = None,
     seed: SeedOption = None,
     opponent: Annotated[
-        list[str] | None, typer.Option(help="Learn against this agent, not by self-play. May be repeated.")
+        list[str] | None,
+        typer.Option(metavar="AGENT", help="Learn against this agent, not by self-play. May be repeated."),
     ] = None,
     init: Annotated[
         str | None, typer.Option(metavar="AGENT", help="Start from this policy: champion, a run or a file.")
@@ -66,7 +70,10 @@ def train(
     ] = None,
     threads: Annotated[int | None, typer.Option(help="Cores for torch. [default: all, up to 4]")] = None,
 ) -> None:
-    """Train a policy by self-play, or against fixed opponents."""
+    """Train a policy by self-play, or against fixed opponents.
+
+    Other settings, such as learning_rate, width and reward, go in the CONFIG file. Flags are laid over it.
+    """
     require_extra("train", *TRAINING_MODULES)
     from fantan.configs.reading import check_config
     from fantan.training.checkpoint import read_checkpoint
@@ -81,45 +88,34 @@ def train(
         raise InputError("--resume needs --out, the folder of the run to go on with")
     values: dict[str, Any] = {}
     if config is not None:
+        _refuse_a_game(config)
         values = load_training_config(config).model_dump(exclude_unset=True)
     elif resume and out is not None:
         stored = read_checkpoint(out).config
         _refuse_stored_code(stored, [*(opponent or []), network, loss, shaping, callback])
         values = stored.model_dump()
     if game is not None or players is not None or rule:
-        base = {name: values[name] for name in ("game", "players") if name in values} | values.get(
-            "rules", {}
-        )
-        rules = rules_from_flags(game, players, rule, base)
+        base = {name: values[name] for name in ("game", "players") if name in values}
+        rules = rules_from_flags(game, players, rule, base | values.get("rules", {}))
         values |= {"game": rules.game, "players": rules.players, "rules": rules.options}
-    if minutes is not None or steps is not None:
+    flags: dict[str, Any] = {"minutes": minutes, "cpu_minutes": cpu_minutes, "steps": steps}
+    if any(budget is not None for budget in flags.values()):
         values |= dict.fromkeys(BUDGETS)
-    flags: dict[str, Any] = {
-        "minutes": minutes,
-        "steps": steps,
-        "seed": seed,
-        "opponents": opponent,
-        "device": device,
-    }
-    flags |= {
-        "threads": threads,
-        "workers": workers,
-        "init": init,
-        "algorithm": algorithm,
-        "measure": measure,
-        "network": network,
-        "layout": layout,
-    }
-    flags |= {
-        "loss": loss,
-        "shaping": shaping,
-        "callback": callback,
-        "keep_snapshots": keep_snapshots or None,
-    }
+    flags |= {"seed": seed, "opponents": opponent, "init": init, "algorithm": algorithm, "layout": layout}
+    flags |= {"network": network, "loss": loss, "shaping": shaping, "callback": callback}
+    flags |= {"measure": measure, "keep_snapshots": keep_snapshots or None}
+    flags |= {"device": device, "threads": threads, "workers": workers}
     values |= {name: value for name, value in flags.items() if value is not None}
     settings = check_config(values, TrainConfig)
     with nullcontext(out) if out else _new_folder("mix" if settings.mix else settings.game) as folder:
         _train_with_progress(settings, folder, resume)
+
+
+def _refuse_a_game(config: str) -> None:
+    """Some presets have a game's name, so it is easy to think that all games do."""
+    games = {*SPECS, *preset_files("rules")} - preset_files("training").keys()
+    if config in games and not Path(config).is_file():
+        raise InputError(f"{config} is a game, and not a preset for training; write --game {config}")
 
 
 def _refuse_stored_code(stored: "TrainConfig", named_again: list[str | None]) -> None:
@@ -182,6 +178,7 @@ def _train_with_progress(config: "TrainConfig", folder: Path, resume: bool) -> N
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
     from fantan.training import run
+    from fantan.training.config import budget_flag
 
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     columns = (
@@ -213,7 +210,7 @@ def _train_with_progress(config: "TrainConfig", folder: Path, resume: bool) -> N
             console.print("Stopped. Give the same --out and --resume to go on:", folder)
             raise
     if not has_learned:
-        console.print("This run has spent its budget; a larger --minutes or --steps goes on.")
+        console.print(f"This run has spent its budget; a larger {budget_flag(config.budget[0])} goes on.")
     print(policy)
 
 
@@ -224,7 +221,7 @@ def plot(
 ) -> None:
     """Draw the learning curves of training runs."""
     require_extra("train", "matplotlib")
-    from fantan.training.logs import AXES, plot_runs
+    from fantan.training.pictures import AXES, plot_runs
 
     plot_runs(runs, out, choose(by, AXES, "axis"))
     print(out)

@@ -78,6 +78,38 @@ def test_a_bonus_goes_to_the_mover_in_points():
     assert (np.subtract(*hands) == np.eye(52)[step.actions]).all()
 
 
+def test_a_step_that_is_kept_still_shows_its_own_moment():
+    steps, shown = [], []
+    tables = SelfPlayTables(
+        tiny(game="hearts", tables=600),
+        True,
+        shaping=lambda step: steps.append(step) or step.seats,
+        threads=2,
+    )
+    seen = tables.reset()
+    for _ in range(3):
+        shown.append(seen.observation)
+        seen = tables.step(seen.mask.argmax(axis=1))[0]
+    tables.close()
+    hand = fantan.OBSERVATION["hand"]
+    for step, observation in zip(steps, shown, strict=True):
+        assert (step.observation == observation).all()
+        assert (observation[:, hand] - step.next_observation[:, hand] == np.eye(52)[step.actions]).all()
+
+
+@pytest.mark.parametrize("layout", ["v0", "v1"])
+def test_a_network_that_takes_the_inputs_for_floats_is_told_so(tmp_path, layout):
+    class Plain(torch.nn.Linear):
+        def __init__(self, layout):
+            super().__init__(layout.size, 53)
+
+        def forward(self, observation):
+            return super().forward(observation)
+
+    with pytest.raises(fantan.InputError, match=r"the inputs are int8, so call \.float"):
+        fantan.train(tiny(network=Plain, layout=layout), tmp_path)
+
+
 def test_a_callback_adds_a_column_and_stops_the_run(tmp_path):
     def callback(update):
         if update.steps == 768:

@@ -56,3 +56,10 @@ def test_a_policy_is_saved_over_a_policy_but_not_over_its_model(tmp_path):
     assert archive.read_bytes() == before
     fantan.save_policy(trained(net_arch=[4]), tmp_path / "mine.safetensors")
     assert_plays_like(fantan.load_agent(fantan.save_policy(model, tmp_path / "mine.safetensors")), model)
+
+
+@pytest.mark.parametrize("given", ["model.zip", nn.Linear(755, 53)], ids=["path", "module"])
+def test_what_is_no_model_is_refused(given, tmp_path):
+    for export in (fantan.agent_from_model, lambda model: fantan.save_policy(model, tmp_path / "policy")):
+        with pytest.raises(fantan.InputError, match="give a MaskablePPO"):
+            export(given)

@@ -206,6 +206,17 @@ def test_a_checkpoint_of_format_2_resumes_without_the_file_that_it_started_from(
     assert read_log(tmp_path)["steps"] == [256, 512, 1024]
 
 
+@pytest.mark.parametrize(("algorithm", "own_part"), [("mmd", "magnet."), ("nfsp", "response.")])
+def test_a_stored_checkpoint_with_an_algorithms_own_arrays_resumes(tmp_path, algorithm, own_part):
+    """That of `mmd` also has a pool, and a critic with blocks."""
+    shutil.copy(FIXTURES / f"checkpoint-2-{algorithm}.safetensors", tmp_path / CHECKPOINT_FILE)
+    stored = read_checkpoint(tmp_path)
+    assert any(name.startswith(own_part) for name in stored.arrays)
+    train(stored.config.model_copy(update={"steps": 512}), tmp_path, resume=True)
+    assert read_log(tmp_path)["steps"] == [256, 512]
+    assert read_checkpoint(tmp_path).arrays.keys() == stored.arrays.keys()
+
+
 @pytest.mark.parametrize("size", [3, 50])
 def test_the_pool_holds_only_trained_policies(tmp_path, size):
     train(tiny(past_play=0.5, pool_size=size, tables=64, steps=2048), tmp_path)

@@ -105,7 +105,7 @@ def test_an_experiment_gives_its_version_to_runs_not_yet_begun(tmp_path, monkeyp
     move_champion(monkeypatch)
     handed_out.clear()
     monkeypatch.setattr("fantan.training.experiment.api.save_reports", lambda *_: None)  # which is slow
-    design["methods"] |= {"added": naming("champion")}
+    design["methods"] |= {"added": naming("champion") | {"n_epochs": 2}}
     with going_on_as(TODAY):
         fantan.experiment(design, tmp_path, resume=True)
     assert len(list(tmp_path.glob("runs/*/*.json"))) == 4

@@ -25,7 +25,7 @@ from fantan.training.experiment.results import ExperimentResults, save_reports
 from fantan.training.experiment.schedule import as_they_end
 from fantan.training.experiment.store import RUNS_FOLDER, Store, StoredPlan
 from fantan.training.experiment.summaries import summarise
-from fantan.training.logs import picture_kind
+from fantan.training.pictures import picture_kind
 
 _FAILURES_SHOWN = 5
 
@@ -158,8 +158,9 @@ def _make_runs(runs: Sequence[_Run], workers: Workers, is_remote: bool, store: S
             warnings.warn(f"a run failed, and the others go on. {cause}", RuntimeWarning, stacklevel=4)
         else:
             store.finish(run.job.folder, outcome)
-            key = run.setup.config.measure
-            log(f"{done:,} of {len(runs):,}: {run.title}: {key} {outcome.result.measures[key]:+z.2f}")
+            measure = MEASURES[run.setup.config.measure]
+            figure = format(outcome.result.measures[measure.key], measure.form())
+            log(f"{done:,} of {len(runs):,}: {run.title}: {measure.key} {figure}")
     return failures
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, Field
 
@@ -23,7 +23,7 @@ from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, KeyPath, quoted
 from fantan.support.parsing import fold
 from fantan.support.text import FilePath
-from fantan.training.config import BUDGETS, TrainConfig, anchored, shown
+from fantan.training.config import BUDGETS, Algorithm, TrainConfig, anchored, shown
 
 MOST_RUNS = 10_000
 LONGEST_NAME = 100
@@ -152,6 +152,7 @@ def read_design(source: FilePath | Mapping[str, Any]) -> Design:
                 config = check_config(values, TrainConfig, warn_as=file.place_of(()) if file else "")
             setups.append(Setup(name, game, values, anchored(config, folder) if folder else config, origin))
     _warn_of_idle_settings(setups)
+    _warn_of_empty_methods(setups[: len(methods)])
     return Design(
         tuple(own.seeds),
         own.deals,
@@ -187,6 +188,20 @@ def _warn_of_idle_settings(setups: list[Setup]) -> None:
                 messages[setup.origin.explain(f"{key} has no effect: {reason}", (key,))] = True
     for message in messages:
         warnings.warn(message, stacklevel=4)
+
+
+def _warn_of_empty_methods(setups: list[Setup]) -> None:
+    """A method's name sets nothing, so `[methods.mmd]` alone trains PPO. The setups are those of one game."""
+    for place, setup in enumerate(setups):
+        name = fold(setup.method)
+        twins = [earlier for earlier in setups[:place] if dict(earlier.config) == dict(setup.config)]
+        if name != setup.config.algorithm and name in get_args(Algorithm):
+            cause = f'it trains {setup.config.algorithm}, since a name sets nothing; add algorithm = "{name}"'
+        elif twins:
+            cause = f"it has the same settings as {quoted(twins[0].method, 200)}"
+        else:
+            continue
+        warnings.warn(setup.origin.explain(cause), stacklevel=4)
 
 
 def _field(shared: Values) -> Any:

@@ -28,6 +28,12 @@ class Measure:
     title: str
     note: str
     higher_is_better: bool
+    is_signed: bool = True  # whether it lies on either side of 0, so that a plus sign says something
+    least_places: int = 2
+
+    def form(self, places: int = 0) -> str:
+        """The format of one figure."""
+        return f"{'+' * self.is_signed}z.{max(places, self.least_places)}f"
 
 
 MARGIN = Measure("margin", "Margin", MARGIN_NOTE, higher_is_better=True)
@@ -36,6 +42,8 @@ NASH_CONV = Measure(
     "NashConv",
     "NashConv: what best responses to the mixed policy gain, exactly, in points a game. Lower is better.",
     higher_is_better=False,
+    is_signed=False,
+    least_places=3,
 )
 MEASURES = {measure.key: measure for measure in (MARGIN, NASH_CONV)}
 CFR_ITERATIONS = 100

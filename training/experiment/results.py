@@ -16,7 +16,7 @@ from fantan.training.experiment.reports.latex import latex_report
 from fantan.training.experiment.reports.plot import picture
 from fantan.training.experiment.reports.terminal import print_summary
 from fantan.training.experiment.summaries import Summary
-from fantan.training.logs import picture_kind
+from fantan.training.pictures import picture_kind
 
 
 class ExperimentResults(Summary):

@@ -140,11 +140,10 @@ class Store:
             for method, identity in asked.games[game].items():
                 change = _change(known[method], identity) if method in known else None
                 if change and not self._only_failed(game, method):
+                    hint = _IF_A_LOG if change.startswith("its opponents") else ""
                     yield (
                         f"the method {quoted(method, 200)} has changed: {change}. "
-                        "Put that back, give the method a new name, or name a new folder"
-                        + _IF_A_LOG
-                        * change.startswith("its opponents")
+                        f"Put that back, give the method a new name, or name a new folder{hint}"
                     )
 
     def _only_failed(self, game: str, method: str) -> bool:

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from fantan.training.checkpoint import read_checkpoint, write_checkpoint
+from fantan.training.logs import read_log
 from tests.common import FIXTURES, run_cli
 from tests.training.common import tiny_file
 
@@ -26,9 +27,39 @@ def test_train_then_enter_the_run_in_a_tournament_and_plot_it(tmp_path, monkeypa
     assert len(Image.open("curves.png").getcolors(100_000)) > 100
 
 
+def test_a_released_log_is_drawn_and_so_is_a_nash_conv(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    released = FIXTURES / "progress-1.csv"
+    log = read_log(released)
+    assert (log["steps"], log["margin"]) == ([65_536, 114_688], [-4.88, -3.44])
+    (tmp_path / "exact.csv").write_text(released.read_text().replace("win_rate", "nash_conv"))
+    for logs in ([released], [released, "exact.csv"]):
+        assert run_cli("plot", *logs, "--out", "curves.svg").status == 0
+        assert ("NashConv" in (tmp_path / "curves.svg").read_text()) == (len(logs) == 2)
+    assert run_cli("plot", released, "--out", "curves.pdf").status == 0
+    assert b"/Font" in (pdf := (tmp_path / "curves.pdf").read_bytes()) and b"/Type3" not in pdf
+
+
+def test_a_budget_of_processor_time_replaces_the_files_and_can_grow(tmp_path):
+    run_cli("train", tiny_file(tmp_path), "--cpu-minutes", 1e-6, "--out", tmp_path / "run")
+    assert "a larger --cpu-minutes" in run_cli("train", "--out", tmp_path / "run", "--resume").err
+    assert run_cli("train", "--out", tmp_path / "run", "--resume", "--cpu-minutes", 2e-6).status == 0
+    assert read_checkpoint(tmp_path / "run").config.budget == ("cpu_minutes", 2e-6)
+
+
+@pytest.mark.parametrize(
+    ("key", "hint"), [("Gamma", "no discount"), ("lr", "'learning_rate'"), ("n_envs", "'tables'")]
+)
+def test_another_librarys_key_is_explained(tmp_path, key, hint):
+    assert hint in run_cli("train", tiny_file(tmp_path, **{key: 1}), "--out", tmp_path / "run").err
+
+
 def test_resume_needs_only_the_folder(tmp_path):
     run_cli("train", tiny_file(tmp_path), "--opponent", "random", "--out", tmp_path / "run")
-    assert "has spent its budget" in run_cli("train", "--out", tmp_path / "run", "--resume").err
+    assert "a larger --steps goes on" in run_cli("train", "--out", tmp_path / "run", "--resume").err
+    for flag, amount in (("--minutes", 2), ("--cpu-minutes", 2000), ("--steps", 1000)):
+        refusal = run_cli("train", "--out", tmp_path / "run", "--resume", flag, amount).err
+        assert "has steps = 1024, not " in refusal and "give a larger --steps" in refusal
     assert run_cli("train", "--out", tmp_path / "run", "--resume", "--steps", 2048).status == 0
     assert read_checkpoint(tmp_path / "run").status.steps == 2048
 
@@ -66,6 +97,10 @@ def test_a_stored_policy_need_not_be_named_again_unless_it_names_a_class(tmp_pat
     ("arguments", "message"),
     [
         (["train", "femkap"], "did you mean 'femkamp'"),
+        (["train", "hearts"], "write --game hearts"),
+        (["train", "no_queens"], "write --game no_queens"),
+        (["train", FIXTURES / "experiment_v1/idea.toml"], "for `fantan experiment`"),
+        (["plot", FIXTURES / "experiment_v1/out"], "holds an experiment"),
         (["train", "--resume"], "needs --out"),
         (["train", "--minutes", "1", "--steps", "5"], "one budget"),
         (["train", "champion", "--game", "grand"], "mix"),

@@ -137,3 +137,11 @@ def test_bad_input_is_refused_and_nothing_is_lost(args, message, tmp_path, monke
     result = run_cli(*args)
     assert result.status == 2 and message in result.err
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"old": STORED.read_bytes()}
+
+
+def test_a_rules_object_in_the_place_of_a_name_is_explained(tmp_path):
+    rules = fantan.load_rules("tiny_fan_tan")
+    for take in (fantan.make, lambda game: fantan.solve(game, out=tmp_path / "solution")):
+        with pytest.raises(fantan.InputError, match=r"write \*\*rules"):
+            take(rules)
+    assert fantan.make(**rules).rules == rules

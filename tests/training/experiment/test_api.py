@@ -179,7 +179,7 @@ def test_a_failed_run_loses_no_other_and_its_method_can_be_mended(tmp_path):
     assert "its loss is not the same" in refusal("experiment", path, "--out", out, "--resume")
 
 
-@pytest.mark.filterwarnings("ignore:a policy file cannot hold")
+@pytest.mark.filterwarnings("ignore:a policy file cannot hold", "ignore:.*the same settings")
 def test_each_run_gets_its_own_copy_of_an_object_even_if_no_file_can_hold_it(tmp_path):
     space = {}
     exec(OWN_CODE, space)

@@ -12,7 +12,10 @@ import pytest
 import fantan
 from fantan.training.experiment.config import read_design
 from fantan.training.experiment.job import RunResult
-from fantan.training.experiment.measures import MARGIN, unit_of
+from fantan.training.experiment.measures import MARGIN, NASH_CONV, unit_of
+from fantan.training.experiment.reports.content import all_tables
+from fantan.training.experiment.reports.html import html_report
+from fantan.training.experiment.reports.latex import latex_report
 from fantan.training.experiment.results import ExperimentResults, save_reports
 from fantan.training.experiment.summaries import summarise
 
@@ -75,6 +78,25 @@ def test_a_measure_may_have_another_name_and_be_better_low():
     assert "margin" not in (json.dumps(results.to_dict()) + str(results)).lower()
 
 
+def test_a_nash_conv_has_no_sign_and_a_higher_one_is_shown_as_worse(monkeypatch):
+    monkeypatch.setattr("fantan.training.experiment.summaries.solved_nash_conv", lambda game: 0.0)
+    results = results_of(["grand"], NASH_CONV)
+    methods, differences = all_tables(results)
+    assert methods.figures(methods.rows[1]) == ("3.667", "0.541 to 6.792")
+    assert differences.figures(differences.rows[0]) == ("+1.667", "+0.950 to +2.384")
+    assert (methods.verdict(methods.rows[1]), differences.verdict(differences.rows[0])) == (0, -1)
+    assert [table.verdict(table.rows[-1]) for table in all_tables(results_of(["grand"]))] == [1, 1]
+    assert all("+3.6" not in report(results) for report in (str, html_report, latex_report))
+
+
+def test_the_latex_has_greek_as_maths_and_a_label_for_each_table(monkeypatch):
+    monkeypatch.setitem(globals(), "ODD", name := "λ=0.1, Δ≤♥")
+    monkeypatch.setitem(globals(), "MARGINS", {"ppo": [1, 2, 3], name: [2, 3, 5]})
+    latex = latex_report(results_of(["grand"]))
+    assert latex.isascii() and r"\ensuremath{\lambda}=0.1, \ensuremath{\Delta}\ensuremath{\leq}" in latex
+    assert re.findall(r"\\label{(.*)}", latex) == ["tab:methods", "tab:differences"]
+
+
 class Page(HTMLParser):
     def __init__(self, text):
         super().__init__()
@@ -114,7 +136,7 @@ def test_users_names_stay_text_in_every_report(tmp_path):
     latex = (tmp_path / "tables.tex").read_text("utf-8")
     name = r"=\_\textless{}script\textgreater{}\$\textbackslash{}input\{x\}\$ \& 5\% {[}ø{]}\textbackslash{}n"
     assert f"\n{name} & $+3.67$ & " in latex and "\\input" not in latex
-    assert len(re.findall(r"(?<!\\)%", latex)) == 1  # the first line's comment
+    assert len(re.findall(r"(?<!\\)%.", latex)) == 1  # the first line's comment
 
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
     text = str(results)

@@ -1,14 +1,16 @@
 """The tables and notes that the terminal, the page and the LaTeX share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from fantan.arena.reports import wording as words
 from fantan.arena.stats.seeds import Estimate
 from fantan.support.errors import printable
-from fantan.training.experiment.measures import CFR_ITERATIONS, NASH_CONV
+from fantan.training.experiment.measures import CFR_ITERATIONS, NASH_CONV, Measure
 from fantan.training.experiment.summaries import Difference, GameResult, MethodResult, Summary
 
+_COSTS = ("Steps", "CPU")
 _PAIRED = "A difference is the method's figure minus the other's, paired by seed."
 _CHANCE = "Chance: that a run of the method beats a run of the other."
 _UNITS = (
@@ -30,10 +32,17 @@ class Table(NamedTuple):
     estimate: str
     more: Sequence[str]
     rows: Sequence[Row]
+    measure: Measure
 
-    @property
-    def places(self) -> int:
-        return words.decimals(*(row.estimate.ci95 for row in self.rows))
+    def figures(self, row: Row) -> tuple[str, str]:
+        """The row's estimate, and its interval."""
+        form = self.measure.form(words.decimals(*(each.estimate.ci95 for each in self.rows)))
+        return format(row.estimate.value, form), words.span(row.estimate.ci95, form)
+
+    def verdict(self, row: Row) -> int:
+        """1 if the estimate is clearly on the better side of 0, -1 if on the worse, and else 0."""
+        better = 1 if self.measure.higher_is_better else -1
+        return better * words.sign_of(row.estimate.ci95) * self.measure.is_signed
 
 
 def subtitle(summary: Summary) -> str:
@@ -53,31 +62,22 @@ def overall_tables(summary: Summary) -> list[Table]:
         return []
     rows = [Row([each.method], each.iqm, _costs(each)) for each in summary.methods if each.iqm]
     units = "; ".join(f"{game.unit:.2f} in {game.game.name}" for game in summary.games)
-    table = Table("All games", f"{_UNITS} Units: {units}.", ["Method"], "IQM", _COSTS, rows)
-    return [table, *_differences("Differences in IQM", summary.differences)]
+    table = Table("All games", f"{_UNITS} Units: {units}.", ["Method"], "IQM", _COSTS, rows, summary.measure)
+    return [table, *_differences("Differences in IQM", summary.differences, summary.measure)]
 
 
 def game_tables(summary: Summary, game: GameResult) -> list[Table]:
     measure, is_alone = summary.measure, len(summary.games) == 1
-    rows = [
-        Row([each.method], each.mean, [words.span((min(each.values), max(each.values))), *_costs(each)])
-        for each in game.methods
-    ]
+    rows = []
+    for each in game.methods:
+        runs = words.span((min(each.values), max(each.values)), measure.form())
+        rows.append(Row([each.method], each.mean, [runs, *_costs(each)]))
     note = f"{measure.note} The intervals are Student's t over the seeds."
     if game.cfr is not None:
         note += f" Discounted CFR reaches {game.cfr:.4f} in {CFR_ITERATIONS} iterations."
-    table = Table(
-        "Methods" if is_alone else game.game.title,
-        note,
-        ["Method"],
-        measure.title,
-        ["Range of runs", *_COSTS],
-        rows,
-    )
-    return [
-        table,
-        *_differences("Differences" if is_alone else f"Differences in {game.game.name}", game.differences),
-    ]
+    titles = ("Methods", "Differences") if is_alone else (game.game.title, f"Differences in {game.game.name}")
+    table = Table(titles[0], note, ["Method"], measure.title, ["Range of runs", *_COSTS], rows, measure)
+    return [table, *_differences(titles[1], game.differences, measure)]
 
 
 def all_tables(summary: Summary) -> list[Table]:
@@ -114,9 +114,6 @@ def caveats(summary: Summary) -> list[str]:
     ]
 
 
-_COSTS = ("Steps", "CPU")
-
-
 def _costs(method: MethodResult) -> list[str]:
     minutes = method.cpu_minutes
     return [short_number(method.steps), f"{minutes * 60:.0f} s" if minutes < 5 else f"{minutes:,.0f} min"]
@@ -129,7 +126,7 @@ def short_number(number: float) -> str:
     return f"{number:.3g}"
 
 
-def _differences(title: str, pairs: Sequence[Difference]) -> list[Table]:
+def _differences(title: str, pairs: Sequence[Difference], measure: Measure) -> list[Table]:
     rows = [
         Row(
             [pair.first, pair.second],
@@ -138,7 +135,6 @@ def _differences(title: str, pairs: Sequence[Difference]) -> list[Table]:
         )
         for pair in pairs
     ]
-    table = Table(
-        title, f"{_PAIRED} {_CHANCE}", ["Method", "Other"], "Difference", ["Chance", "95% interval"], rows
-    )
+    columns = ["Method", "Other"], "Difference", ["Chance", "95% interval"]
+    table = Table(title, f"{_PAIRED} {_CHANCE}", *columns, rows, replace(measure, is_signed=True))
     return [table] if rows else []

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
-from fantan.arena.reports import wording as words
 from fantan.arena.reports.page import Markup, estimate_cells, name_cell, page, section, tag
 from fantan.training.config import shown
 from fantan.training.experiment.reports.content import (
@@ -16,7 +15,7 @@ from fantan.training.experiment.reports.content import (
 )
 from fantan.training.experiment.reports.plot import line_styles
 from fantan.training.experiment.summaries import Curve, GameResult, Summary
-from fantan.training.logs import AXES
+from fantan.training.pictures import AXES
 
 
 def html_report(summary: Summary) -> str:
@@ -30,15 +29,12 @@ def html_report(summary: Summary) -> str:
 
 def _table(table: Table) -> Markup:
     intervals = [row.estimate.ci95 for row in table.rows]
-    rows = [
-        tag(
-            "tr",
-            *(name_cell(name, 0) for name in row.names),
-            *estimate_cells(*row.estimate, table.places, intervals),
-            *(tag("td", text) for text in row.more),
-        )
-        for row in table.rows
-    ]
+    rows = []
+    for row in table.rows:
+        (value, interval), (*_, bar) = table.figures(row), estimate_cells(*row.estimate, 0, intervals)
+        figures = tag("td", tag("b", value)), tag("td", interval, class_="quiet"), bar
+        names, more = (name_cell(name, 0) for name in row.names), (tag("td", text) for text in row.more)
+        rows.append(tag("tr", *names, *figures, *more))
     headings = [*table.names, table.estimate, "95% interval", "", *table.more]
     return section(table.title, table.note, headings, rows, len(table.names), "seeds")
 
@@ -49,7 +45,7 @@ def _runs(summary: Summary) -> Markup:
             "tr",
             name_cell(each.method, 0),
             name_cell(game.game.name, 0),
-            *(tag("td", words.signed(value)) for value in each.values),
+            *(tag("td", format(value, summary.measure.form())) for value in each.values),
         )
         for game in summary.games
         for each in game.methods

@@ -1,6 +1,5 @@
 """An experiment's curves as a picture for a paper: a panel for each game."""
 
-import io
 import math
 import textwrap
 from itertools import cycle, islice
@@ -8,17 +7,10 @@ from itertools import cycle, islice
 from fantan.support.errors import printable
 from fantan.training.experiment.reports.content import short_number
 from fantan.training.experiment.summaries import Summary
-from fantan.training.logs import AXES
+from fantan.training.pictures import AXES, picture_bytes
 
-_COLOURS = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-    "#8c8c8c",
-)  # for the colour-blind too
+# The colour-blind can tell these apart too.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c8c8c")
 _DASHES = ((), (4, 2), (1, 2))
 _TITLE_WIDTH = 76  # the characters that fit across the picture
 _TITLE_LINES = 4
@@ -62,9 +54,7 @@ def picture(summary: Summary, kind: str) -> bytes:
     )
     for label, name in zip(legend.get_texts(), names, strict=True):  # matplotlib reads _ and $ as commands
         label.set(text=name, parse_math=False)
-    file = io.BytesIO()
-    figure.savefig(file, format=kind)
-    return file.getvalue()
+    return picture_bytes(figure, kind)
 
 
 def _title(name: str, width: int) -> str:

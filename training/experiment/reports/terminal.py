@@ -3,10 +3,12 @@
 from rich.console import Console
 from rich.text import Text
 
-from fantan.arena.reports.tables import estimate_texts, new_table, print_note
+from fantan.arena.reports.tables import new_table, print_note
 from fantan.support.errors import printable
 from fantan.training.experiment.reports.content import all_tables, caveats, subtitle
 from fantan.training.experiment.summaries import Summary
+
+_COLOURS = {1: "green", 0: "", -1: "red"}
 
 
 def print_summary(console: Console, summary: Summary) -> None:
@@ -18,7 +20,8 @@ def print_summary(console: Console, summary: Summary) -> None:
         shown.padding = (0, 0, 0, 1)
         for row in table.rows:
             names = (Text(printable(name)) for name in row.names)
-            shown.add_row(*names, *estimate_texts(*row.estimate, table.places), *row.more)
+            value, interval = table.figures(row)
+            shown.add_row(*names, Text(value, _COLOURS[table.verdict(row)]), interval, *row.more)
         console.print(shown)
     console.print()
     for note in dict.fromkeys(table.note for table in tables):
