@@ -1,7 +1,8 @@
 """A hundred million random steps over random rule sets, with numba's bounds checks on.
 
 It stops at the first index out of bounds, card lost or doubled, known lack that is false, or number outside
-its field's range. The rule sets have contracts, gifts and every other option.
+its field's range, and at an observation, packed or not, that differs from the full state's. At the end it
+names any choice of an option, or end of its range, that no rule set played had.
 """
 
 import argparse
@@ -16,7 +17,10 @@ from common import machine, print_table
 
 import fantan  # this does not import numba yet, so main() can still set it up
 
-TABLES, CALLS = 100, 500  # for each rule set: long enough for most Femkamps of six rounds
+TABLES, CALLS = (
+    140,
+    360,
+)  # for each rule set: tables for two threads, and calls for most Femkamps of six rounds
 
 
 def require(condition, fault):
@@ -49,14 +53,18 @@ def check(state, masks):
     require(not hands[lacked].any(), "a seat holds a card that it is known to lack")
 
 
-def play_all_seats(keywords, seed, totals):
-    batch = fantan.make_batch(num_envs=TABLES, seed=seed, **keywords)
+def play_all_seats(keywords, rng, totals):
+    is_packed, copy, threads = rng.random() < 0.3, rng.random() < 0.5, 1 + (rng.random() < 0.05)
+    form = {"observation": "packed" if is_packed else "flat", "copy": copy, "threads": threads}
+    batch = fantan.make_batch(num_envs=TABLES, seed=int(rng.integers(2**32)), **keywords, **form)
     batch.reset()
     for call in range(CALLS):
         step = batch.step(batch.random_actions())
         totals["games"] += np.count_nonzero(step.terminated)
         if call % 71 == 0:
-            check(batch.state(), step.action_mask)
+            state, seen = batch.state(), fantan.unpack(step.observation) if is_packed else step.observation
+            check(state, step.action_mask)
+            require((seen == state[:, : seen.shape[1]]).all(), f"an observation is wrong with {form}")
     totals["steps"] += TABLES * CALLS
 
 
@@ -72,6 +80,41 @@ def play_one_seat(keywords, rng, totals):
     totals["one seat"] += TABLES * (CALLS // 10)
 
 
+def with_every_price(rules, rng):
+    """Points of its own for each card and each trick, which the engine keeps in another form than a few."""
+    from fantan.engine.cards import names_in
+
+    cards = names_in(rules.deck("tricks"))
+    keys = {"card_points": cards, "trick_points_at": range(1, len(cards) // rules.players + 1)}
+    points = {name: {key: int(rng.integers(-100, 101)) for key in keys[name]} for name in keys}
+    return fantan.Rules.from_options(rules.game, rules.players, rules.options | points)
+
+
+def every_setting():
+    """Each (game, option, value): an option's choices, a range's ends, and whether a table is given."""
+    from fantan.engine.options import CHOICES, RANGES, SPECS, choices_of, range_of
+
+    for game, spec in SPECS.items():
+        yield from ((game, "players", seats) for seats in range(spec.min_players, spec.max_players + 1))
+        for name in spec.defaults:
+            if name in CHOICES:
+                values = choices_of(game, name)
+            else:
+                values = range_of(game, name) if name in RANGES else [True]
+            yield from ((game, name, value) for value in values)
+
+
+def settings_of(rules):
+    from fantan.engine.options import SPECS
+    from fantan.engine.rules import every_option, single_rounds
+
+    for one in {rules, *single_rounds(rules)}:
+        yield one.game, "players", one.players
+        for name, value in every_option(one).items():
+            is_table = isinstance(value, dict | list)
+            yield one.game, name, one[name] != SPECS[one.game].defaults[name] if is_table else value
+
+
 def soak(steps, seed):
     sys.path.insert(0, str(Path(__file__).parent.parent))
     from fantan.engine.encoding.layout import beyond_v0
@@ -79,8 +122,11 @@ def soak(steps, seed):
 
     require_bounds_checks()
     rng, totals = np.random.default_rng(seed), Counter()
+    unplayed = set(every_setting())
     while totals["steps"] < steps:
         rules = random_rules(rng)
+        if rules.game == "tricks" and rng.random() < 0.2:
+            rules = with_every_price(rules, rng)
         keywords = {
             **rules,
             "reward": str(rng.choice(["points", "margin", "win"])),
@@ -89,7 +135,7 @@ def soak(steps, seed):
             "layout": "v1" if rng.random() < 0.2 else None,
         }
         try:
-            play_all_seats(keywords, int(rng.integers(2**32)), totals)
+            play_all_seats(keywords, rng, totals)
             if rng.random() < 0.05:
                 play_one_seat(keywords, rng, totals)
         except Exception as error:
@@ -99,7 +145,8 @@ def soak(steps, seed):
         else:
             totals["rule sets"] += 1
             totals["new"] += beyond_v0(rules) is not None
-    return totals
+            unplayed -= set(settings_of(rules))
+    return totals, unplayed
 
 
 def main():
@@ -110,7 +157,7 @@ def main():
     print(machine(), end="\n\n")
     with TemporaryDirectory() as cache:
         os.environ.update(NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=cache)
-        totals = soak(arguments.steps, arguments.seed)
+        totals, unplayed = soak(arguments.steps, arguments.seed)
     print_table(
         "Random play with bounds checks: no fault",
         [
@@ -122,6 +169,8 @@ def main():
         ],
         [[f"{totals[name]:,}" for name in ("rule sets", "new", "steps", "games", "one seat")]],
     )
+    missed = sorted(f"{game} {name}={value}" for game, name, value in unplayed)
+    print("Not played:", ", ".join(missed) or "nothing")
 
 
 if __name__ == "__main__":
