@@ -8,6 +8,8 @@ from fantan.engine.state import State
 
 MOVE_KINDS = ("play", "pass", "decline", "give")  # to decline is to pass up an extra turn
 PLAYED, PASSED, DECLINED, GAVE = range(4)
+# Tells the compiler that a place is not negative, and so that writing a move changes no word before the log.
+_PLACE_BITS = 0xFFFF
 
 
 @inner
@@ -18,13 +20,13 @@ def log_words(moves: int) -> int:
 @inlined
 def log_move(state: State, seat: Seat, action: Action, kind: int, receiver: Seat) -> None:
     place = state[s.MOVES]
-    put_short(state, 4 * s.LOG + place, action | seat << 6 | kind << 9 | receiver << 11)
+    put_short(state, 4 * s.LOG + (place & _PLACE_BITS), action | seat << 6 | kind << 9 | receiver << 11)
     state[s.MOVES] = place + 1
 
 
 @inner
 def _word(place: int) -> int:
-    return s.LOG + (place >> 2 & 0xFFFF)  # the mask spares the test for a negative index
+    return s.LOG + ((place & _PLACE_BITS) >> 2)
 
 
 @inner

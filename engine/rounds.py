@@ -31,12 +31,18 @@ def start_game(state: State, key: Key) -> None:
 @inlined
 def play_on(state: State, action: Action, always_asked: int) -> None:
     """`play_to_choice`, going on through the ends of rounds."""
-    while True:
-        play_to_choice(state, action, always_asked)
-        if state[s.MOVER] != s.NOBODY or state[s.WINNERS]:
-            return
-        finish_round(state)
+    while play_to_deal(state, action, always_asked):
         action = NO_ACTION
+
+
+@inlined
+def play_to_deal(state: State, action: Action, always_asked: int) -> bool:
+    """`play_to_choice`, and then `finish_round` if it is due. Returns whether a new round was dealt."""
+    play_to_choice(state, action, always_asked)
+    if state[s.MOVER] != s.NOBODY or state[s.WINNERS]:
+        return False
+    finish_round(state)
+    return not state[s.WINNERS]
 
 
 @inner

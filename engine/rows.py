@@ -14,9 +14,12 @@ _TWOS, _SIXES, _EIGHTS = (ACES << rank - 1 for rank in (2, 6, 8))
 @inlined
 def legal_in_rows(state: State, seat: Seat, hand: CardSet) -> CardSet:
     legal = hand & state[s.OPEN]
-    if usually(state[s.PHASE] == s.PLAYING):
-        return int(legal | either((legal == 0) | may_pass_freely(state, seat), PASS_BIT, 0))
-    return int(legal | PASS_BIT if state[s.PHASE] == s.ON_EXTRA_TURN else hand & ~withheld(state))
+    if usually((state[s.PHASE] == s.PLAYING) & (state[s.FREE_PASSES] == 0)):
+        return either(legal, legal, PASS_BIT)
+    if state[s.PHASE] == s.GIVING:
+        return int(hand & ~withheld(state))
+    may_pass = (legal == 0) | (state[s.PHASE] == s.ON_EXTRA_TURN) | may_pass_freely(state, seat)
+    return int(legal | either(may_pass, PASS_BIT, 0))
 
 
 @inner
@@ -31,13 +34,14 @@ def may_pass_freely(state: State, seat: Seat) -> bool:
 @inlined
 def add_to_row(state: State, seat: Seat, card: Card) -> Seat:
     """Returns the seat that moves next."""
-    state[s.PHASE] = s.PLAYING
+    if seldom(state[s.PHASE] != s.PLAYING):
+        state[s.PHASE] = s.PLAYING
     if seldom(state[s.SIZE + seat] == 0) and _go_out(state, seat):
         return s.NOBODY
     if seldom(state[s.KIND] == s.UPWARD_ROWS):
         return _add_upward(state, seat, card)
     state[s.OPEN] = open_in_rows(state, state[s.TABLE])
-    if has(state, s.EXTRA_TURN) and row_ends(state) >> card & 1 and state[s.SIZE + seat]:
+    if seldom(has(state, s.EXTRA_TURN)) and row_ends(state) >> card & 1 and state[s.SIZE + seat]:
         state[s.PHASE] = s.ON_EXTRA_TURN
         return seat
     return next_in_play(state, seat)
@@ -46,7 +50,7 @@ def add_to_row(state: State, seat: Seat, card: Card) -> Seat:
 @inlined
 def next_in_play(state: State, seat: Seat) -> Seat:
     seat = left_of(state, seat)
-    while has(state, s.PLAY_ON) and state[s.SIZE + seat] == 0:
+    while seldom(has(state, s.PLAY_ON)) and state[s.SIZE + seat] == 0:
         seat = left_of(state, seat)
     return seat
 
@@ -54,17 +58,15 @@ def next_in_play(state: State, seat: Seat) -> Seat:
 @inlined
 def open_in_rows(state: State, table: CardSet) -> CardSet:
     """What is open in this round's rows from the sevens, once `table` has been laid."""
-    if not has(state, s.ACE_HIGH | s.SIX_FIRST):
+    if usually(not has(state, s.ACE_HIGH | s.SIX_FIRST)):
         return open_from_sevens(table, state[s.DECK])
     if has(state, s.ACE_HIGH):
         cards = open_from_sevens(table & ~ACES, state[s.DECK] & ~ACES)
         cards |= (table & KINGS) >> 12 & state[s.DECK] & ~table
     else:
         cards = open_from_sevens(table, state[s.DECK])
-    if has(state, s.SIX_FIRST):
-        cards &= ~(
-            (~table & _SIXES) << 2 | (~table & _EIGHTS) >> 3
-        )  # the 8 waits for the 6, and the 5 for it
+    if has(state, s.SIX_FIRST):  # the 8 waits for the 6, and the 5 for the 8
+        cards &= ~((~table & _SIXES) << 2 | (~table & _EIGHTS) >> 3)
     return cards
 
 
@@ -120,7 +122,7 @@ def pass_turn(state: State, seat: Seat) -> Seat:
         state[s.LACKS + seat] |= state[s.OPEN]
     state[s.PASSES + seat] += 1
     state[s.SCORE + seat] += state[s.PER_PASS]
-    return _ask(state, seat) if has(state, s.ASK) else next_in_play(state, seat)
+    return _ask(state, seat) if seldom(has(state, s.ASK)) else next_in_play(state, seat)
 
 
 @inner
@@ -189,12 +191,18 @@ def cost_of_leaving(state: State, cards: CardSet) -> int:
     return total
 
 
-@inner
+@inlined
 def _go_out(state: State, out: Seat) -> bool:
     """Score a seat's going out. Returns whether that ends the round."""
-    keep_small()
     if has(state, s.PLAY_ON):
         return _take_place(state, out)
+    _score_the_end(state, out)
+    return True
+
+
+@inner
+def _score_the_end(state: State, out: Seat) -> None:
+    keep_small()
     for seat in all_seats(state):
         if state[s.SCORING] == s.POINTS:  # by the size, which is known also where the hand is not
             state[s.SCORE + seat] += state[s.PER_CARD_LEFT] * state[s.SIZE + seat]
@@ -204,11 +212,11 @@ def _go_out(state: State, out: Seat) -> bool:
             state[s.SCORE + out] -= state[s.PASSES + seat]
         elif seat != out:
             state[s.SCORE + seat] += 1
-    return True
 
 
 @inner
 def _take_place(state: State, out: Seat) -> bool:
+    keep_small()
     still_in = 0
     for seat in all_seats(state):
         still_in += state[s.SIZE + seat] > 0

@@ -2,7 +2,7 @@
 
 from fantan.engine import state as s
 from fantan.engine.cards import CARDS, Card, CardSet, Seat
-from fantan.engine.compile.bits import beating, count, either, lowest, suit_of
+from fantan.engine.compile.bits import beating, count, either, lowest, seldom, suit_of
 from fantan.engine.compile.jit import inlined, inner, keep_small
 from fantan.engine.seats import all_seats, as_seat, left_of
 from fantan.engine.state import State, has
@@ -12,7 +12,7 @@ from fantan.engine.state import State, has
 def legal_in_trick(state: State, hand: CardSet) -> CardSet:
     """An open card; failing that a trump, where one must be played; failing that any."""
     legal = hand & state[s.OPEN]
-    if has(state, s.MUST_TRUMP):
+    if seldom(has(state, s.MUST_TRUMP)):
         legal = either(legal, legal, hand & state[s.TRUMPS])
     return either(legal, legal, hand)
 
@@ -31,7 +31,7 @@ def add_to_trick(state: State, seat: Seat, card: Card) -> Seat:
     state[s.BEST_CARD] = either(is_best, card, state[s.BEST_CARD])
     taker = state[s.BEST_SEAT] = as_seat(either(is_best, seat, state[s.BEST_SEAT]))
     denied = wanted
-    if has(state, s.MUST_TRUMP):
+    if seldom(has(state, s.MUST_TRUMP)):
         denied |= state[s.TRUMPS] & ~suit_of(card)
     state[s.LACKS + seat] |= either(wanted >> card & 1, 0, denied)
     trick, unplayed = state[s.TRICK] | 1 << card, state[s.DECK] & ~state[s.TABLE]
@@ -103,15 +103,19 @@ def possible_sweepers(state: State) -> int:
     return either((state[s.SWEEP_CARDS] != 0) & (count(takers) < 2), seats, 0)
 
 
-@inner
+@inlined
 def _watch_for_sweep(state: State, taker: Seat, trick: CardSet) -> None:
+    state[s.SWEEPERS] |= either(trick & state[s.SWEEP_CARDS], 1 << taker, 0)
+    if seldom(state[s.TABLE] == state[s.DECK]) and count(state[s.SWEEPERS]) == 1:
+        _pay_sweep(state)
+
+
+@inner
+def _pay_sweep(state: State) -> None:
     keep_small()
-    if trick & state[s.SWEEP_CARDS]:
-        state[s.SWEEPERS] |= 1 << taker
-    if state[s.TABLE] == state[s.DECK] and count(state[s.SWEEPERS]) == 1:
-        swept = cards_cost(state, state[s.SWEEP_CARDS])
-        for seat in all_seats(state):
-            if seat == lowest(state[s.SWEEPERS]):
-                state[s.SCORE + seat] -= swept
-            elif has(state, s.OTHERS_PAY):
-                state[s.SCORE + seat] += swept
+    swept = cards_cost(state, state[s.SWEEP_CARDS])
+    for seat in all_seats(state):
+        if seat == lowest(state[s.SWEEPERS]):
+            state[s.SCORE + seat] -= swept
+        elif has(state, s.OTHERS_PAY):
+            state[s.SCORE + seat] += swept

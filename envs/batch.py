@@ -1,6 +1,7 @@
 """Many tables in one call, with every seat played by the caller."""
 
 import os
+from threading import get_ident
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,9 +23,9 @@ from fantan.engine.state import scores_of
 from fantan.envs.crew import Crew
 from fantan.envs.settings import MAX_TABLES, Settings, not_reset_error
 from fantan.envs.tables.dealing import seed_keys
-from fantan.envs.tables.every_seat import NO_TURN, STEPPED, draw_actions, step_tables
+from fantan.envs.tables.every_seat import NO_TURN, STEPPED, Outputs, Tables, draw_actions, step_tables
 from fantan.envs.tables.sharing import LEADER, new_board
-from fantan.envs.threads import claim, exclusive, release, require_still
+from fantan.envs.threads import Claim, exclusive, require_still, two_threads_error
 from fantan.support.arrays import Bytes, Integers
 from fantan.support.errors import IllegalMove, InputError
 from fantan.support.parsing import choose, truth, whole_number
@@ -32,6 +33,7 @@ from fantan.support.text import FilePath
 
 MAX_THREADS = 256
 _BOOL, _INT8, _INT32, _INT64, _FLOAT32 = map(np.dtype, ("bool", "int8", "int32", "int64", "float32"))
+_empty = np.empty  # a name in numpy is slow to look up
 _STEP, _STEP_ON_CHOSEN, _DRAW = Direct(step_tables), Direct(step_tables), Direct(draw_actions)
 
 
@@ -97,20 +99,20 @@ class Batch(OwnsArrays):
         is_packed: bool = False,
         copy: bool = True,
     ) -> None:
-        self._settings, self._chosen, self._copy = settings, chosen, copy
+        self._settings, self._size, self._chosen, self._copy = settings, num_envs, chosen, copy
         self._key, self._choices = seed_keys(seed)
         self._states = blank_states(settings.rules, num_envs)
-        self._games = np.zeros(num_envs, np.int64)  # how many each table has been dealt
-        self._legal = np.zeros(num_envs, np.int64)  # a copy, so that checking actions reads little memory
-        paid = np.zeros(num_envs * settings.rules.players, np.int32)
+        self._legal = np.zeros(num_envs, np.int64)
+        games, paid = np.zeros(num_envs, np.int64), np.zeros(num_envs * settings.rules.players, np.int32)
         always_asked = NO_SEAT if settings.skip_forced else EVERY_SEAT
-        self._tables = settings.reward, always_asked, chosen, self._states, self._games, self._legal, paid
+        self._tables = Tables(settings.reward, always_asked, chosen, self._states, games, self._legal, paid)
         width = (packed_layout(settings.layout) if is_packed else settings.layout).size
         self._shapes = num_envs, (num_envs, width), (num_envs, ACTIONS), (num_envs, settings.rules.players)
-        self._kept: tuple[tuple[Any, ...], BatchStep] | None = None  # with copy=False
+        self._kept: tuple[Outputs, BatchStep] | None = None  # with copy=False
         self._threads = min(threads, num_envs)
         self._board = new_board(num_envs, 1)
         self._crew: Crew | None = None
+        self._claim: Claim = {}
         self._is_dealt = False
 
     @property
@@ -119,37 +121,39 @@ class Batch(OwnsArrays):
 
     @property
     def num_envs(self) -> int:
-        return len(self._states)
+        return self._size
 
     @exclusive
     def reset(self, seed: int | None = None) -> BatchStep:
         """Deal every table its next game, or with `seed` the first games of that seed."""
         if seed is not None:
             self._key, self._choices = seed_keys(seed)
-            self._games[:] = 0
+            self._tables.games[:] = 0
         step = self._run(np.full(self.num_envs, NO_ACTION), True)
-        step.rewards[:] = step.terminated[:] = 0
-        step.scores[:] = scores_of(self._states, self.rules.players)
+        rewards, terminated, scores = (self._kept[0] if self._kept else step)[3:6]  # not the caller's views
+        rewards[:] = terminated[:] = 0
+        scores[:] = scores_of(self._states, self.rules.players)
         self._is_dealt = True
         return step
 
     def step(self, actions: object) -> BatchStep:
         """Make one move at each table. If any is illegal, IllegalMove is raised and no table moves."""
-        claim(self)  # as `exclusive` does, whose wrapper shows in the benchmarks
+        if self._claim.setdefault("thread", thread := get_ident()) != thread:  # `exclusive`, written out
+            raise two_threads_error()
         try:
             if not self._is_dealt:
                 raise not_reset_error()
-            return self._run(action_array(actions, len(self._states)), False)
+            return self._run(action_array(actions, self._size), False)
         finally:
-            release(self)
+            self._claim.pop("thread", None)
 
     def _run(self, actions: Integers, is_reset: bool) -> BatchStep:
         arrays, step = self._kept or self._new_arrays()
         if self._threads == 1:
             kernel = (_STEP if self._chosen is None else _STEP_ON_CHOSEN).call
-            outcome = kernel(self._board, LEADER, 1, actions, is_reset, self._key, *self._tables, *arrays)
+            outcome = kernel(self._board, LEADER, 1, actions, is_reset, self._key, self._tables, arrays)
         else:
-            outcome = self._in_threads((actions, is_reset, self._key, *self._tables, *arrays))
+            outcome = self._in_threads((actions, is_reset, self._key, self._tables, arrays))
         if outcome == STEPPED:
             return step if self._settings.is_plain else self._converted(step, arrays[2])
         if outcome == NO_TURN:
@@ -157,16 +161,16 @@ class Batch(OwnsArrays):
             raise self._settings.no_turn_error("a table")
         raise IllegalMove(f"table {outcome}: {why_illegal(self._states[outcome], int(actions[outcome]))}")
 
-    def _new_arrays(self) -> tuple[tuple[Any, ...], BatchStep]:
+    def _new_arrays(self) -> tuple[Outputs, BatchStep]:
         """What the kernel writes into, and what the caller gets."""
         tables, observations, masks, by_seat = self._shapes
         arrays = (
-            np.empty(observations, _INT8),
-            np.empty(masks, _INT8),
-            np.empty(tables, _INT64),
-            np.empty(by_seat, _FLOAT32),
-            np.empty(tables, _BOOL),
-            np.empty(by_seat, _INT32),
+            _empty(observations, _INT8),
+            _empty(masks, _INT8),
+            _empty(tables, _INT64),
+            _empty(by_seat, _FLOAT32),
+            _empty(tables, _BOOL),
+            _empty(by_seat, _INT32),
         )
         if self._copy:  # `tuple.__new__` spares a call that shows in the benchmarks
             return arrays, tuple.__new__(BatchStep, (*arrays, None))
@@ -183,13 +187,14 @@ class Batch(OwnsArrays):
 
     def _in_threads(self, arguments: tuple[Any, ...]) -> int:
         if self._crew is None or self._crew.process != os.getpid():  # a forked child has no helpers
-            self._crew = Crew(step_tables, self.num_envs, self._threads)
+            self._crew = Crew(step_tables, self._size, self._threads)
         return self._crew.run(arguments)
 
     def random_actions(self) -> Integers:
         """A uniformly random legal action for each table. The seed decides these too."""
-        self._require_deal()
-        actions = np.empty(len(self._legal), _INT64)
+        if self._claim or not self._is_dealt:
+            self._require_deal()
+        actions = _empty(self._size, _INT64)
         self._choices = _DRAW.call(self._legal, self._choices, actions)
         return actions
 
@@ -205,19 +210,19 @@ class Batch(OwnsArrays):
         return full_states(self._states, self._settings.layout).astype(self._settings.dtype, copy=False)
 
     def _require_deal(self) -> None:
-        require_still(self)
+        require_still(self._claim)
         if not self._is_dealt:
             raise not_reset_error()
 
     def close(self) -> None:
         """End the threads now rather than when the batch is collected."""
-        require_still(self)
+        require_still(self._claim)
         if self._crew is not None:
             self._crew.close()
         self._crew = None
 
     def __getstate__(self) -> dict[str, Any]:
-        require_still(self)
+        require_still(self._claim)
         return self.__dict__ | {"_crew": None, "_kept": None}
 
     def __repr__(self) -> str:

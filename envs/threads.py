@@ -8,37 +8,30 @@ from typing import Any, TypeVar, cast
 from fantan.support.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
-_USERS: dict[int, int] = {}  # by an object's id, the thread that is moving its tables
+Claim = dict[str, int]  # an object's `_claim` names the thread that is moving its tables, while one is
 
 
 def exclusive(method: F) -> F:
-    """Marks a method that moves tables. It raises while another thread is in such a method of the object."""
+    """Marks a method that moves tables. It raises while another thread is in such a method of the object.
+
+    The quickest steps write this out, since a call through it would show in their benchmarks.
+    """
 
     @wraps(method)
-    def claimed(self: object, *arguments: object, **keywords: object) -> object:
-        claim(self)
+    def claimed(self: Any, *arguments: object, **keywords: object) -> object:
+        if self._claim.setdefault("thread", thread := get_ident()) != thread:  # one atomic step
+            raise two_threads_error()
         try:
             return method(self, *arguments, **keywords)
         finally:
-            release(self)
+            self._claim.clear()
 
     return cast(F, claimed)
 
 
-def claim(tables: object) -> None:
-    """The claim is kept outside the object, so that can be pickled, and its attributes stay quick to read."""
-    thread = get_ident()
-    if _USERS.setdefault(id(tables), thread) != thread:  # one atomic step
-        raise two_threads_error()
-
-
-def release(tables: object) -> None:
-    _USERS.pop(id(tables), None)
-
-
-def require_still(tables: object) -> None:
+def require_still(claim: Claim) -> None:
     """For a method that only reads. Any number of threads may do that at once."""
-    if _USERS and (thread := _USERS.get(id(tables))) is not None and thread != get_ident():
+    if claim.get("thread", thread := get_ident()) != thread:
         raise two_threads_error()
 
 

@@ -11,7 +11,20 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from fantan.engine.cards import ACTIONS, CARDS, CardSet
-from fantan.engine.compile.emitter import BYTE, IN, INT, LANES, OUT, SHORT, VECTOR, WORD, Emitter, lowered
+from fantan.engine.compile.emitter import (
+    BYTE,
+    FOUR,
+    IN,
+    INT,
+    LANES,
+    OUT,
+    SHORT,
+    VECTOR,
+    WORD,
+    Emitter,
+    FourWords,
+    lowered,
+)
 from fantan.support.arrays import Bytes, Integers
 
 Values = Callable[[int], Any]  # from a card's number, a vector with the values of 32 cards from it on
@@ -67,25 +80,21 @@ def _put_signed_cards(context: Any, out: Any, at: Any, cards: Any, positive: Any
     return types.void(OUT, INT, INT, INT), lowered(emit)
 
 
-def _put_two_planes(
-    context: Any, out: Any, starts: Any, words: Any, whole: Any, masked: Any, mask: Any, positive: Any
-) -> Any:
+def _put_four_planes(context: Any, out: Any, at: Any, sets: Any, positive: Any) -> Any:
     def emit(code: Emitter) -> None:
-        _, starts, words, whole, masked, mask, positive = code.arguments
-        whole, masked = (code.pick(code.load(words, at, 2), [0, 1, 0, 1]) for at in (whole, masked))
-        sets = code.build.or_(whole, code.build.and_(masked, code.repeat(mask, 4)))
-        for which in (0, 1):
-            _plane(code, code.build.extract_value(starts, which), sets, _signs(code, positive), which)
+        _, at, sets, positive = code.arguments
+        for plane in range(4):
+            pair = code.pick(code.vector(sets), [plane & 2, plane | 1] * 2)
+            _plane(code, code.build.add(at, WORD(CARDS * plane)), pair, _signs(code, positive), plane & 1)
 
-    return types.void(OUT, types.UniTuple(INT, 2), IN, INT, INT, INT, INT), lowered(emit)
+    return types.void(OUT, INT, FOUR, INT), lowered(emit)
 
 
-def _put_actions(context: Any, out: Any, at: Any, actions: Any) -> Any:
+def _put_actions(context: Any, out: Any, actions: Any) -> Any:
     def emit(code: Emitter) -> None:
-        _, at, actions = code.arguments
-        _plane(code, at, code.repeat(actions, 4), lambda first: VECTOR(1), width=ACTIONS)
+        _plane(code, WORD(0), code.repeat(code.arguments[1], 4), lambda first: VECTOR(1), width=ACTIONS)
 
-    return types.void(OUT, INT, INT), lowered(emit)
+    return types.void(OUT, INT), lowered(emit)
 
 
 def _put_word(context: Any, out: Any, at: Any, word: Any) -> Any:
@@ -94,6 +103,14 @@ def _put_word(context: Any, out: Any, at: Any, word: Any) -> Any:
         code.store(out, at, word, 8)
 
     return types.void(OUT, INT, INT), lowered(emit)
+
+
+def _put_four_words(context: Any, out: Any, at: Any, words: Any) -> Any:
+    def emit(code: Emitter) -> None:
+        out, at, words = code.arguments
+        code.store(out, at, code.vector(words), LANES)
+
+    return types.void(OUT, INT, FOUR), lowered(emit)
 
 
 def _put_short(context: Any, words: Any, place: Any, value: Any) -> Any:
@@ -137,15 +154,14 @@ def _clear_around(context: Any, out: Any, at: Any, size: Any) -> Any:
 put_cards = cast(Callable[[Bytes, int, CardSet, int], None], intrinsic(_put_cards))
 # (out, at, cards, positive): the same with 1 for those of the cards that are in `positive`, else -1.
 put_signed_cards = cast(Callable[[Bytes, int, CardSet, CardSet], None], intrinsic(_put_signed_cards))
-# (out, starts, words, whole, masked, mask, positive): two of those. The first plane is of the cards
-# `words[whole] | words[masked] & mask`, and the second is of the next word of each.
-put_two_planes = cast(
-    Callable[[Bytes, tuple[int, int], Integers, int, int, CardSet, CardSet], None], intrinsic(_put_two_planes)
-)
-# (out, at, actions): 1 for each action in the set.
-put_actions = cast(Callable[[Bytes, int, CardSet], None], intrinsic(_put_actions))
+# (out, at, sets, positive): four of those, one after another.
+put_four_planes = cast(Callable[[Bytes, int, FourWords, CardSet], None], intrinsic(_put_four_planes))
+# (out, actions): 1 for each action in the set.
+put_actions = cast(Callable[[Bytes, CardSet], None], intrinsic(_put_actions))
 # (out, at, word): the word's eight bytes.
 put_word = cast(Callable[[Bytes, int, int], None], intrinsic(_put_word))
+# (out, at, words): four of those, in one store.
+put_four_words = cast(Callable[[Bytes, int, FourWords], None], intrinsic(_put_four_words))
 # (words, place, value): 16 bits, where `place` counts four to a word.
 put_short = cast(Callable[[Integers, int, int], None], intrinsic(_put_short))
 # (out, at, size, words, byte): the words' bytes from that one on; a few vector stores if `size` is constant.

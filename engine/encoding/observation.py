@@ -5,15 +5,16 @@ import numpy as np
 from fantan.engine import state as s
 from fantan.engine.cards import ACTIONS, CARDS, FULL_DECK, CardSet, Seat
 from fantan.engine.compile.bits import count, either, seldom, usually
+from fantan.engine.compile.emitter import FourWords
 from fantan.engine.compile.jit import bulk_kernel, inlined, kernel
-from fantan.engine.compile.seat_rows import put_seat_rows
+from fantan.engine.compile.seat_rows import four_sets, put_seat_rows
 from fantan.engine.compile.simd import (
     clear_around,
     put_actions,
     put_bytes,
     put_cards,
+    put_four_planes,
     put_signed_cards,
-    put_two_planes,
     put_word,
 )
 from fantan.engine.encoding.layout import OBSERVATION, OBSERVATION_V1, RULE_BYTES, Layout
@@ -28,7 +29,7 @@ _HAND, _OPEN, _TABLE, _TRICK, _PENALTY, _SEATS, _NUMBERS = OBSERVATION.starts(
 )
 _ROUND, _POSITION, _RULES = OBSERVATION.starts("round dealer players", after=_NUMBERS)
 _GIFTS, _V1_NUMBERS = OBSERVATION_V1.starts("gifts round_points")
-USUAL_SEATS = 4  # these are written whether they are there or not, which spares a test for each
+USUAL_SEATS = 4  # as many as a vector has words; they are written whether they are there or not
 _V0_SIZE = OBSERVATION.size
 _ONE_HOT = np.eye(16, 8, dtype=np.int8).view(np.int64).ravel()  # as words; all 0 from 8 on
 
@@ -36,18 +37,20 @@ _ONE_HOT = np.eye(16, 8, dtype=np.int8).view(np.int64).ravel()  # as words; all 
 @inlined
 def encode(state: State, seat: Seat, out: Bytes) -> None:
     """Write the seat's observation, in the layout that is as long as `out`."""
-    encode_parts(state, state, state[s.PLAYERS], as_seat(seat), state[s.MOVER], out)
+    players, seat = state[s.PLAYERS], as_seat(seat)
+    encode_v0(state, state, players, seat, state[s.MOVER], out)
+    if seldom(len(out) > _V0_SIZE):
+        extend_to_v1(state, state, players, seat, out)
 
 
 @inlined
-def encode_parts(state: State, rules: State, players: int, seat: Seat, mover: Seat, out: Bytes) -> None:
-    """`encode`, told what a batch knows already. `rules` is any state of the same rules: one serves all."""
+def encode_v0(state: State, rules: State, players: int, seat: Seat, mover: Seat, out: Bytes) -> None:
+    """`rules` is any state of the same rules, so that in a batch one serves all."""
     table, deck, trick = state[s.TABLE], state[s.DECK], state[s.TRICK]
     if usually(players <= USUAL_SEATS):  # zeros come first, since they spill over
         clear_around(out, _SEATS + CARDS * USUAL_SEATS, CARDS * (MAX_PLAYERS - USUAL_SEATS))
     if state[s.KIND] == s.TRICKS:
-        put_cards(out, _TRICK, trick, -1)
-        out[_TRICK + (state[s.BEST_CARD] & 63)] = trick != 0
+        put_signed_cards(out, _TRICK, trick, 1 << state[s.BEST_CARD])
         put_cards(out, _PENALTY, state[s.PENALTY_CARDS], state[s.CARD_POINTS])
     else:
         clear_around(out, _TRICK, 2 * CARDS)
@@ -57,32 +60,32 @@ def encode_parts(state: State, rules: State, players: int, seat: Seat, mover: Se
         put_cards(out, _TABLE, table, 1)
     else:
         put_signed_cards(out, _TABLE, table | ~deck, table)
-    for other in range(0, USUAL_SEATS, 2):
-        _encode_two_seats(state, players, seat, other, deck & ~table, table, out)
-    if seldom(players > USUAL_SEATS):
-        for other in range(USUAL_SEATS, MAX_PLAYERS, 2):
-            _encode_two_seats(state, players, seat, other, deck & ~table, table, out)
+    if usually(players <= USUAL_SEATS):
+        put_four_planes(out, _SEATS, known_by_place(state, players, seat, deck & ~table), table)
+    else:
+        for other in range(MAX_PLAYERS):
+            at = _SEATS + CARDS * place_of(players, seat, other)
+            put_signed_cards(out, at, known_of(state, other, deck & ~table), table)
     encode_numbers(state, rules, players, seat, mover, out, _NUMBERS)
-    if seldom(len(out) > _V0_SIZE):
-        encode_uneven_penalty(state, rules, out, _PENALTY)
-        put_signed_cards(out, _GIFTS, unplayed_gifts(state, seat), state[s.HAND + seat])
-        encode_v1_numbers(state, rules, players, seat, out, _V1_NUMBERS)
 
 
 @inlined
-def _encode_two_seats(
-    state: State, players: int, seat: Seat, other: Seat, unplayed: CardSet, table: CardSet, out: Bytes
-) -> None:
-    """The planes of `known_of`, for this other seat and the next."""
-    places = place_of(players, seat, other), place_of(players, seat, other + 1)
-    starts = _SEATS + CARDS * places[0], _SEATS + CARDS * places[1]
-    put_two_planes(out, starts, state, s.PLAYED + other, s.LACKS + other, unplayed, table)
+def extend_to_v1(state: State, rules: State, players: int, seat: Seat, out: Bytes) -> None:
+    encode_uneven_penalty(state, rules, out, _PENALTY)
+    put_signed_cards(out, _GIFTS, unplayed_gifts(state, seat), state[s.HAND + seat])
+    encode_v1_numbers(state, rules, players, seat, out, _V1_NUMBERS)
 
 
 @inlined
 def known_of(state: State, seat: Seat, unplayed: CardSet) -> CardSet:
     """What the seat played, which is on the table, and what it is known to lack, which is not."""
     return int(state[s.PLAYED + seat] | state[s.LACKS + seat] & unplayed)
+
+
+@inlined
+def known_by_place(state: State, players: int, seat: Seat, unplayed: CardSet) -> FourWords:
+    """`known_of` all the usual seats at once, this seat first. For no more players than those."""
+    return four_sets(state, s.PLAYED, s.LACKS, unplayed, seat, players)
 
 
 @inlined
@@ -101,7 +104,7 @@ def encode_numbers(
 
 @inlined
 def encode_mask(state: State, seat: Seat, out: Bytes) -> None:
-    put_actions(out, 0, either(state[s.MOVER] == seat, state[s.LEGAL], 0))
+    put_actions(out, either(state[s.MOVER] == seat, state[s.LEGAL], 0))
 
 
 @kernel

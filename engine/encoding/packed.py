@@ -6,11 +6,11 @@ rows, so both layouts are frozen.
 
 from fantan.engine import state as s
 from fantan.engine.cards import CARDS, FULL_DECK, Seat
-from fantan.engine.compile.bits import seldom
+from fantan.engine.compile.bits import usually
 from fantan.engine.compile.jit import inlined
-from fantan.engine.compile.simd import put_cards, put_word, put_zeros
+from fantan.engine.compile.simd import put_cards, put_four_words, put_word, put_zeros
 from fantan.engine.encoding.layout import OBSERVATION, OBSERVATION_V1, Layout, Part
-from fantan.engine.encoding.observation import USUAL_SEATS, encode_numbers, known_of
+from fantan.engine.encoding.observation import USUAL_SEATS, encode_numbers, known_by_place, known_of
 from fantan.engine.encoding.v1_parts import encode_uneven_penalty, encode_v1_numbers, unplayed_gifts
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.seats import place_of
@@ -50,7 +50,6 @@ _HAND, _OPEN, _TABLE, _PLAYED, _TRICK, _WINNING, _PENALTY_CARDS, _SEATS, _NUMBER
     PACKED.starts("hand open table played trick winning penalty_cards seats hand_sizes card_points")
 )
 _GIFTS, _PENALTY, _V1_NUMBERS = PACKED_V1.starts("gifts penalty round_points")
-_V0_SIZE = PACKED.size
 
 
 def packed_layout(layout: Layout) -> Layout:
@@ -58,8 +57,8 @@ def packed_layout(layout: Layout) -> Layout:
 
 
 @inlined
-def encode_packed(state: State, rules: State, players: int, seat: Seat, mover: Seat, out: Bytes) -> None:
-    """`encode_parts`, in the packed layout that is as long as `out`."""
+def encode_packed_v0(state: State, rules: State, players: int, seat: Seat, mover: Seat, out: Bytes) -> None:
+    """`encode_v0`, packed."""
     table, deck, trick = state[s.TABLE], state[s.DECK], state[s.TRICK]
     put_word(out, _HAND, state[s.HAND + seat])
     put_word(out, _OPEN, state[s.OPEN])
@@ -68,17 +67,19 @@ def encode_packed(state: State, rules: State, players: int, seat: Seat, mover: S
     put_word(out, _TRICK, trick)
     put_word(out, _WINNING, trick & 1 << state[s.BEST_CARD])
     put_word(out, _PENALTY_CARDS, state[s.PENALTY_CARDS])
-    for other in range(USUAL_SEATS):
-        put_word(out, _SEATS + 8 * place_of(players, seat, other), known_of(state, other, deck & ~table))
-    if seldom(players > USUAL_SEATS):
-        for other in range(USUAL_SEATS, MAX_PLAYERS):
-            put_word(out, _SEATS + 8 * place_of(players, seat, other), known_of(state, other, deck & ~table))
-    else:
+    if usually(players <= USUAL_SEATS):
+        put_four_words(out, _SEATS, known_by_place(state, players, seat, deck & ~table))
         put_zeros(out, _SEATS + 8 * USUAL_SEATS, 8 * (MAX_PLAYERS - USUAL_SEATS))
+    else:
+        for other in range(MAX_PLAYERS):
+            put_word(out, _SEATS + 8 * place_of(players, seat, other), known_of(state, other, deck & ~table))
     encode_numbers(state, rules, players, seat, mover, out, _NUMBERS)
     out[_CARD_POINTS] = state[s.CARD_POINTS]
-    if seldom(len(out) > _V0_SIZE):
-        put_word(out, _GIFTS, unplayed_gifts(state, seat))
-        put_cards(out, _PENALTY, state[s.PENALTY_CARDS], state[s.CARD_POINTS])
-        encode_uneven_penalty(state, rules, out, _PENALTY)
-        encode_v1_numbers(state, rules, players, seat, out, _V1_NUMBERS)
+
+
+@inlined
+def extend_packed_to_v1(state: State, rules: State, players: int, seat: Seat, out: Bytes) -> None:
+    put_word(out, _GIFTS, unplayed_gifts(state, seat))
+    put_cards(out, _PENALTY, state[s.PENALTY_CARDS], state[s.CARD_POINTS])
+    encode_uneven_penalty(state, rules, out, _PENALTY)
+    encode_v1_numbers(state, rules, players, seat, out, _V1_NUMBERS)

@@ -22,7 +22,7 @@ from fantan.envs.one_seat.witness import WITNESSED_TABLES, Parts
 from fantan.envs.settings import MAX_TABLES, not_reset_error
 from fantan.envs.tables.dealing import MAX_REDEALS, seed_keys
 from fantan.envs.tables.one_seat import deal_tables, move_tables, observe_seats
-from fantan.envs.threads import exclusive, require_still
+from fantan.envs.threads import Claim, exclusive, require_still
 from fantan.render.text import render
 from fantan.support.arrays import Bytes, Flags, Floats, Integers
 from fantan.support.errors import IllegalMove
@@ -62,6 +62,7 @@ class SeatTables:
         self._most_steps = _checked_step_limit(max_episode_steps)
         self._forfeit_watch, self._cut_watch = ForfeitWatch(), CutWatch()
         self.idle = np.empty(0, np.int64)  # the tables whose games have ended, until they are dealt again
+        self._claim: Claim = {}
         self._streams: tuple[int, int] | None = None
         self._masks: Bytes | None = None  # None until a reset, and after a step that an opponent broke off
 
@@ -194,7 +195,7 @@ class SeatTables:
         return Endings(ended, rows, info, self._paid[ended], self._steps[ended])
 
     def _require_deal(self) -> Bytes:
-        require_still(self)
+        require_still(self._claim)
         if self._masks is None:
             raise not_reset_error()
         return self._masks

@@ -1,34 +1,25 @@
-"""A batch's tables on chosen deals. Where `chosen` is None, numba compiles these to the usual calls."""
+"""A batch's tables on chosen deals. Where `chosen` is None, numba leaves their laying out."""
 
 from math import gcd
 
-from fantan.engine import state as s
-from fantan.engine.cards import NO_ACTION, Action
+from fantan.engine.cards import NO_ACTION
 from fantan.engine.chosen.packed import PackedDeals, lay_packed
-from fantan.engine.compile.jit import inlined, inner, keep_small
-from fantan.engine.moves import play_to_choice
-from fantan.engine.rounds import finish_round, play_on
+from fantan.engine.compile.jit import inner, keep_small
+from fantan.engine.rounds import play_to_deal
 from fantan.engine.state import State
 
 _SPREAD = 2_654_435_761  # a large prime, so that neighbouring tables get unlike strides
 
 
-@inlined
+@inner
 def play_on_chosen(
-    state: State, action: Action, always_asked: int, chosen: PackedDeals | None, table: int, games_before: int
+    state: State, always_asked: int, chosen: PackedDeals | None, table: int, games_before: int
 ) -> None:
-    """`play_on`, in which each later round gets its chosen deal before any forced move is made."""
-    if chosen is None:
-        play_on(state, action, always_asked)
-        return
-    while True:
-        play_to_choice(state, action, always_asked)
-        if state[s.MOVER] != s.NOBODY or state[s.WINNERS]:
-            return
-        finish_round(state)
-        if not state[s.WINNERS]:
+    """`play_on` with no action, in which each later round gets its chosen deal before its forced moves."""
+    keep_small()
+    while play_to_deal(state, NO_ACTION, always_asked):
+        if chosen is not None:
             lay_chosen(state, chosen, table, games_before)
-        action = NO_ACTION
 
 
 @inner

@@ -179,6 +179,15 @@ def test_without_copies_every_step_fills_the_same_arrays_whatever_was_done_to_th
     assert plain(step) == before
 
 
+def test_without_copies_the_caller_may_make_the_arrays_read_only():
+    batch, twin = (fantan.make_batch("hearts", 5, seed=9, copy=copies) for copies in (False, True))
+    for array in batch.reset()[:6]:
+        array.flags.writeable = False
+    twin.reset()
+    assert plain(run(batch, 30)[-1]) == plain(run(twin, 30)[-1])
+    assert plain(batch.reset()) == plain(twin.reset())
+
+
 def test_a_batch_that_is_unpickled_from_read_only_memory_leaves_that_alone():
     batch, buffers = fantan.make_batch(num_envs=4, seed=6), []
     batch.reset()
