@@ -57,6 +57,8 @@ class GameConfig(BaseModel):
         plain = every_option(rules)
         # Past pydantic's own setter, which a frozen subclass would refuse.
         self.__dict__.update(game=game, players=players, rules={name: plain[name] for name in options})
+        # What a preset gave counts as given, or a dump of the given settings would be of another game.
+        self.model_fields_set.update(name for name in ("players", "rules") if getattr(self, name))
         return self
 
     def to_rules(self) -> Rules:

@@ -153,7 +153,7 @@ def _names_code(agent: str) -> bool:
         return False
     head, settings = split_settings(name)
     is_no_class = ":" not in head or policy_path(head) is not None  # `c:Bot` may be a module or a path
-    return not is_no_class or any(fold(key) != "temperature" for key in settings)
+    return not is_no_class or any(fold(key) not in ("temperature", "goal") for key in settings)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import shutil
 import pytest
 from PIL import Image
 
+from fantan.configs.reading import load_rules
 from fantan.training.checkpoint import read_checkpoint, write_checkpoint
 from fantan.training.logs import read_log
 from tests.common import FIXTURES, run_cli
@@ -25,6 +26,17 @@ def test_train_then_enter_the_run_in_a_tournament_and_plot_it(tmp_path, monkeypa
     assert "sjuan-1" in run_cli("tournament", "runs/sjuan-1", "random", *flags, "--deals", 10).out
     assert run_cli("plot", "runs/sjuan-1", "runs/sjuan-2", "--by", "minutes").status == 0
     assert len(Image.open("curves.png").getcolors(100_000)) > 100
+
+
+@pytest.mark.parametrize("game", ["ristiseiska", "hearts", "tiny_fan_tan", "ours.toml"])
+@pytest.mark.parametrize("line", ['game = "{}"', 'mix = [{{ game = "{}" }}]'])
+def test_a_config_that_names_a_preset_or_a_rules_file_trains_by_its_rules(tmp_path, monkeypatch, game, line):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ours.toml").write_text("game = 'sjuan'\nplayers = 6\nrules.scoring = 'pot'")
+    file = tiny_file(tmp_path, steps=256, evaluations=1)
+    file.write_text(file.read_text().replace("game = 'no_queens'", line.format(game)))
+    assert run_cli("train", file, "--out", "run").status == 0
+    assert [kind.rules for kind in read_checkpoint(tmp_path / "run").config.kinds()] == [load_rules(game)]
 
 
 def test_a_released_log_is_drawn_and_so_is_a_nash_conv(tmp_path, monkeypatch):
