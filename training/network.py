@@ -36,6 +36,14 @@ def _by_suit(features: Tensor, dtype: torch.dtype) -> Tensor:
     return suits.to(dtype, copy=True, memory_format=torch.contiguous_format).mul_(1 / ONE)
 
 
+def _pooled(suits: Tensor) -> Tensor:
+    """The sum over the suits. In 16 bits, a processor adds several times as fast as it sums."""
+    if suits.dtype != torch.bfloat16 or not suits.is_cpu:
+        return suits.sum(0)
+    first, second = torch.add(*suits.chunk(2))
+    return torch.add(first, second)
+
+
 def masked_log_probs(logits: Tensor, masks: Any) -> Tensor:
     """Log-probabilities under which an illegal slot has the chance 0."""
     illegal = torch.as_tensor(masks, device=logits.device).reshape(logits.shape) == 0
@@ -50,7 +58,7 @@ class _Block(nn.Module):
         self.suit = _linear(width, width, 0.7, bias=False)
 
     def forward(self, suits: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
-        table = (table + self.gather(suits.sum(0))).relu_()
+        table = (table + self.gather(_pooled(suits))).relu_()
         return suits + self.suit(suits).add_(self.spread(table)).relu_(), table
 
 
@@ -139,7 +147,7 @@ class SuitCritic(nn.Module):
 
     def forward(self, hidden: Tensor, suits: Tensor, table: Tensor) -> Tensor:
         suits = self.hidden_in(_by_suit(hidden, suits.dtype)).add_(self.suit_in(suits)).relu_()
-        summary = self.gather(self.suit_mix(suits).relu_().sum(0)) + self.table_in(table)
+        summary = self.gather(_pooled(self.suit_mix(suits).relu_())) + self.table_in(table)
         value: Tensor = self.value(summary.relu_())
         return value[:, 0].float()
 
@@ -169,7 +177,7 @@ class DeepCritic(nn.Module):
         suits = self.suit_mix(self.suit_in(suits).add_(table).relu_()).relu_()
         for block in self.blocks:
             suits, table = block(suits, table)
-        value: Tensor = self.value((table + self.gather(suits.sum(0))).relu_())
+        value: Tensor = self.value((table + self.gather(_pooled(suits))).relu_())
         return value[:, 0].float()
 
 
