@@ -13,11 +13,13 @@ from fantan.agents.outside.classes import checked_agent, instantiate, load_class
 from fantan.agents.outside.command import CommandAgent, command_words
 from fantan.agents.protocol import Agent
 from fantan.support.errors import InputError, quoted
+from fantan.support.outputs import has_code_suffix
 from fantan.support.parsing import choose, fold, with_known_keys
 
 AgentLike = str | PathLike[str] | Agent | type | Callable[..., Any]
 
 POLICY_FILE = "policy.safetensors"
+_HOW_TO_NAME = 'name a class as bot.py:MyBot, or a program as "cmd:node bot.js"'
 
 # Each versioned name, oldest first, and its class. The class's keywords other than `seed` are its
 # settings; they arrive as text, and the class checks them.
@@ -75,9 +77,7 @@ def load_with_settings(name: str, typed: Typed, seed: int | None) -> Agent:
             )
         return load_class(name, seed, typed)
     if Path(name).suffix or len(PureWindowsPath(name).parts) > 1:  # which knows both kinds of slash
-        raise InputError(
-            f"there is no policy file or run folder {quoted(name, 200)}; name a class as bot.py:MyBot"
-        )
+        raise InputError(f"there is no policy file or run folder {quoted(name, 200)}; {_HOW_TO_NAME}")
     return load_agent(choose(source or name, [*NEWEST, *BUILT_IN], "agent"), seed)
 
 
@@ -85,6 +85,8 @@ def _stored_agent(path: Path, typed: Typed, seed: int | None) -> Agent:
     from fantan.agents.neural.tensor_file import holds
     from fantan.agents.solved.solution import KIND, SolutionAgent, load_solution
 
+    if has_code_suffix(path) and not any(holds(path, kind) for kind in ("policy", KIND)):
+        raise InputError(f"{path} is no policy file; {_HOW_TO_NAME}")
     if not holds(path, KIND):
         return cast(Agent, policy_loader()(path, seed=seed, **policy_keywords(typed)))
     if typed:
@@ -151,7 +153,7 @@ def policy_path(name: str) -> Path | None:
     except OSError:  # too long to be a path
         return None
     if path.suffix == ".py":
-        raise InputError(f"name the class in {name} too, as in {name}:MyBot")
+        raise InputError(f"name the class or function in {name} too, as in {name}:MyBot")
     return path / POLICY_FILE if path.is_dir() else path
 
 

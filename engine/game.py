@@ -15,7 +15,7 @@ from fantan.engine.display import Drawable
 from fantan.engine.moves import NO_SEAT, play, play_to_choice
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.position import Position
-from fantan.engine.rng import Key, stream_key, subkey
+from fantan.engine.rng import Key
 from fantan.engine.rounds import finish_round, start_game
 from fantan.engine.rules import Rules
 from fantan.engine.state import State
@@ -25,17 +25,6 @@ from fantan.support.parsing import whole_number
 
 RECORD_FORMAT = 1
 SCORED, ROUND_OVER, REFUSED = MAX_PLAYERS, 2 * MAX_PLAYERS, 2 * MAX_PLAYERS + 1  # see `play_if_legal`
-
-
-def new_game(
-    game: str, players: int | None = None, seed: int | None = None, deals: object = None, **options: Any
-) -> "Game":
-    """Deal a game. Rule options are keywords.
-
-    `deals` gives the cards, one entry for each round in turn; later rounds come from the seed.
-    """
-    rules = Rules(game, players, **options)
-    return deal_game(rules, subkey(stream_key(seed), 0), deals)
 
 
 def deal_game(rules: Rules, key: Key, deals: object = None) -> "Game":

@@ -11,7 +11,7 @@ from gymnasium import spaces
 from fantan.engine.cards import ACTIONS
 from fantan.engine.rules import most_moves
 from fantan.envs.one_seat.seen import allow_pass_alone
-from fantan.envs.settings import Settings, version_of
+from fantan.envs.settings import Settings
 from fantan.envs.spaces import one_seat_space
 from fantan.envs.transitions import Played, Transitions, with_length
 from fantan.support.errors import InputError
@@ -37,7 +37,7 @@ def write_minari(transitions: Transitions, folder: Path, name: str, reward: str)
         False,
         transitions.has_history,
         observation="dict",
-        layout=version_of(transitions.layout),
+        layout=transitions.layout.version,
     )
     storage = MinariStorage.new(folder / "data", one_seat_space(settings), spaces.Discrete(ACTIONS))
     about = {"dataset_id": name, "minari_version": minari.__version__}

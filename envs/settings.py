@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fantan.configs.named_rules import named_rules
-from fantan.engine.encoding.layout import Layout, layout_for
+from fantan.engine.encoding.layout import layout_for
 from fantan.engine.options import OPTIONS
 from fantan.engine.rules import most_moves
 from fantan.envs.rewards import REWARDS
@@ -46,7 +46,7 @@ class Settings:
         self.reward = REWARDS.index(choose(reward, REWARDS, "reward"))
         self.skip_forced = truth(skip_forced, "skip_forced")
         self.layout = layout_for(self.rules, layout)
-        self.version = version_of(self.layout)
+        self.version = self.layout.version
         self.history_rows = most_moves(self.rules) if truth(history, "history") else 0
         self.forfeits = choose(on_illegal, ("raise", "forfeit"), "on_illegal") == "forfeit"
         self.render_mode = None if render_mode is None else choose(render_mode, RENDER_MODES, "render_mode")
@@ -63,11 +63,6 @@ class Settings:
                 "use a larger deck, or skip_forced=False"
             )
         return InputError(f"{who} had no turn in {MAX_REDEALS:,} games in a row; use a larger deck")
-
-
-def version_of(layout: Layout) -> str:
-    """What `layout=` takes to ask for it."""
-    return layout.name.rpartition("-")[2]
 
 
 def _checked_dtype(dtype: object) -> np.dtype[Any]:

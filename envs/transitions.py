@@ -17,7 +17,6 @@ from fantan.engine.records import CheckedRecord, checked_lines
 from fantan.engine.rules import most_moves
 from fantan.engine.state import movers
 from fantan.envs.rewards import total_rewards
-from fantan.envs.settings import version_of
 from fantan.support.arrays import Bytes
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import choose
@@ -109,7 +108,7 @@ class Transitions:
         states = blank_states(record.rules, len(actions) + 1)
         for row, (game, _) in enumerate(record.positions()):
             states[row] = live_state(game)
-        observations, masks = observe_movers(states[:-1], layout_for(record.rules, version_of(self.layout)))
+        observations, masks = observe_movers(states[:-1], layout_for(record.rules, self.layout.version))
         seats, totals = movers(states[:-1]), total_rewards(states, self._reward, record.rules.players)
         rows = {
             "state": states[:-1],  # for prompts, and never stored

@@ -73,6 +73,10 @@ def save_output(path: FilePath, content: bytes | str, inputs: Iterable[FilePath 
     write_atomically(path, data)
 
 
+def has_code_suffix(path: Path) -> bool:
+    return any(pattern.fullmatch(path.suffix.lower()) for pattern in (_SOURCE, _PROGRAM))
+
+
 def _refuse_if_held(target: Path, shown: FilePath) -> None:
     """Windows replaces no file that Excel has open."""
     if sys.platform == "win32" and target.exists():

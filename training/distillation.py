@@ -11,7 +11,6 @@ import torch
 
 from fantan.agents.champion import STAND_IN, WEIGHTS
 from fantan.agents.loading import POLICY_FILE
-from fantan.agents.neural.layouts import short_name
 from fantan.agents.neural.network import Network
 from fantan.agents.neural.policy import load_network, mover_logits, save_network, softmax
 from fantan.configs.reading import check_config
@@ -39,7 +38,7 @@ def distil(teacher: Network, config: TrainConfig, steps: int, width: int = 48) -
         "past_seats": 0.0,
         "opponents": [],
         "opponent_weights": None,
-        "layout": short_name(teacher.layout),
+        "layout": teacher.layout.version,
     }
     env = SelfPlayTables(config.model_copy(update=tables))
     torch.manual_seed(config.seed)

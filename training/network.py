@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from fantan.agents.neural.features.planes import ONE
 from fantan.agents.neural.features.sets import feature_sizes
-from fantan.agents.neural.layouts import layout_named, short_name
+from fantan.agents.neural.layouts import layout_named
 from fantan.agents.neural.own_network import layout_being_built
 from fantan.agents.neural.specialists import FAMILIES, family_of
 from fantan.engine.cards import ACTIONS
@@ -73,7 +73,7 @@ class SuitActor(nn.Module):
 
     def __init__(self, width: int = 64, blocks: int = 1, layout: str | Layout | None = None) -> None:
         super().__init__()
-        self._layout = short_name(layout_named(layout or layout_being_built.get()))
+        self._layout = layout_named(layout or layout_being_built.get()).version
         self._sizes = feature_sizes(layout_named(self._layout))
         self.suit_in = _linear(self._sizes.suit, width, 2.0, bias=False)
         self.table_in = _linear(self._sizes.table, width, 0.0)  # so that unseen features do no harm

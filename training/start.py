@@ -3,7 +3,7 @@
 from torch import nn
 
 from fantan.agents.coverage import limit_of_reading, require_within
-from fantan.agents.neural.layouts import as_setting, short_name
+from fantan.agents.neural.layouts import as_setting
 from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork
 from fantan.agents.neural.own_network import OwnNetwork
 from fantan.agents.neural.specialists import FAMILIES, Specialists, families_in
@@ -30,8 +30,8 @@ def fitted_to(config: TrainConfig, start: Network) -> TrainConfig:
     """The config with the size and layout of the network that it starts from, and its kind if built in."""
     for rules, _ in config.weighted_rules():
         require_within(limit_of_reading(start.layout), rules, f"init {quoted(shown(config.init), 200)}")
-    if config.layout not in (None, short_name(start.layout)):
-        raise _contradiction(config, f"layout = {quoted(short_name(start.layout))}", "layout")
+    if config.layout not in (None, start.layout.version):
+        raise _contradiction(config, f"layout = {quoted(start.layout.version)}", "layout")
     found: dict[str, object] = {**size_of(start)}
     if isinstance(start, OwnNetwork) and start.name in ACTORS and isinstance(config.network, str):
         found |= {"network": start.name} if config.network in ACTORS else {}

@@ -14,18 +14,14 @@ BY_SIZE = {layout.size: layout for layout in LAYOUTS.values()}
 _ROW_SWITCHES = ("ask", "extra_turn", "six_first", "ace_high")
 
 
-def short_name(layout: Layout) -> str:
-    return layout.name.rpartition("-")[2]
-
-
 def layout_named(layout: object) -> Layout:
     """A layout, from itself or from `v0` or `v1`."""
-    return LAYOUTS[choose(short_name(layout) if isinstance(layout, Layout) else layout, LAYOUTS, "layout")]
+    return LAYOUTS[choose(layout.version if isinstance(layout, Layout) else layout, LAYOUTS, "layout")]
 
 
 def as_setting(layout: Layout) -> dict[str, str]:
     """Nothing for v0, whose files older releases can read."""
-    return {} if layout is OBSERVATION else {"layout": short_name(layout)}
+    return {} if layout is OBSERVATION else {"layout": layout.version}
 
 
 def from_settings(settings: Mapping[str, Any]) -> Layout:

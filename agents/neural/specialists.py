@@ -6,7 +6,7 @@ import numpy as np
 
 from fantan.agents.neural.network import Network, SuitNetworkV2, prefixed, under
 from fantan.engine.encoding.layout import OBSERVATION_V1
-from fantan.engine.game import new_game
+from fantan.engine.game import deal_game
 from fantan.engine.options import TRICK_ROUNDS
 from fantan.engine.rules import Rules, single_rounds
 from fantan.support.arrays import Bytes, Floats32, Integers
@@ -51,5 +51,5 @@ def family_of(observations: Bytes) -> Integers:
 def families_in(games: Iterable[Rules]) -> set[str]:
     """Those to which the rounds of these games belong."""
     rounds = {round for rules in games for round in single_rounds(rules)}
-    seen = [new_game(**round, seed=0).view(0).observation(layout="v1") for round in rounds]
+    seen = [deal_game(Rules(**round), 0).view(0).observation(layout="v1") for round in rounds]
     return {FAMILIES[family] for family in family_of(np.array(seen))}

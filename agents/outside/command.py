@@ -13,8 +13,9 @@ from fantan.agents.protocol import require_turn
 from fantan.engine.actions import legal_action
 from fantan.engine.cards import Action, card_name
 from fantan.engine.encoding.layout import layout_for
-from fantan.engine.game import View, new_game
+from fantan.engine.game import View, deal_game
 from fantan.engine.rng import stream_key
+from fantan.engine.rules import Rules
 from fantan.engine.view import known_state
 from fantan.support.errors import InputError, quoted
 from fantan.support.paths import starting_in, working_folder
@@ -70,7 +71,7 @@ def find_program(name: str) -> str | None:
 
 
 def load_host_kernels() -> None:
-    new_game("fan_tan", seed=0).view(0).observation()
+    deal_game(Rules("fan_tan"), 0).view(0).observation()
 
 
 class CommandAgent:

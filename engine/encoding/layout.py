@@ -45,6 +45,11 @@ class Layout(Mapping[str, slice]):
         self._slices = {part.name: slice(end - part.size, end) for part, end in zip(parts, ends, strict=True)}
 
     @property
+    def version(self) -> str:
+        """What `layout=` takes to ask for it."""
+        return self.name.rpartition("-")[2]
+
+    @property
     def low(self) -> NDArray[np.int8]:
         return np.concatenate([np.full(part.size, part.low, np.int8) for part in self.fields])
 

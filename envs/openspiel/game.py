@@ -17,7 +17,6 @@ from fantan.envs.openspiel.chance import Node, resampled_path
 from fantan.envs.openspiel.observers import KEPT_NODES, Observer, RecallObserver
 from fantan.envs.openspiel.parameters import options_of, parameters_of, without_later_defaults
 from fantan.envs.rewards import MARGIN, POINTS, REWARDS
-from fantan.envs.settings import version_of
 from fantan.support.errors import InputError
 from fantan.support.extras import require_extra
 from fantan.support.parsing import choose
@@ -70,7 +69,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         )
         parameters = parameters_of({"players": rules.players, "reward": reward, **every_option(rules)})
         if self._layout is not layout_for(rules):
-            parameters["layout"] = version_of(self._layout)
+            parameters["layout"] = self._layout.version
         super().__init__(_game_type(rules.game, reward), info, without_later_defaults(parameters))
 
     def new_initial_state(self) -> "SpielState":
@@ -87,7 +86,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return (RecallObserver if kind.perfect_recall else Observer)(self.rules, self._layout)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SpielGame, (self.rules, self.reward, version_of(self._layout))
+        return SpielGame, (self.rules, self.reward, self._layout.version)
 
     def __deepcopy__(self, memo: object) -> "SpielGame":
         return self

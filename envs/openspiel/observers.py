@@ -14,7 +14,6 @@ from fantan.engine.history import first_hand
 from fantan.engine.rules import Rules, has_gifts, most_moves
 from fantan.engine.view import known_state
 from fantan.envs.openspiel.chance import Node
-from fantan.envs.settings import version_of
 
 # Solvers walk the same small tree again and again, so this many of the latest nodes are not worked out anew.
 KEPT_NODES = 1 << 14
@@ -36,7 +35,7 @@ class Observer:
     """The environments' observation as floats, after the seat's own number. All zero during a deal."""
 
     def __init__(self, rules: Rules, layout: Layout, **more: tuple[int, ...]) -> None:
-        self._layout, self._version = layout, version_of(layout)
+        self._layout, self._version = layout, layout.version
         shapes = {
             "player": (rules.players,),
             "drawing": (1,),

@@ -24,7 +24,7 @@ from fantan.support.errors import InputError as InputError
 from fantan.engine.encoding.full_state import FULL_STATE as FULL_STATE
 from fantan.engine.encoding.full_state import FULL_STATE_V1 as FULL_STATE_V1
 from fantan.engine.game import Game as Game
-from fantan.engine.game import new_game as new_game
+from fantan.configs.dealing import new_game as new_game
 from fantan.engine.encoding.layout import OBSERVATION as OBSERVATION
 from fantan.engine.encoding.layout import OBSERVATION_V1 as OBSERVATION_V1
 from fantan.engine.encoding.unpacking import unpack as unpack

@@ -71,8 +71,10 @@ def test_two_bots_keep_their_own_helpers(tmp_path):
         ("pimc:worlds", "give worlds once"),
         ("random:depth=2", "has no settings"),
         ("runs/missing", "no policy file or run folder"),
+        ("python3 bot.py", 'a program as "cmd:'),
+        ("bot.js", 'is no policy file; .* "cmd:'),
         (".", "policy.safetensors"),
-        ("bot.py", "name the class"),
+        ("bot.py", "name the class or function"),
         ("bot.py:Bott", "did you mean 'Bot'"),
         ("missing.py:Bot", "there is no file"),
         ("no_such_module:Bot", "No module named"),
@@ -92,6 +94,7 @@ def test_a_bad_name_gets_its_cause(name, message, tmp_path, monkeypatch):
     sources = {"bot": FIRST_LEGAL, "broken": "class", "quits": "raise SystemExit", "idle": "class Bot: pass"}
     for stem, source in sources.items():
         class_file(tmp_path, source, f"{stem}.py")
+    (tmp_path / "bot.js").write_text("console.log(1)")
     with pytest.raises(ValueError, match=message):
         fantan.load_agent(name)
 
@@ -195,7 +198,7 @@ def test_a_path_may_hold_colons_and_equals_signs(here):
         ("./run:temperature", "write it as runs/first:temperature=1"),
         ("runs/missing:network=bot.py:Bot", "no policy file or run folder 'runs/missing'"),
         (r"C:\runs\missing", "no policy file or run folder"),
-        ("bot.py:depth=3", "name the class"),
+        ("bot.py:depth=3", "name the class or function"),
         ("bot.py:Bot:depth", "write it as"),
         ("bot.py:Bot:depth=3:width=4", "put commas between"),
         ("bot.py:Bot:is_bold=maybe", "true or false"),

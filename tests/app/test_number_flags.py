@@ -31,6 +31,10 @@ def read(*words):
 def test_flags_arrive_as_numbers():
     assert read() == [7, None, None]
     assert read("--deals=10 000", "--move-time=1,5", "--seed=1_000", "--seed=2.0") == [10_000, 1.5, [1000, 2]]
+    assert read("--deals=1e6", "--seed=2.5E3", "--seed=1,25e+2") == [1_000_000, None, [2500, 125]]
+    for typed in ("1.25e1", "1e-3", "1e999"):
+        with pytest.raises(InputError, match="--deals must be a whole number"):
+            read(f"--deals={typed}")
     with pytest.warns(UserWarning, match="--move-time: 1.500 is read as 1.5"):
         assert read("--move-time=1.500")[1] == 1.5
     with pytest.raises(InputError, match="--deals must be a whole number, not '1,5'"):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pydantic import BaseModel, Field, ValidationError
 
-from fantan import Rules, load_rules
+from fantan import Rules, load_rules, new_game
 from fantan.arena.config import TournamentConfig
 from fantan.configs.reading import GameConfig, RulesFile, check_config, load_config, preset_files
 from fantan.configs.rule_flags import chosen_options
@@ -317,3 +317,10 @@ def test_any_value_in_any_place_gives_an_error_or_rules():
         except InputError:
             refused += 1
     assert refused > 200
+
+
+def test_a_game_is_dealt_from_a_preset_or_a_rules_file(tmp_path):
+    (file := tmp_path / "ours.toml").write_text("game = 'sjuan'\nplayers = 6\nrules.scoring = 'pot'")
+    for name in ("hearts", file):
+        assert new_game(name, seed=1).view(0).hand == new_game(**load_rules(name), seed=1).view(0).hand
+        assert new_game(name, 3).rules == load_rules(name, 3)
