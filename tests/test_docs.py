@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+import fantan
 from tests.common import run_cli
 
 ROOT = Path(__file__).parent.parent
@@ -56,3 +57,7 @@ def test_the_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_citation_is_of_this_release():
+    assert f"version: {fantan.__version__}" in (ROOT / "CITATION.cff").read_text("utf-8").splitlines()
