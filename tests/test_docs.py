@@ -1,5 +1,6 @@
 """The manual stays true: its examples run, its links lead somewhere, and its commands exist."""
 
+import pkgutil
 import re
 import shlex
 import subprocess
@@ -52,6 +53,16 @@ def test_the_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
+def test_the_names_and_files_exist(page):
+    text = page.read_text("utf-8")
+    for name in set(re.findall(r"`(fantan(?:\.\w+)+)", text)):
+        pkgutil.resolve_name(name)
+    folders = "agents|app|arena|benchmarks|configs|engine|envs|examples|scripts|tests|training"
+    files = re.findall(rf"`(?:python )?((?:{folders})/[\w/.-]*)", text)
+    assert [file for file in files if not (ROOT / file).exists()] == []
 
 
 def test_the_readme_lists_every_page():
