@@ -1,6 +1,8 @@
-"""Making the shipped weights from a run: its policy in 16 bits, and a small, fast copy for search.
+"""Teaching a new network another policy's moves, to change its size or its layout.
 
-python -m fantan.training.distillation RUN FOLDER
+python -m fantan.training.distillation TEACHER CONFIG OUT.safetensors
+
+The training config gives the games, the steps, and the new network's layout, width and blocks.
 """
 
 import sys
@@ -9,19 +11,17 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from fantan.agents.champion import STAND_IN, WEIGHTS
-from fantan.agents.loading import POLICY_FILE
 from fantan.agents.neural.network import Network
-from fantan.agents.neural.policy import load_network, mover_logits, save_network, softmax
-from fantan.configs.reading import check_config
+from fantan.agents.neural.policy import mover_logits, save_network, softmax
 from fantan.engine.cards import ACTIONS
 from fantan.support.arrays import Floats32
-from fantan.training.config import TrainConfig
+from fantan.support.errors import InputError
+from fantan.training.config import TrainConfig, load_training_config
 from fantan.training.machine import torch_threads
 from fantan.training.muon import Muon
 from fantan.training.network import SuitActor, masked_log_probs
 from fantan.training.self_play.tables import SelfPlayTables
-from fantan.training.stored import to_stored
+from fantan.training.stored import stored_network, to_stored
 
 _TABLES = 1024
 _REUSE = 2  # updates for each position that the teacher is asked about; asking costs more than learning
@@ -29,8 +29,8 @@ _MEMORY = 64  # steps of all the tables, from which a batch is drawn
 _LEARNING_RATE = 0.02
 
 
-def distil(teacher: Network, config: TrainConfig, steps: int, width: int = 48) -> Network:
-    """A one-block network that imitates the teacher's move probabilities in its self-play at these games."""
+def distil(teacher: Network, config: TrainConfig, steps: int) -> Network:
+    """The config's network, taught the teacher's move probabilities in self-play at the config's games."""
     tables = {
         "tables": _TABLES,
         "self_play": 1.0,
@@ -38,11 +38,10 @@ def distil(teacher: Network, config: TrainConfig, steps: int, width: int = 48) -
         "past_seats": 0.0,
         "opponents": [],
         "opponent_weights": None,
-        "layout": teacher.layout.version,
     }
     env = SelfPlayTables(config.model_copy(update=tables))
     torch.manual_seed(config.seed)
-    student = SuitActor(width, 1, teacher.layout)
+    student = SuitActor(config.width, config.blocks, config.observation_layout)
     optimizer = Muon(student, lr=_LEARNING_RATE)
     teachers = [teacher, teacher.for_goal("win")] if env.has_both_goals else [teacher]
     seen, rng = env.reset(), np.random.default_rng(config.seed)
@@ -73,15 +72,16 @@ def _chances_by_slot(teachers: list[Network], env: SelfPlayTables) -> Floats32:
     return np.asarray((np.take_along_axis(by_card, env.seen.cards, axis=1) + 1e-9) * masks, np.float32)
 
 
-def write_shipped_weights(run: Path, folder: Path, steps: int = 3_000_000) -> None:
-    network, about = load_network(run / POLICY_FILE)
-    save_network(network, folder / WEIGHTS.name, about, half=True)
+def write_student(teacher: str, config_name: str, out: Path) -> None:
+    config = load_training_config(config_name)
+    if config.steps is None:
+        raise InputError(f"{config_name} needs a budget in steps")
     with torch_threads(1):
-        stand_in = distil(network, check_config(about["config"], TrainConfig), steps)
-    save_network(stand_in, folder / STAND_IN.name, {"imitates": WEIGHTS.name, "steps": steps}, half=True)
+        student = distil(stored_network(teacher), config, config.steps)
+    save_network(student, out, {"imitates": teacher, "steps": config.steps}, half=True)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) != 4:
         sys.exit(__doc__)
-    write_shipped_weights(Path(sys.argv[1]), Path(sys.argv[2]))
+    write_student(sys.argv[1], sys.argv[2], Path(sys.argv[3]))

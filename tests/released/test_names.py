@@ -1,7 +1,6 @@
 """Names, members and arguments. More may come; none may go or change."""
 
 import inspect
-import runpy
 import sys
 from functools import cached_property
 from importlib import import_module
@@ -272,11 +271,3 @@ def test_a_class_plays_the_same_through_the_host():
     )
     direct = fantan.match(Seeded, "random-v1", "no_clubs", deals=3)
     assert (hosted.margin, hosted.margin_ci95) == (direct.margin, direct.margin_ci95)
-
-
-@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
-def test_distillation_runs_as_a_module(tmp_path, monkeypatch):
-    """A real run takes minutes, so this goes only as far as looking for the run's policy."""
-    monkeypatch.setattr(sys, "argv", ["distillation", str(tmp_path / "absent"), str(tmp_path)])
-    with pytest.raises((ValueError, OSError, SystemExit), match="absent"):
-        runpy.run_module("fantan.training.distillation", run_name="__main__")

@@ -7,10 +7,10 @@ from tests.training.common import tiny
 
 
 def test_the_student_comes_to_choose_as_its_teacher():
-    teacher = champion_network()
+    teacher, config = champion_network(), tiny(width=16)
     turn = fantan.make_batch("no_queens", num_envs=500, seed=1).reset()
     wanted, untaught, taught = (
         network.logits(turn.observation, turn.action_mask).argmax(axis=1)
-        for network in (teacher, distil(teacher, tiny(), 0, 16), distil(teacher, tiny(), 40_000, 16))
+        for network in (teacher, distil(teacher, config, 0), distil(teacher, config, 40_000))
     )
     assert np.mean(taught == wanted) > np.mean(untaught == wanted) + 0.15

@@ -124,7 +124,7 @@ def test_a_policy_of_v1_goes_on_learning_in_an_old_game_and_can_be_distilled(tmp
     start = load_network(V1_POLICY)[0]
     fantan.train(tiny(init=V1_POLICY, width=None, **ONE_UPDATE), tmp_path)
     assert same_weights(weights_of(tmp_path), start.weights)  # as the critic is still warming up
-    assert distil(start, tiny(), 1024, 16).kind == "suits-v2"
+    assert distil(start, tiny(layout="v1"), 1024).kind == "suits-v2"
 
 
 def test_a_checkpoint_in_v1_resumes(tmp_path):
