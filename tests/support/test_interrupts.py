@@ -1,0 +1,34 @@
+import signal
+
+import pytest
+
+from fantan.support.interrupts import deferred_interrupt, exit_status, sigterm_as_interrupt
+
+
+def test_sigterm_interrupts_once_and_lets_the_saving_finish():
+    before, saved = signal.getsignal(signal.SIGTERM), []
+    with pytest.raises(KeyboardInterrupt) as caught, sigterm_as_interrupt():
+        try:
+            signal.raise_signal(signal.SIGTERM)
+        finally:
+            signal.raise_signal(signal.SIGTERM)
+            saved.append(True)
+    assert saved and exit_status(caught.value) == 143
+    assert signal.getsignal(signal.SIGTERM) is before
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_deferred_signal_waits_for_the_block(number, status):
+    seen = []
+    with pytest.raises(KeyboardInterrupt) as caught, deferred_interrupt() as interrupted:
+        signal.raise_signal(number)
+        seen.append(interrupted.is_set())
+        raise KeyboardInterrupt
+    assert seen == [True] and exit_status(caught.value) == status
+
+
+def test_a_second_ctrl_c_stops_at_once():
+    with deferred_interrupt():
+        signal.raise_signal(signal.SIGINT)
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
