@@ -1,61 +1,56 @@
-"""A folder belongs to one run at a time. The lock leaves no file, and ends with the process."""
+"""A folder or file belongs to one run at a time. The lock ends with the process, even a killed one."""
 
-import hashlib
-import os
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fantan.support.errors import InputError
 
+LOCK_FILE = ".lock.partial"  # `is_empty` passes over partial files
+
 
 @contextmanager
 def holding(folder: Path) -> Iterator[None]:
-    """Make the folder and lock it. Raises InputError at once if it is held, also by this process."""
+    """Make the folder and lock it. If it is new and nothing is put in it, it is removed at the end."""
+    place = folder.absolute()  # users' code may change the working folder
+    new_folders = [it for it in (place, *place.parents) if not it.exists()]
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        place.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make the output folder {folder}: {error.strerror}") from None
-    with _try_to_lock(folder) as is_ours:
-        if not is_ours:
-            raise InputError(f"another run is using {folder}; wait for it to end")
+    try:
+        with _locked(place / LOCK_FILE, folder):
+            yield
+    finally:
+        with suppress(OSError):
+            for new in new_folders:
+                new.rmdir()
+
+
+@contextmanager
+def holding_file(file: Path) -> Iterator[None]:
+    """Lock a file that need not exist yet, and that may be replaced meanwhile."""
+    place = file.resolve()
+    if not place.parent.is_dir():
+        raise InputError(f"cannot write {file}: there is no folder {file.parent}")
+    with _locked(place.with_name(f".{place.name}{LOCK_FILE}"), file):
         yield
 
 
-if sys.platform == "win32":
-    import ctypes
-    from ctypes import wintypes
+@contextmanager
+def _locked(lock_file: Path, shown: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout  # only now, since it is slow to import
 
-    _kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
-    _kernel32.CreateMutexW.restype = wintypes.HANDLE
-    _ACCESS_DENIED, _ALREADY_EXISTS = 5, 183  # the first if the mutex is another user's
-
-    @contextmanager
-    def _try_to_lock(folder: Path) -> Iterator[bool]:
-        """Windows cannot lock a folder, so this is a mutex named after it, which exists while it is open."""
-        path = os.fsencode(os.path.normcase(folder.resolve()))
-        handle = _kernel32.CreateMutexW(None, False, rf"Global\fantan-{hashlib.sha256(path).hexdigest()}")
-        try:
-            yield ctypes.get_last_error() not in (_ACCESS_DENIED, _ALREADY_EXISTS)
-        finally:
-            if handle:
-                _kernel32.CloseHandle(wintypes.HANDLE(handle))
-
-else:
-    import fcntl
-
-    @contextmanager
-    def _try_to_lock(folder: Path) -> Iterator[bool]:
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            is_ours = True
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                is_ours = False
-            except OSError:
-                pass  # some network file systems have no locks
-            yield is_ours
-        finally:
-            os.close(descriptor)
+    lock = FileLock(lock_file)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"another run is using {shown}; wait for it to end") from None
+    except OSError as error:
+        raise InputError(f"cannot write {shown}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # on Windows it cannot go while it is open, and `release` removes it
+            lock_file.unlink()
+        lock.release()

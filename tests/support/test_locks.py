@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from fantan.support.errors import InputError
+from fantan.support.files import is_empty
 from fantan.support.locks import holding
 from tests.platforms import kill
 
@@ -24,8 +25,7 @@ def test_a_held_folder_is_refused_by_any_name_and_no_other_is(tmp_path):
         for name in (folder, folder / "inner" / ".."):
             with pytest.raises(InputError, match="another run is using"), holding(name):
                 pass
-    with holding(folder):
-        assert [path.name for path in folder.iterdir()] == ["inner"]
+    assert not any(tmp_path.iterdir())
 
 
 def test_the_lock_ends_with_a_killed_process(tmp_path):
@@ -36,7 +36,8 @@ def test_the_lock_ends_with_a_killed_process(tmp_path):
             pass
         kill(holder)
     with holding(tmp_path):
-        assert not any(tmp_path.iterdir())
+        assert is_empty(tmp_path)
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_file_in_the_way_is_named(tmp_path):
