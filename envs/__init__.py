@@ -1,6 +1,6 @@
 """PettingZoo, Gymnasium, batch and OpenSpiel adapters over the engine."""
 
-from fantan.envs.versions import GameModule, install_game_modules
+from fantan.envs.game_modules import GameModule, install_game_modules
 
 _GAME_MODULES = install_game_modules()
 

@@ -13,7 +13,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 from fantan.engine.options import GAMES
-from fantan.envs.versions import VERSIONS
+from fantan.envs.game_modules import VERSIONS
 
 
 def _tell_gymnasium(gymnasium: ModuleType) -> None:
