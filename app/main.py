@@ -5,18 +5,20 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from glob import glob
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from fantan.app.number_flags import with_typed_numbers
+from fantan.app.number_flags import accept_typed_numbers
 from fantan.support.children import APPLE_BLAS_THREADS
-from fantan.support.errors import InputError, printable
+from fantan.support.errors import Incomplete, InputError, printable
 from fantan.support.extras import MissingExtra
+from fantan.support.interrupts import exit_status, sigterm_as_interrupt
 from fantan.support.version import VERSION
 
 # Each command, as module:function in app/commands. Those modules import the heavy parts inside their
@@ -45,7 +47,7 @@ COMMANDS = {
 _LEARNING = {"train", "exploit"}  # the commands whose arithmetic is worth several threads
 
 BAD_INPUT = 2
-INTERRUPTED = 130
+INCOMPLETE = 3
 
 
 def _show_version(asked: bool) -> None:
@@ -74,12 +76,26 @@ def _build_app(arguments: list[str]) -> typer.Typer:
     for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
         module, _, function = COMMANDS[name].partition(":")
         command = getattr(import_module(f"fantan.app.commands.{module}"), function)
-        app.command(name)(with_typed_numbers(command))
+        accept_typed_numbers(command)
+        app.command(name)(_ending_by_signal(command))
     return app
 
 
+def _ending_by_signal(command: Callable[..., None]) -> Callable[..., None]:
+    """typer would end with Ctrl-C's status for SIGTERM too."""
+
+    @wraps(command)
+    def run(**flags: Any) -> None:
+        try:
+            command(**flags)
+        except KeyboardInterrupt as interrupt:
+            raise typer.Exit(exit_status(interrupt)) from None
+
+    return run
+
+
 def main(arguments: list[str] | None = None) -> None:
-    """Run a command. Bad input ends with status 2 and one short message."""
+    """Run a command. Bad input ends with status 2 and one short message, and `Incomplete` with 3."""
     if arguments is None:
         arguments = expand_wildcards(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
     if sys.platform == "darwin" and not _LEARNING.intersection(arguments[:1]):
@@ -88,7 +104,7 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        with warnings.catch_warnings(), _no_lost_interrupt():
+        with warnings.catch_warnings(), sigterm_as_interrupt(), _no_lost_interrupt():
             warnings.showwarning = lambda message, *where: _say(str(message))
             try:
                 _build_app(arguments)(arguments, prog_name="fantan")
@@ -97,13 +113,16 @@ def main(arguments: list[str] | None = None) -> None:
                     sys.stdout.flush()
     except (InputError, MissingExtra) as error:
         _fail(str(error))
+    except Incomplete as error:
+        _say(str(error))
+        sys.exit(INCOMPLETE)
     except OSError as error:
         if _is_closed_pipe(error):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit would flush again
             sys.exit(1)
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+    except KeyboardInterrupt as interrupt:
+        sys.exit(exit_status(interrupt))
 
 
 def expand_wildcards(words: list[str]) -> list[str]:
@@ -125,12 +144,14 @@ def _no_lost_interrupt() -> Iterator[None]:
     """
     usual = sys.unraisablehook
 
-    def interrupt(frame: object, event: str, argument: object) -> None:
-        if event == "call":
-            raise KeyboardInterrupt  # which also takes this profiler off
-
     def on_dropped(dropped: "sys.UnraisableHookArgs") -> None:
-        if isinstance(dropped.exc_value, KeyboardInterrupt):
+        kind = dropped.exc_type
+
+        def interrupt(frame: object, event: str, argument: object) -> None:
+            if event == "call":
+                raise kind  # which also takes this profiler off
+
+        if issubclass(kind, KeyboardInterrupt):
             sys.setprofile(interrupt)
         else:
             usual(dropped)

@@ -1,4 +1,4 @@
-"""The errors that mean "the input was wrong", and users' text made safe for a message."""
+"""The errors that a user is shown, and users' text made safe for a message."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +14,10 @@ class InputError(ValueError):
 
 class IllegalMove(InputError):
     """An action that the rules do not allow in this position. Nothing was changed."""
+
+
+class Incomplete(Exception):
+    """Some of a command's work has no result. Raise it last, once the rest is shown and saved: status 3."""
 
 
 class Misfit(InputError):

@@ -1,25 +1,27 @@
 """Writing files so that each is whole or as it was. What may be replaced is for `outputs` to say."""
 
-import io
+import codecs
+import errno
 import os
 import re
-import secrets
 import shutil
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from fantan.support.errors import InputError
-from fantan.support.paths import descriptor_of, is_stream, naming, pinned, real_path, refuse_folder
+from fantan.support.paths import absolute_path, is_stream, real_path, refuse_folder, standard_descriptor
 from fantan.support.text import FilePath
 
-_PARTIAL = re.compile(r"\..*\.[0-9a-f]{8}\.partial", re.DOTALL)
-_LITTER = re.compile(r".*\.partial|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini", re.DOTALL)
-_PAUSES = (0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.6, 0.8)  # seconds between tries to replace an open file
+_LITTER = re.compile(r"\..*\.(partial|lock)|\.lock|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini", re.DOTALL)
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+_UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_PAUSES = (0.01, 0.04, 0.15, 0.6, 1.2)  # seconds between tries to replace an open file
 
 
 @contextmanager
@@ -28,29 +30,30 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
 
     A pipe, a device or a standard stream is written to as it stands. Errors name `path`.
     """
-    place = pinned(path)
-    refuse_folder(place, path)
-    if is_stream(place):
-        descriptor = descriptor_of(place)
-        for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
-            stream.flush()  # what was printed comes first
-        with naming(path):
-            raw = _NamedFile(place if descriptor is None else os.dup(descriptor), "wb", path)
-        with io.BufferedWriter(raw) as file:
-            yield file
+    refuse_folder(absolute_path(path), path)
+    if is_stream(absolute_path(path)):
+        with _naming(path), _open_stream(absolute_path(path)) as stream:
+            yield stream
         return
-    target = real_path(place)
-    with partial_file(target, path) as (partial, file):
-        if sys.platform != "win32":  # whose only mode, read-only, would make the partial file unremovable
-            with suppress(OSError):  # a private file stays private
-                shutil.copymode(target, partial)
-        yield file
-        with naming(path):
-            file.flush()
-            os.fsync(file.fileno())
-            if sys.platform == "win32":  # which moves no open file; elsewhere the lock must last
-                file.close()
+    target = real_path(path)
+    # Not from `tempfile`, whose files only their owner may read.
+    partial = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.partial")
+    try:
+        file = partial.open("xb")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    try:
+        with _naming(path):
+            with file:
+                if sys.platform != "win32":  # whose only mode, read-only, would keep the partial file
+                    with suppress(OSError):
+                        shutil.copymode(target, partial)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
             _replace(partial, target)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def write_atomically(path: FilePath, content: bytes | str) -> None:
@@ -69,92 +72,70 @@ def write_or_warn(path: FilePath, content: bytes | str) -> bool:
     return True
 
 
+def append_line(path: FilePath, line: str) -> None:
+    """Add a line of ASCII to a text file, which is made if it is missing. It starts on a line of its own."""
+    target = absolute_path(path)
+    if is_stream(target):
+        write_atomically(path, line + "\n")
+        return
+    with _naming(path), target.open("a+b") as file:
+        file.seek(0)
+        encoding = _UTF_16.get(file.read(2), "utf-8")
+        newline = "\n".encode(encoding)
+        file.seek(max(0, file.seek(0, os.SEEK_END) - len(newline)))
+        is_ended = file.read() in (b"", newline)
+        file.write((b"" if is_ended else newline) + line.encode(encoding) + newline)
+        file.flush()
+        os.fsync(file.fileno())
+
+
 @contextmanager
 def scratch_folder(beside: FilePath) -> Iterator[Path]:
-    """A folder to work in, on the same disk as `beside`. It goes at the end, or with the next write there."""
-    with partial_file(real_path(pinned(beside)), beside) as (partial, _):
-        folder = _scratch_of(partial)
-        try:
-            folder.mkdir()
-            yield folder
-        except OSError as error:
-            if error.filename is None or folder in Path(error.filename).parents:
-                raise OSError(error.errno, error.strerror or str(error), os.fspath(beside)) from None
-            raise
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
+    """A folder to work in, on the same disk as `beside`. It goes at the end."""
+    parent = real_path(beside).parent
+    with (
+        _naming(beside),
+        tempfile.TemporaryDirectory(".partial", ".scratch.", parent, ignore_cleanup_errors=True) as folder,
+    ):
+        yield Path(folder)
 
 
 def is_empty(folder: Path) -> bool:
-    """Whether a folder is missing, or holds only partial files and what file managers leave behind."""
+    """Whether a folder is missing, or holds only partial files, locks and what file managers leave behind."""
     if not folder.exists():
         return True
     return folder.is_dir() and all(_LITTER.fullmatch(path.name) for path in folder.iterdir())
 
 
 def clear_partials(folder: Path) -> None:
-    """Remove the partial files that a killed run left in a folder. Those still being written stay."""
-    with suppress(OSError):
-        for name in filter(_PARTIAL.fullmatch, os.listdir(folder)):  # noqa: PTH208 (many times faster)
-            with suppress(OSError):
-                _remove_if_abandoned(folder / name)
-                shutil.rmtree(_scratch_of(folder / name))
+    """Remove the partial files that a killed run left. Nothing else may be writing in the folder."""
+    for partial in folder.glob(".*.????????.partial"):
+        with suppress(OSError):
+            shutil.rmtree(partial) if partial.is_dir() else partial.unlink()
 
 
-class _NamedFile(io.FileIO):
-    """A file whose failed writes name what the user asked for."""
+def encoded(content: bytes | str) -> bytes:
+    return content.encode() if isinstance(content, str) else content
 
-    def __init__(self, file: Path | int, mode: str, shown: FilePath) -> None:
-        super().__init__(file, mode)
-        self._shown = shown
 
-    def write(self, data: Any) -> int:
-        with naming(self._shown):
-            return super().write(data)
+def _open_stream(path: Path) -> BinaryIO:
+    descriptor = standard_descriptor(path)
+    if descriptor is None:
+        return path.open("ab")
+    for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
+        stream.flush()  # what was printed comes first
+    return os.fdopen(os.dup(descriptor), "wb")  # opened anew, it would write over what is printed
 
 
 @contextmanager
-def partial_file(target: Path, shown: FilePath) -> Iterator[tuple[Path, BinaryIO]]:
-    """A new file beside `target`, held so that no other run takes it for abandoned."""
-    clear_partials(target.parent)
-    while True:
-        partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.partial")
-        try:
-            file = io.BufferedWriter(_NamedFile(partial, "xb", shown))
-        except OSError as error:
-            raise InputError(f"cannot write {shown}: {error.strerror}") from None
-        try:
-            _hold(file)
-            if partial.exists():  # or it was cleared in the instant before it was held
-                yield partial, file
-                return
-        finally:
-            with suppress(OSError):  # what is not flushed by now is not wanted
-                file.close()
-            partial.unlink(missing_ok=True)
-
-
-if sys.platform == "win32":
-
-    def _hold(file: BinaryIO) -> None:
-        """Windows removes no file that is open."""
-
-    def _remove_if_abandoned(partial: Path) -> None:
-        if time.time() - partial.stat().st_mtime < 1:  # closed, and about to be moved
-            raise BlockingIOError
-        partial.unlink()
-
-else:
-    import fcntl
-
-    def _hold(file: BinaryIO) -> None:
-        with suppress(OSError):  # some network file systems have no locks, and then nothing is cleared
-            fcntl.flock(file, fcntl.LOCK_EX)
-
-    def _remove_if_abandoned(partial: Path) -> None:
-        with os.fdopen(os.open(partial, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW), "rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            partial.unlink()
+def _naming(path: FilePath) -> Iterator[None]:
+    """A failed write names the user's file, where it would name none or a partial one."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _NO_ROOM or ".partial" in str(error.filename):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise
 
 
 def _replace(partial: Path, target: Path) -> None:
@@ -164,11 +145,3 @@ def _replace(partial: Path, target: Path) -> None:
             return
         time.sleep(pause)
     partial.replace(target)
-
-
-def _scratch_of(partial: Path) -> Path:
-    return partial.with_suffix(".folder.partial")
-
-
-def encoded(content: bytes | str) -> bytes:
-    return content.encode() if isinstance(content, str) else content

@@ -6,6 +6,7 @@ import sys
 import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
@@ -28,6 +29,10 @@ _LONGEST_NUMBER = 100
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"([+-]?[1-9][0-9]{0,2}([ '’.,])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]*,[0-9]+(?:[eE][+-]?[0-9]+)?")
+# But not with just three decimals: 1000.000 may be a million.
+_WITH_DECIMALS_OR_EXPONENT = re.compile(
+    r"[+-]?(?![1-9][0-9]*\.[0-9]{3}$)[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?"
+)
 
 
 def warn(message: str) -> None:
@@ -67,6 +72,7 @@ def choose(value: object, names: Iterable[str], what: str, aliases: Mapping[str,
 def plain_number(text: str, what: str, is_whole: bool, high: float = math.inf) -> str:
     """A typed number as Python spells it: `10 000` gives `10000`, and `0,5` gives `0.5`. Other text stays.
 
+    For a whole number, `3.0` gives `3`, and a spreadsheet's `2E+00` gives `2`.
     `1,500` and `1.500` can each be read in two ways, and are refused. But where decimals are allowed, `1.500`
     is what it is in Python and TOML, with a warning unless the other reading lies above `high`.
     """
@@ -85,17 +91,23 @@ def plain_number(text: str, what: str, is_whole: bool, high: float = math.inf) -
         warn(f"{what}: {text} is read as {small}; if you meant {large}, write it without the point")
         return text
     if grouped := _GROUPED.fullmatch(text):
-        return grouped[1].replace(grouped[2], "") + (f".{grouped[3]}" if grouped[3] else "")
-    return text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
+        text = grouped[1].replace(grouped[2], "") + (f".{grouped[3]}" if grouped[3] else "")
+    elif _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(",", ".")
+    if is_whole and _WITH_DECIMALS_OR_EXPONENT.fullmatch(text) and Decimal(text) == int(Decimal(text)):
+        return str(int(Decimal(text)))
+    return text
 
 
 def whole_number(value: object, what: str, low: int, high: int) -> int:
-    """An integer, or its text, from `low` to `high` inclusive."""
+    """A whole number, or its text, from `low` to `high` inclusive."""
     number = value
     if isinstance(value, str):
         text = plain_number(value, what, is_whole=True)
         if re.fullmatch(r"[+-]?[0-9](?:_?[0-9]){0,39}", text):
             number = int(text)
+    elif isinstance(value, float) and value.is_integer() and abs(value) <= 2**53:  # as JSON reads `2E+00`
+        number = int(value)
     if isinstance(number, Integral) and not isinstance(number, bool) and low <= int(number) <= high:
         return int(number)
     span = f"{low}" if low == high else f"a whole number from {low:,} to {high:,}"

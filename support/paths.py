@@ -1,27 +1,34 @@
-"""Where a path leads, and keeping it so when users' code changes the working folder."""
+"""Paths that keep their meaning when users' code changes the working folder."""
 
 import os
-import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fantan.support.errors import InputError, quoted
 from fantan.support.text import FilePath
 
-_DESCRIPTOR = re.compile(r"/(?:dev|proc/[^/]+)/fd/([0-9]+)")
-_STANDARD_STREAMS = {"/dev/stdout": 1, "/dev/stderr": 2}
 
-
-def pinned(path: FilePath) -> Path:
-    """The path made absolute, so that a bot which calls os.chdir cannot move it."""
+def absolute_path(path: FilePath) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(f"{quoted(path)} is not a file's name")
     return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (never raises)
 
 
+def real_path(path: FilePath) -> Path:
+    return Path(os.path.realpath(absolute_path(path)))  # `resolve` raises on a loop of links
+
+
+def working_folder() -> Path | None:
+    """None if it has been removed."""
+    try:
+        return Path.cwd()
+    except OSError:
+        return None
+
+
 @contextmanager
-def staying() -> Iterator[None]:
+def keeping_working_folder() -> Iterator[None]:
     """Come back to the working folder afterwards, wherever users' code went meanwhile."""
     home = working_folder()
     try:
@@ -46,52 +53,25 @@ def starting_in(folder: Path | None) -> Iterator[None]:
             os.chdir(before)
 
 
-def working_folder() -> Path | None:
-    """None if it has been removed."""
-    try:
-        return Path.cwd()
-    except OSError:
-        return None
-
-
-@contextmanager
-def naming(shown: FilePath) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), os.fspath(shown)) from None
-
-
-def real_path(path: Path) -> Path:
-    return Path(os.path.realpath(path))  # `resolve` raises on a loop of links
-
-
 def refuse_folder(path: Path, shown: FilePath) -> None:
-    with naming(shown):
-        is_folder = path.is_dir()
-    if is_folder:
+    if os.path.isdir(path):  # noqa: PTH112 (never raises)
         raise InputError(f"cannot write {shown}: it is a folder")
 
 
-def file_identity(file: Path | int) -> object:
-    try:
-        status = os.stat(file)  # noqa: PTH116 (also for a descriptor)
-    except (OSError, ValueError):
-        return None
-    return (status.st_dev, status.st_ino) if status.st_ino else file  # some drives number no files
-
-
 def is_stream(path: Path) -> bool:
-    return descriptor_of(path) is not None or (path.exists() and not path.is_file())
+    """Whether this is a pipe, a device, or where standard output or error goes."""
+    with suppress(OSError):
+        return path.exists() and (not path.is_file() or standard_descriptor(path) is not None)
+    return False
 
 
-def descriptor_of(path: Path) -> int | None:
-    """The open descriptor that a path stands for. Opening it anew would empty a log that `>>` adds to."""
-    for name in (str(path), str(path.readlink()) if path.is_symlink() else ""):
-        if found := _DESCRIPTOR.fullmatch(name):
-            return int(found[1])
-        if name in _STANDARD_STREAMS:
-            return _STANDARD_STREAMS[name]
-    if path.is_file() and path.stat().st_size:
-        return next((number for number in (1, 2) if file_identity(number) == file_identity(path)), None)
+def standard_descriptor(path: Path) -> int | None:
+    """1 or 2, if standard output or error goes to this file."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if (status := path.stat()).st_ino and os.path.samestat(status, os.fstat(descriptor)):
+                return descriptor
     return None
+
+
+pinned, staying = absolute_path, keeping_working_folder

@@ -17,6 +17,14 @@ _LACKS_THE_EXTRA = re.compile(
 )
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache_folder(tmp_path_factory):
+    """The notes on outputs stay out of the contributor's home."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def start_dask(tmp_path):
     """Starts `dask ...` in an empty folder, and ends it with the test."""

@@ -7,8 +7,7 @@ import pytest
 import typer
 
 from fantan.app.main import COMMANDS
-from fantan.app.number_flags import with_typed_numbers
-from fantan.support.errors import InputError
+from fantan.app.number_flags import accept_typed_numbers
 from tests.common import run_cli
 
 
@@ -23,7 +22,8 @@ def read(*words):
         got.extend([deals, move_time, seed])
 
     app = typer.Typer()
-    app.command()(with_typed_numbers(command))
+    accept_typed_numbers(command)
+    app.command()(command)
     app(list(words), standalone_mode=False)
     return got
 
@@ -32,13 +32,11 @@ def test_flags_arrive_as_numbers():
     assert read() == [7, None, None]
     assert read("--deals=10 000", "--move-time=1,5", "--seed=1_000", "--seed=2.0") == [10_000, 1.5, [1000, 2]]
     assert read("--deals=1e6", "--seed=2.5E3", "--seed=1,25e+2") == [1_000_000, None, [2500, 125]]
-    for typed in ("1.25e1", "1e-3", "1e999"):
-        with pytest.raises(InputError, match="--deals must be a whole number"):
+    for typed in ("1.25e1", "1e-3", "1e999", "1,5"):
+        with pytest.raises(typer.BadParameter, match="whole number"):
             read(f"--deals={typed}")
-    with pytest.warns(UserWarning, match="--move-time: 1.500 is read as 1.5"):
+    with pytest.warns(UserWarning, match="move-time: 1.500 is read as 1.5"):
         assert read("--move-time=1.500")[1] == 1.5
-    with pytest.raises(InputError, match="--deals must be a whole number, not '1,5'"):
-        read("--deals=1,5")
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -50,4 +48,4 @@ def test_no_flag_of_any_command_guesses_what_a_comma_means(command):
     ]
     for flag in re.findall(r"^  (--[\w-]+) (?:<int>|<float>|N|S) ", rest, re.MULTILINE):
         result = run_cli(command, *needed, flag, "1,500")
-        assert (result.status, result.err.partition(": ")[2].partition(":")[0]) == (2, flag)
+        assert result.status == 2 and flag in result.err and "1500" in result.err

@@ -1,4 +1,4 @@
-"""A file is either whole or as it was, and replaces nothing that may not be lost."""
+"""A file is either whole or as it was."""
 
 import errno
 import os
@@ -9,13 +9,11 @@ from pathlib import Path
 import pytest
 
 from fantan.support.errors import InputError
-from fantan.support.files import is_empty, replacing, write_atomically, write_or_warn
-from fantan.support.outputs import check_outputs, save_output
-from fantan.support.paths import pinned, staying
-from tests.platforms import HAS_LINKS, needs_links, not_on_windows
+from fantan.support.files import clear_partials, is_empty, replacing, write_atomically, write_or_warn
+from fantan.support.paths import absolute_path, keeping_working_folder
+from tests.platforms import needs_links, not_on_windows
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs /dev, flock or resource limits")
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs /dev or resource limits")
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_no_litter(tmp_path):
@@ -67,65 +65,6 @@ def python(code, **streams):
     return subprocess.run([sys.executable, "-c", program], timeout=60, check=False, **streams)
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "what"),
-    [
-        ("bot.py", b"class B: ...", "a source file"),
-        ("BOT.JS", b"let a", "a source file"),
-        ("rules.toml", b"game = 'sjuan'", "a source file"),
-        ("bot", b"#!/bin/sh", "a program"),
-        ("model.zip", b"PK", "a saved model"),
-        ("renamed.json", (FIXTURES / "policy-1-mlp.safetensors").read_bytes(), "a policy"),
-        ("renamed", (FIXTURES / "checkpoint-1.safetensors").read_bytes(), "a run's checkpoint"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_no_output_replaces_a_policy_or_source_file_even_through_a_link(here, name, content, what):
-    Path(name).write_bytes(content)
-    if HAS_LINKS:
-        Path("link.csv").symlink_to(name)
-    for path in os.listdir():  # noqa: PTH208
-        with pytest.raises(InputError, match=f"{path} is {what}"):
-            save_output(path, "report")
-    assert Path(name).read_bytes() == content
-    if what == "a policy":
-        check_outputs(name, policy=True)
-    else:
-        with pytest.raises(InputError, match=what):
-            check_outputs(name, policy=True)
-
-
-def test_no_output_replaces_an_input_or_another_output(here):
-    Path("weights.txt").write_text("1")
-    Path("sub").mkdir()
-    check_outputs("weights.txt", None, os.devnull, os.devnull, inputs=["heuristic", None, "x" * 5000])
-    with pytest.raises(InputError, match="is an input"):
-        check_outputs("sub/../weights.txt", inputs=[here / "weights.txt"])
-    for outputs in (["a", "sub/../a"], ["new/run"], ["new"], ["new/run/plan.json"]):
-        with pytest.raises(InputError, match="two outputs"):
-            check_outputs(*outputs, folder="new/run", own=["plan.json"])
-    check_outputs("new/run/mine.json", "new/mine.json", folder="new/run", own=["plan.json"])
-    assert sorted(path.name for path in here.iterdir()) == ["sub", "weights.txt"]
-
-
-@pytest.mark.parametrize(
-    ("sign", "name"),
-    [
-        ("blocks.sqlite", "plan.json"),
-        ("sjuan-random-v1/blocks.sqlite", "result.json"),
-        ("checkpoint.safetensors", "progress.csv"),
-    ],
-)
-def test_no_output_replaces_a_file_of_any_run(here, sign, name):
-    save_output(name, "old")
-    save_output(name, "stored")
-    Path(sign).parent.mkdir(exist_ok=True)
-    Path(sign).touch()
-    save_output(name, "stored")
-    with pytest.raises(InputError, match="a run's own file"):
-        save_output(name, "other")
-
-
 @posix_only
 @pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "log"])
 def test_standard_output_is_added_to(here, name):
@@ -135,16 +74,14 @@ def test_standard_output_is_added_to(here, name):
     assert Path("log").read_text() == "earlier\nbefore\nrows\nafter\n"
 
 
-@posix_only
-def test_a_killed_runs_partial_files_go_with_the_next_write_and_a_live_runs_stay(here):
+def test_a_killed_runs_partial_files_are_litter(here):
     python("with replacing('a'), scratch_folder('b') as folder: (folder / 'c').touch(); os._exit(9)")
-    Path(".DS_Store").touch()
-    assert len(list(here.iterdir())) == 4
-    assert is_empty(here)
-    with replacing("slow") as file:
-        write_atomically("quick", "")
-        file.write(b"whole")
-    assert sorted(path.name for path in here.iterdir()) == [".DS_Store", "quick", "slow"]
+    for name in (".DS_Store", ".lock"):
+        Path(name).touch()
+    assert len(list(here.iterdir())) == 4 and is_empty(here)
+    clear_partials(here)
+    write_atomically("whole", "")
+    assert sorted(path.name for path in here.iterdir()) == [".DS_Store", ".lock", "whole"]
     assert not is_empty(here)
 
 
@@ -171,8 +108,8 @@ def test_a_log_that_cannot_be_replaced_is_a_warning(here, monkeypatch):
 
 def test_a_change_of_folder_moves_no_path(here):
     Path("elsewhere").mkdir()
-    later = pinned("later")
-    with staying(), replacing("open"):
+    later = absolute_path("later")
+    with keeping_working_folder(), replacing("open"):
         os.chdir("elsewhere")
         write_atomically(later, "")
     assert sorted(path.name for path in Path().iterdir()) == ["elsewhere", "later", "open"]

@@ -20,7 +20,8 @@ pytestmark = pytest.mark.filterwarnings("error")
     [
         (10_000, ["10000", "10 000", "10\u00a0000", "10\u202f000", "10_000", "10'000", " +10 000 "]),
         (1_000_000, ["1.000.000", "1,000,000", "1 000 000"]),
-        (-5, ["−5", "-5"]),
+        (-5, ["−5", "-5", "-5.0", "-5.00E+00"]),
+        (2, ["2E+00", "2,00E+00", "2.000E+00", "2,0", "20e-1", 2.0]),
     ],
 )
 def test_a_whole_number_has_many_spellings(number, spellings):
@@ -33,7 +34,21 @@ def test_a_whole_number_has_many_spellings(number, spellings):
         ("10.000", "thousands or decimals; write 10000 or 10$"),
         ("10,000", "thousands or decimals; write 10000 or 10$"),
         ("2.500", "thousands or decimals; write 2500$"),
-        *((text, "must be a whole number") for text in ("1,5", "10 00", "1 000.000", "1.000,000", "1 2", "")),
+        *(
+            (text, "must be a whole number")
+            for text in (
+                "1,5",
+                "2E-01",
+                2.5,
+                "1e99",
+                "1000,000",
+                "10 00",
+                "1 000.000",
+                "1.000,000",
+                "1 2",
+                "",
+            )
+        ),
     ],
 )
 def test_a_doubtful_whole_number_is_refused(text, message):

@@ -1,0 +1,51 @@
+"""Text files, as editors save them and as crashes leave them."""
+
+import pytest
+
+from fantan.support.errors import InputError
+from fantan.support.files import append_line
+from fantan.support.text import read_lines
+
+LINES = ["Navn;Kløver", "", "Åse;–12;“ø”"]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def lines(content, added=None):
+        (tmp_path / "file").write_bytes(content)
+        if added:
+            append_line(tmp_path / "file", added)
+        return [line for _, line in read_lines(tmp_path / "file", 100)]
+
+    return lines
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_common_encodings_and_line_ends_read_alike_and_can_be_added_to(read, encoding, newline):
+    assert read(newline.join(LINES).encode(encoding)) == LINES
+    assert read(newline.join(LINES).encode(encoding), "more") == [*LINES, "more"]
+    assert read((newline.join(LINES) + newline).encode(encoding), "more") == [*LINES, "more"]
+
+
+@pytest.mark.parametrize("start", ["", "a", "aa"])
+def test_a_long_file_is_not_misjudged_where_its_sample_ends(read, start):
+    assert set(read((start + ("\n" + "♥" * 33) * 11_000).encode())) == {start, "♥" * 33}
+
+
+def test_a_crash_costs_only_the_line_that_it_damaged(read):
+    assert read(b'{"a": 1}\n{"\x81\0": 2}\n{"c": 3}\0\0\0') == ['{"a": 1}', '{"\ufffd\0": 2}', '{"c": 3}']
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("a = 1".encode("utf-16-le"), "not text"),
+        ("a = 1".encode("utf-32"), "not text"),
+        (b"PK\x03\x04", "workbook"),
+        (b"a\n" + b"b" * 101, "line 2.*100"),
+    ],
+)
+def test_what_is_no_text_is_refused(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
