@@ -1,6 +1,8 @@
 """Text files as editors and spreadsheets save them: any common encoding and line ending."""
 
+import codecs
 import io
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +12,6 @@ from fantan.support.errors import InputError
 
 FilePath = str | os.PathLike[str]
 
-_SAMPLE = 1 << 20  # bytes from which the encoding is told
 _ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
 
 
@@ -28,19 +29,19 @@ def blaming(where: str) -> Iterator[None]:
 
 
 def read_lines(path: FilePath, longest_line: int) -> Iterator[tuple[int, str]]:
-    """Each line with its number, from 1. A byte that does not fit the file's encoding is read as U+FFFD."""
+    """Each line with its number, from 1. Each is decoded by itself, so a bad byte harms no other line."""
     try:
-        file = Path(path).expanduser().open("rb", buffering=_SAMPLE)
+        file = Path(path).expanduser().open("rb")
     except OSError as error:
         raise InputError(f"cannot read {place(path)}: {error.strerror}") from None
     except (ValueError, RuntimeError) as error:  # a null in the name, or ~nobody
         raise InputError(f"cannot read {place(path)}: {error}") from None
-    assert isinstance(file, io.BufferedReader)
     with file:
-        start = file.peek()
+        start = file.peek(4)
         if start.startswith(_ARCHIVES):
             raise InputError(f"{place(path)} is a workbook or an archive; save it as CSV, or unpack it")
-        text = io.TextIOWrapper(file, _encoding(start), "replace")
+        is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = io.TextIOWrapper(file, "utf-16" if is_wide else "latin-1", "replace")  # which keeps the bytes
         for number, line in enumerate(iter(lambda: text.readline(longest_line + 1), ""), 1):
             if number == 1 and "\0" in line[:8]:
                 raise InputError(f"{place(path, 1)}: this is not text; save the file as UTF-8")
@@ -49,19 +50,16 @@ def read_lines(path: FilePath, longest_line: int) -> Iterator[tuple[int, str]]:
                 raise InputError(
                     f"{place(path, number)}: a line may have at most {longest_line:,} characters"
                 )
+            line = line if is_wide or line.isascii() else _decoded(line.encode("latin-1"))
             yield number, line.lstrip("\ufeff\0")  # files joined together keep their marks
 
 
-def _encoding(start: bytes) -> str:
+def _decoded(line: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    if len(start) > 4000:  # the start of a long file, or of a pipe, may end inside a character
-        start = start.rstrip(bytes(range(128, 256))).ljust(len(start))
-    # The threshold is lifted, since cards and JSON look like no language.
-    found = from_bytes(
-        start, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
-    ).best()
-    return found.encoding if found else "utf_8"
+    found = from_bytes(line, cp_isolation=["utf_8", "cp1252"], threshold=math.inf, preemptive_behaviour=False)
+    # Not `best()`, which looks for a language, and so reads `♠A` in UTF-8 as Windows-1252.
+    return str(min(found, key=lambda it: it.encoding != "utf_8", default=line.decode(errors="replace")))
 
 
 def read_small_file(path: FilePath, longest_line: int, most_characters: int) -> list[str]:

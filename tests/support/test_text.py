@@ -28,9 +28,9 @@ def test_common_encodings_and_line_ends_read_alike_and_can_be_added_to(read, enc
     assert read((newline.join(LINES) + newline).encode(encoding), "more") == [*LINES, "more"]
 
 
-@pytest.mark.parametrize("start", ["", "a", "aa"])
-def test_a_long_file_is_not_misjudged_where_its_sample_ends(read, start):
-    assert set(read((start + ("\n" + "♥" * 33) * 11_000).encode())) == {start, "♥" * 33}
+def test_utf_8_that_looks_like_no_language_is_read_right_beside_a_stray_byte(read):
+    lines = [" # ♠A", "−12", "»", "[[é♣10"]
+    assert read("\n".join(lines).encode("utf-8-sig") + b"\n\xf8") == [*lines, "ø"]
 
 
 def test_a_crash_costs_only_the_line_that_it_damaged(read):
