@@ -1,0 +1,144 @@
+"""A fingerprint of the values that a Python object holds, the same in any process. It needs no torch."""
+
+import dis
+import hashlib
+import inspect
+import json
+import random
+import sys
+from collections.abc import Iterator, Mapping, Set
+from contextlib import suppress
+from dataclasses import is_dataclass
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from fantan.agents.protocol import BatchedAgent
+
+_PLAIN = (type(None), bool, int, float, complex, str, bytes, np.generic)
+_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)  # often seeded by the clock
+
+
+def object_state(given: object, reads_outside: bool = True) -> str:
+    """Covers its attributes and weights, its code, and the outer variables that this code reads.
+
+    Outer variables are shared with the runs, which may log to them. So lists among them are passed over, and
+    of a dict or an object only the parts count that the code names. Without `reads_outside`, only numbers,
+    strings, tuples and functions count there.
+    """
+    described = _Describer(reads_outside).value(given)
+    return "sha256:" + hashlib.sha256(json.dumps(described).encode()).hexdigest()
+
+
+class _Describer:
+    def __init__(self, reads_outside: bool) -> None:
+        self._reads_outside = reads_outside
+        self._seen: dict[int, object] = {}  # kept alive, so that no id is used again
+
+    def value(self, value: Any) -> Any:
+        if isinstance(value, _PLAIN):
+            return repr(value)
+        if isinstance(value, np.ndarray) and value.dtype != object:
+            return [value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
+        if isinstance(value, Set):
+            return sorted((self.value(item) for item in value), key=json.dumps)
+        if isinstance(value, tuple):
+            return [self.value(item) for item in value]
+        if id(value) in self._seen:
+            return "seen"
+        self._seen[id(value)] = value
+        if isinstance(value, list):
+            return [self.value(item) for item in value]
+        if isinstance(value, dict):
+            return [self.value(item) for item in value.items()]
+        if isinstance(value, MethodType):
+            return [self.value(value.__func__), self.value(value.__self__)]
+        if isinstance(value, type | FunctionType) and _is_users(value):
+            return self._class(value) if isinstance(value, type) else self._function(value)
+        if isinstance(value, type | FunctionType | ModuleType):
+            return value.__name__
+        if _is_tensor(value):
+            return self.value(value.detach().cpu().double().numpy())
+        if isinstance(value, _GENERATORS):
+            return type(value).__name__
+        if isinstance(value, BatchedAgent):
+            return self.value((type(value), _settings_of(value)))
+        try:
+            return self.value(_copied_parts(value))
+        except Exception:  # it cannot be copied either, as an open file
+            return type(value).__name__
+
+    def _class(self, given: type) -> Any:
+        members = {name: getattr(it, "__func__", getattr(it, "fget", it)) for name, it in vars(given).items()}
+        # The dunder attributes that are no methods are Python's own, and some appear only later.
+        own = {
+            name: it for name, it in members.items() if callable(it) or not name.startswith(("__", "_abc"))
+        }
+        return [self.value(given.__bases__), self._outer(own, own.keys())]
+
+    def _function(self, function: FunctionType) -> Any:
+        steps = [step for code in _with_inner(function.__code__) for step in dis.get_instructions(code)]
+        words = {step.argval for step in steps if isinstance(step.argval, str)}
+        read = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
+        outer = {name: function.__globals__[name] for name in read & function.__globals__.keys()}
+        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+            with suppress(ValueError):  # not yet assigned
+                outer[name] = cell.cell_contents
+        for step in steps:
+            if step.opname in ("STORE_GLOBAL", "STORE_DEREF"):  # such as a counter of its calls
+                outer.pop(step.argval, None)
+        try:
+            code: object = inspect.getsource(function)
+        except OSError:  # typed at a prompt
+            code = [(it.opname, it.argval) for it in steps if not isinstance(it.argval, CodeType)]
+        defaults = (function.__defaults__, function.__kwdefaults__)
+        return [self.value(code), self.value(defaults), self._outer(outer, words)]
+
+    def _outer(self, variables: Mapping[str, Any], words: Set[str], depth: int = 3) -> Any:
+        return [[name, self._shared(variables[name], words, depth)] for name in sorted(variables)]
+
+    def _shared(self, value: Any, words: Set[str], depth: int) -> Any:
+        if isinstance(value, (*_PLAIN, tuple, frozenset, type, FunctionType)):
+            return self.value(value)
+        if not (self._reads_outside and depth) or (isinstance(value, ModuleType) and not _is_users(value)):
+            return None
+        if isinstance(value, np.ndarray) or _is_tensor(value):
+            return self.value(value)
+        if hasattr(type(value), "state_dict") and hasattr(type(value), "forward"):  # a torch module
+            return self.value(dict(value.state_dict()))
+        parts = value if isinstance(value, Mapping) else getattr(value, "__dict__", {})
+        return self._outer({word: parts[word] for word in words & parts.keys()}, words, depth - 1)
+
+
+def _settings_of(agent: BatchedAgent) -> dict[str, Any]:
+    """Without its random key, or what a search keeps between moves."""
+    kinds = (*_PLAIN, tuple, BatchedAgent)
+    kept = {name: it for name, it in vars(agent).items() if isinstance(it, kinds) or is_dataclass(it)}
+    weights = getattr(getattr(agent, "network", None), "weights", {})
+    return kept | {"_key": None, "_moves": None, "weights": sorted(weights.items())}
+
+
+def _copied_parts(value: object) -> tuple[Any, ...]:
+    """What `copy` and `pickle` make it from."""
+    parts = value.__reduce_ex__(4)
+    return tuple(tuple(part) if isinstance(part, Iterator) else part for part in parts)
+
+
+def _with_inner(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _with_inner(constant)
+
+
+def _is_tensor(value: object) -> bool:
+    return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
+
+
+def _is_users(defined: type | FunctionType | ModuleType) -> bool:
+    """Not Python's, fantan's or an installed library's, whose upgrade is no change of method."""
+    module = defined.__name__ if isinstance(defined, ModuleType) else defined.__module__ or ""
+    if module.partition(".")[0] in {*sys.stdlib_module_names, "fantan"}:
+        return False
+    return "-packages" not in (getattr(sys.modules.get(module), "__file__", None) or "")
