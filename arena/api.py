@@ -1,31 +1,34 @@
 """Matches, tournaments and paired comparisons, from Python. docs/tournaments.md lists the options."""
 
+import secrets
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import permutations
 from os import PathLike
-from typing import Any
+from typing import Any, cast
 
 from fantan.agents.loading import AgentLike
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
 from fantan.agents.versions import Versions
 from fantan.arena.entrants.entrant import Entrant, Kind, enter
+from fantan.arena.entrants.games import USUAL_GAME, own_rules
 from fantan.arena.entrants.labels import Entry, labelled, require_clear_labels
 from fantan.arena.execution.running import Running, run
-from fantan.arena.execution.store import PLAN_FILE, kept_versions, read_plan
-from fantan.arena.plan import DEFAULT_DEALS, MAX_AGENTS, Plan, Terms, Unchosen, require_distinct
+from fantan.arena.execution.store import kept_versions, resumed_plan
+from fantan.arena.plan import DEFAULT_DEALS, MAX_AGENTS, Plan, Terms, require_distinct
 from fantan.arena.results import Results
 from fantan.arena.stats.sprt import FEWEST_DEALS, read_sprt
 from fantan.arena.summaries import AgentSummary, Comparison, MatchResult
 from fantan.arena.tally import PairedTally, RankedTally, Tally
 from fantan.configs.named_rules import named_rules
+from fantan.engine.chosen.reading import read_chosen_deals
 from fantan.engine.options import OPTIONS, read_options
 from fantan.engine.rng import checked_seed
 from fantan.engine.rules import Rules, warn_of_idle_options
-from fantan.support.errors import InputError, quoted
+from fantan.support.errors import InputError
 from fantan.support.numerals import flag_number
-from fantan.support.parsing import fold, switch, warn, whole_number, with_known_keys
+from fantan.support.parsing import fold, warn, whole_number, with_known_keys
 from fantan.support.text import counted
 
 Field = AgentLike | Sequence[AgentLike]
@@ -34,16 +37,16 @@ Label = str | Sequence[str | None] | None
 LIMITS = ("move_time", "start_time", "restarts")
 RUNNING = tuple(field.name for field in fields(Running) if field.name not in ("inputs", "outputs"))
 SECRET = "secret"
-NO_SEED = Unchosen(0)
+_SEED_BITS = 53  # any reader of JSON keeps such a number exact
 
 
 def match(
     agent: AgentLike,
     field: Field,
-    game: str | Rules = "fan_tan",
+    game: str | Rules | None = None,
     players: int | None = None,
-    deals: int = DEFAULT_DEALS,
-    seed: int | str | None = NO_SEED,
+    deals: int | None = None,
+    seed: int | str | None = None,
     *,
     sprt: float | tuple[float, float] | None = None,
     alpha: float = 0.05,
@@ -57,9 +60,9 @@ def match(
     are rule options and `deals_from`, `fresh_deals`, `per_deal`, `workers`, `scheduler`, `strict`,
     `move_time`, `start_time`, `restarts`, `out`, `resume`, `records` and `progress`.
     With `sprt`, play stops once "better by that margin" is decided, and `deals` is the most to play.
-    `seed="secret"` draws a seed that nobody can foresee.
+    Without a `seed` one is drawn, and without a `game` a policy plays its own.
     """
-    terms, running = _read_options(game, players, deals, seed, options)
+    terms, running = _read_options([agent, *_listed(field)], game, players, deals, seed, options)
     if sprt is not None:
         terms = replace(terms, sprt=read_sprt(sprt, alpha, beta))
     elif (alpha, beta) != (0.05, 0.05):
@@ -71,10 +74,10 @@ def match(
 
 def tournament(
     agents: Iterable[AgentLike] | Mapping[str, AgentLike],
-    game: str | Rules = "fan_tan",
+    game: str | Rules | None = None,
     players: int | None = None,
-    deals: int = DEFAULT_DEALS,
-    seed: int | str | None = NO_SEED,
+    deals: int | None = None,
+    seed: int | str | None = None,
     *,
     mixed: bool = False,
     label: Label = None,
@@ -84,10 +87,10 @@ def tournament(
 
     `agents` is a list, or a mapping from the names to show. The options are those of `match`.
     """
-    terms, running = _read_options(game, players, deals, seed, options)
     if isinstance(agents, str | PathLike) or not isinstance(agents, Iterable):
         raise InputError("give a tournament its agents as a list, as in ['heuristic', 'random']")
     entries = list(agents.items()) if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
+    terms, running = _read_options([agent for _, agent in entries], game, players, deals, seed, options)
     results = run_tournament(labelled(entries, label), replace(terms, mixed=mixed), running)
     warn_of_faults(results.agents)
     return results
@@ -97,16 +100,16 @@ def compare(
     first: AgentLike,
     second: AgentLike,
     field: Field = "heuristic",
-    game: str | Rules = "fan_tan",
+    game: str | Rules | None = None,
     players: int | None = None,
-    deals: int = DEFAULT_DEALS,
-    seed: int | str | None = NO_SEED,
+    deals: int | None = None,
+    seed: int | str | None = None,
     *,
     label: Label = None,
     **options: Any,
 ) -> Comparison:
     """How much better `first` does than `second`, on the same deals against the same field."""
-    terms, running = _read_options(game, players, deals, seed, options)
+    terms, running = _read_options([first, second, *_listed(field)], game, players, deals, seed, options)
     results = run_comparison(first, second, field, label, terms, running)
     warn_of_faults(results.agents)
     assert results.comparison
@@ -133,10 +136,7 @@ def _against_field(
     agents: list[AgentLike], field: Field, label: Label, terms: Terms, running: Running
 ) -> Plan:
     """A match for each of the agents."""
-    seats = terms.rules.players - 1
-    others: list[Any] = (
-        list(field) if isinstance(field, list | tuple) and not hasattr(field, "act") else [field]
-    )
+    seats, others = terms.rules.players - 1, _listed(field)
     if not 1 <= len(others) <= seats:
         raise InputError(
             f"the field has {len(others):,} agents for {counted(seats, 'seat')}; "
@@ -148,6 +148,10 @@ def _against_field(
     require_clear_labels(entries, entrants)
     in_field = range(len(agents), len(entrants))
     return Plan(terms, entrants, tuple((agent, *in_field) for agent in range(len(agents))))
+
+
+def _listed(field: Any) -> list[AgentLike]:
+    return list(field) if isinstance(field, list | tuple) and not hasattr(field, "act") else [field]
 
 
 def run_tournament(entries: Sequence[Entry], terms: Terms, running: Running) -> Results:
@@ -180,15 +184,50 @@ def enter_all(entries: Sequence[Entry], versions: Versions | None = None) -> tup
 
 
 def _read_options(
-    game: str | Rules, players: int | None, deals: int, seed: object, options: dict[str, Any]
+    agents: list[AgentLike],
+    game: str | Rules | None,
+    players: int | None,
+    deals: int | None,
+    seed: object,
+    options: dict[str, Any],
 ) -> tuple[Terms, Running]:
-    terms, running, rules = split_options(
+    terms, how, changes = split_options(
         options, ("deals_from", "fresh_deals", "per_deal", *LIMITS), RUNNING, OPTIONS
     )
-    how = Running(**running)
-    number = contest_seed(seed, switch(terms.get("fresh_deals"), "fresh_deals"), how)
-    source = None if isinstance(game, Rules) else str(game)
-    return Terms(_rules(game, players, rules), deals, number, source=source, **terms), how
+    running = Running(**how)
+    source = None if game is None or isinstance(game, Rules) else str(game)
+    rules = _rules(unnamed_game(agents, players, running) if game is None else game, players, changes)
+    return settled_terms(rules, running, deals=deals, seed=seed, source=source, **terms), running
+
+
+def unnamed_game(agents: Iterable[AgentLike], players: int | None, running: Running) -> Rules | str:
+    """What is played if no game is named: that of the resumed run, or else the policies' own."""
+    if stored := resumed_plan(running.resumed):
+        return cast(Rules, stored["rules"])
+    return own_rules(agents, players) or USUAL_GAME
+
+
+def settled_terms(
+    rules: Rules,
+    running: Running,
+    deals: int | None = None,
+    seed: object = None,
+    deals_from: object = None,
+    usual_deals: int = DEFAULT_DEALS,
+    **others: Any,
+) -> Terms:
+    """A resumed run keeps the seed and the number of deals that are not given. A new one draws its seed."""
+    stored = resumed_plan(running.resumed) or {}
+    chosen = None if deals_from is None else read_chosen_deals(deals_from, rules, distinct=True)
+    if deals is None:
+        deals = stored.get("deals", usual_deals if chosen is None else len(chosen))
+    if seed is None or is_secret(seed):
+        seed = stored.get("seed", drawn_seed())
+    return Terms(rules, deals, _read_seed(seed), deals_from=chosen, **others)
+
+
+def drawn_seed() -> int:
+    return secrets.randbits(_SEED_BITS)
 
 
 def _rules(game: str | Rules, players: int | None, changes: dict[str, Any]) -> Rules:
@@ -200,26 +239,10 @@ def _rules(game: str | Rules, players: int | None, changes: dict[str, Any]) -> R
     return rules
 
 
-def contest_seed(seed: object, fresh_deals: bool, running: Running, what: str = "seed") -> int:
-    """A secret seed, or None, is drawn when a run begins, and read from its folder when it is resumed."""
-    if seed is None or is_secret(seed):
-        folder = running.resumed
-        stored = read_plan(folder)["seed"] if folder and (folder / PLAN_FILE).exists() else None
-        return checked_seed(stored)
-    if seed is NO_SEED and fresh_deals:
-        warn(
-            "these fresh deals come from seed 0, so anyone can foresee them; for a contest, "
-            f'add --seed {SECRET} (seed="{SECRET}" in Python or a config)'
-        )
-    if isinstance(seed, str):
-        digits = flag_number(seed, what, is_whole=True)
-        try:
-            return whole_number(digits, what, 0, (1 << 128) - 1)
-        except InputError:
-            raise InputError(
-                f"a seed must be {SECRET}, or a whole number from 0 to 2**128 - 1, not {quoted(seed)}"
-            ) from None
-    return checked_seed(seed)
+def _read_seed(seed: object) -> int:
+    if not isinstance(seed, str):
+        return checked_seed(seed)
+    return whole_number(flag_number(seed, "seed", is_whole=True), "seed", 0, (1 << 128) - 1)
 
 
 def is_secret(seed: object) -> bool:

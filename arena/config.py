@@ -15,8 +15,8 @@ from fantan.support.errors import InputError, quoted
 
 class TournamentConfig(GameConfig):
     agents: dict[str, str] = Field(default_factory=dict)  # by the name to show; a list shows each as typed
-    deals: int = Field(default=int(DEFAULT_DEALS), ge=1, le=MAX_DEALS)
-    seed: int | None = Field(default=0, ge=0, lt=1 << 128)  # None for a secret one
+    deals: int = Field(default=DEFAULT_DEALS, ge=1, le=MAX_DEALS)
+    seed: int | None = Field(default=None, ge=0, lt=1 << 128)  # None to draw one
     deals_from: str | None = None  # a path, from the config's own folder
     label: list[str] = Field(default_factory=list)
     per_deal: bool = False

@@ -11,18 +11,13 @@ from fantan.agents.coverage import require_within
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
 from fantan.arena.entrants.entrant import Entrant, Kind
 from fantan.arena.stats.sprt import Sprt
-from fantan.engine.chosen.reading import ChosenDeals, read_chosen_deals
+from fantan.engine.chosen.reading import ChosenDeals
 from fantan.engine.rng import checked_seed
 from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import real_number, switch, whole_number
 
-
-class Unchosen(int):
-    """A default, which can be told from the same number when that was chosen."""
-
-
-DEFAULT_DEALS = Unchosen(1_000)
+DEFAULT_DEALS = 1_000
 MAX_DEALS = 100_000_000
 MAX_AGENTS = 200
 MOST_KEPT_MARGINS = 10_000_000
@@ -57,7 +52,7 @@ class Terms:
     start_time: float = START_TIME
     restarts: int = RESTARTS
     sprt: Sprt | None = None
-    deals_from: ChosenDeals | None = None  # it may be given as a path or a list
+    deals_from: ChosenDeals | None = None
     per_deal: bool = False  # keep each deal's margin. This changes no game, so it is not stored
     source: str | None = field(default=None, compare=False)  # the game, preset or file named, for headings
 
@@ -72,28 +67,19 @@ class Terms:
             "restarts": whole_number(self.restarts, "restarts", 0, MOST_RESTARTS),
             "per_deal": switch(self.per_deal, "per_deal"),
         }
-        plays_all = self.deals is DEFAULT_DEALS
         for name, value in checked.items():
             object.__setattr__(self, name, value)
         if self.deals_from is not None:
-            self._choose_deals(self.deals_from, plays_all)
+            self._check_chosen(len(self.deals_from))
 
-    def _choose_deals(self, source: object, plays_all: bool) -> None:
+    def _check_chosen(self, chosen: int) -> None:
         if self.fresh_deals:
             raise InputError(
                 "give --deals-from or --fresh-deals, not both: a chosen deal is shown to every seat"
             )
-        chosen = (
-            source
-            if isinstance(source, ChosenDeals)
-            else read_chosen_deals(source, self.rules, distinct=True)
-        )
-        object.__setattr__(self, "deals_from", chosen)
-        if plays_all:
-            object.__setattr__(self, "deals", len(chosen))
-        if self.deals > len(chosen):
+        if self.deals > chosen:
             raise InputError(
-                f"{self.deals:,} deals are asked for, but --deals-from has only {len(chosen):,} that differ"
+                f"{self.deals:,} deals are asked for, but --deals-from has only {chosen:,} that differ"
             )
 
     @property

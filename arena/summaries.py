@@ -50,6 +50,7 @@ class MatchResult:
     moves: int  # by all seats
     faults: int  # the agent's moves that had to be made at random
     field_faults: int
+    seed: int = dataclasses.field(compare=False, metadata=NOT_IN_JSON)  # which has it among the terms
     sprt: SprtResult | None = None
     deal_margins: tuple[float, ...] = dataclasses.field(default=(), repr=False, metadata=ON_REQUEST)
 
@@ -81,6 +82,7 @@ class Comparison:
     difference: float
     difference_ci95: Interval
     faults: int  # by either, or by the field
+    seed: int = dataclasses.field(compare=False, metadata=NOT_IN_JSON)
     deal_differences: tuple[float, ...] = dataclasses.field(default=(), repr=False, metadata=ON_REQUEST)
 
 
@@ -91,6 +93,7 @@ class AgentSummary:
     faults: int
     fault_kinds: dict[str, int]
     first_fault: str | None
+    retired: bool  # it failed so often that it has no result, and its games count for no one
     # Left out of the JSON, which is the same byte for byte at every run.
     seconds_per_move: float = field(compare=False, metadata=NOT_IN_JSON)
     files: tuple[Path, ...] = field(default=(), compare=False, repr=False, metadata=NOT_IN_JSON)
@@ -106,6 +109,10 @@ class Contest:
     ranking: tuple[Standing, ...] = ()
     comparison: Comparison | None = None
 
+    @property
+    def retired(self) -> tuple[AgentSummary, ...]:
+        return tuple(agent for agent in self.agents if agent.retired)
+
 
 @dataclass(frozen=True)
 class LadderSteps:
@@ -114,6 +121,10 @@ class LadderSteps:
     version: str
     steps: tuple[Contest, ...]
 
+    @property
+    def retired(self) -> tuple[AgentSummary, ...]:
+        return (self.summary(),) if any(step.retired for step in self.steps) else ()
+
     def summary(self) -> AgentSummary:
         """The agent's faults and time, over all its matches."""
         parts = [step.agents[0] for step in self.steps]
@@ -121,6 +132,7 @@ class LadderSteps:
         return replace(
             next((part for part in parts if part.faults), parts[0]),
             faults=kinds.total(),
+            retired=any(part.retired for part in parts),
             fault_kinds=dict(sorted(kinds.items())),
             seconds_per_move=sum(part.seconds_per_move for part in parts) / len(parts),
         )

@@ -70,6 +70,7 @@ class Tally:
                 conduct.faults.total(),
                 dict(sorted(conduct.faults.items())),
                 conduct.first_fault,
+                False,
                 conduct.seconds / max(1, conduct.decisions),
                 entrant.inputs,
             )
@@ -109,6 +110,7 @@ class Tally:
             moves=row.moves,
             faults=row.faults,
             field_faults=row.field_faults,
+            seed=self._plan.terms.seed,
             sprt=sprt,
             deal_margins=tuple(row.deal_margins),
         )
@@ -185,6 +187,12 @@ class PairedTally(Tally):
         names = agents[0].name, agents[1].name, self._field(self._plan.lineups[0])
         faults = sum(agent.faults for agent in agents)
         comparison = Comparison(
-            *names, gap.count, gap.mean, gap.interval, faults, tuple(self._deal_differences)
+            *names,
+            gap.count,
+            gap.mean,
+            gap.interval,
+            faults,
+            self._plan.terms.seed,
+            tuple(self._deal_differences),
         )
         return Results(self._plan.terms, agents, self._matches(), comparison=comparison)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fantan.app.options import GameOption, JsonOption, PlayersOption, RuleOption
+from fantan.app.options import JsonOption, PlayersOption, RuleOption
 
 if TYPE_CHECKING:
     from fantan.arena.execution.running import Running
@@ -16,8 +16,12 @@ def _flag(name: str, help: str, metavar: str | None = None) -> Any:
     return typer.Option(name, help=help, metavar=metavar, show_default=False)
 
 
+Game = Annotated[
+    str | None,
+    _flag("--game", "A game, preset or rules file. [default: a policy's own game, or else fan_tan]"),
+]
 Deals = Annotated[int | None, _flag("--deals", "Deals, each played from every seat. [default: 1000]", "N")]
-Seed = Annotated[str | None, _flag("--seed", "A number, or secret to draw one. [default: 0]", "N")]
+Seed = Annotated[str | None, _flag("--seed", "The same seed gives the same games. [default: drawn]", "N")]
 FreshDeals = Annotated[bool, _flag("--fresh-deals", "Never show a deal twice. For contests.")]
 DealsFrom = Annotated[
     Path | None,
@@ -39,7 +43,7 @@ Out = Annotated[Path | None, _flag("--out", "Store deals as they finish, and the
 class DealFlags:
     """What is played. The ladder fixes these."""
 
-    game: GameOption = None
+    game: Game = None
     players: PlayersOption = None
     rule: RuleOption = None
     deals: Deals = None

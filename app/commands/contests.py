@@ -12,12 +12,12 @@ import typer
 from fantan.app.commands.contest_flags import DealFlags, RunFlags, given
 from fantan.app.commands.contest_output import contest
 from fantan.app.options import rules_file, rules_from_flags, with_flag_groups
-from fantan.engine.rules import Rules
 from fantan.support.errors import InputError
 from fantan.support.parsing import warn
 from fantan.support.text import blaming
 
 if TYPE_CHECKING:
+    from fantan.arena.config import TournamentConfig
     from fantan.arena.plan import Terms
 
 _AGENT_HELP = (
@@ -55,9 +55,9 @@ def match(
     if rates and sprt is None:
         raise InputError("--alpha and --beta are the error rates of --sprt; add --sprt MARGIN")
     test: dict[str, Any] = {} if sprt is None else {"sprt": read_sprt(sprt, **rates)}
-    if test and dealing.deals_from is None:
-        test["deals"] = _MOST_SPRT_DEALS
-    terms = _terms(dealing, running, test)
+    if test:
+        test["usual_deals"] = _MOST_SPRT_DEALS
+    terms = _terms([agent, *field], dealing, running, test)
     play = partial(run_match, agent, field, dealing.label, terms)
     contest(play, running, dealing.records, (rules_file(dealing.game),))
 
@@ -83,12 +83,12 @@ def tournament(
     model = ResumedTournamentConfig if running.resume else TournamentConfig
     with redirect_stdout(sys.stderr):  # reading the file loads its bots, whose prints are no results
         file = model() if config is None else load_config(config, model)
-    if dealing.deals is None and "deals" in file.model_fields_set:
-        dealing.deals = file.deals
     filed = file.model_dump(exclude=_NOT_TERMS, exclude_unset=True) | {"source": file.source}
     if config and file.deals_from:
         filed["deals_from"] = config.parent / os.path.expanduser(file.deals_from)  # noqa: PTH111 - it never raises
-    terms = _terms(dealing, running, filed | given(mixed=mixed), file.to_rules() if config else None)
+    terms = _terms(
+        [*file.agents.values(), *(agents or ())], dealing, running, filed | given(mixed=mixed), file
+    )
     with blaming(str(config)):
         from_file = labelled(list(file.agents.items()), file.label)
     added, labels = [(None, agent) for agent in agents or ()], dealing.label or []
@@ -112,7 +112,7 @@ def compare(
     """Compare two agents, deal by deal, against the same field."""
     from fantan.arena.api import run_comparison
 
-    terms = _terms(dealing, running, {})
+    terms = _terms([first, second, *(field or ())], dealing, running, {})
     contest(
         partial(run_comparison, first, second, field or "heuristic", dealing.label, terms),
         running,
@@ -140,21 +140,26 @@ def ladder(
 
 
 def _terms(
-    dealing: DealFlags, running: RunFlags, usual: dict[str, Any], base: Rules | None = None
+    agents: list[str],
+    dealing: DealFlags,
+    flags: RunFlags,
+    usual: dict[str, Any],
+    file: "TournamentConfig | None" = None,
 ) -> "Terms":
-    """The flags, laid over the `usual` terms. Without --deals, a resumed run keeps the number that it has."""
-    from fantan.arena.api import NO_SEED, contest_seed
-    from fantan.arena.execution.store import PLAN_FILE, read_plan
-    from fantan.arena.plan import Terms
+    """The flags, laid over the `usual` terms and the rules of a tournament file."""
+    from fantan.arena.api import settled_terms, unnamed_game
 
-    typed = given(deals=dealing.deals, seed=dealing.seed, fresh_deals=dealing.fresh_deals) | running.limits()
-    typed |= given(deals_from=dealing.deals_from, per_deal=dealing.per_deal, source=dealing.game)
-    if "deals" not in typed and running.resume and running.out and (running.out / PLAN_FILE).exists():
-        typed["deals"] = read_plan(running.out)["deals"]
-    terms = usual | typed
-    if terms.get("per_deal") and not (running.json or running.out):
-        warn("each deal's margin is written to the JSON alone; add --json FILE")
-    terms["seed"] = contest_seed(
-        terms.get("seed", NO_SEED), "fresh_deals" in given(**terms), running.running(), "--seed"
+    running, base = flags.running(), file.to_rules() if file and file.model_fields_set else None
+    if dealing.game is None and not (file and (file.source or file.rules)):
+        players = dealing.players or (file.players if file else None)
+        game = unnamed_game(agents, players, running)
+        base = base if isinstance(game, str) else game
+    typed = given(deals=dealing.deals, seed=dealing.seed, fresh_deals=dealing.fresh_deals) | flags.limits()
+    terms = (
+        usual | typed | given(deals_from=dealing.deals_from, per_deal=dealing.per_deal, source=dealing.game)
     )
-    return Terms(rules_from_flags(dealing.game, dealing.players, dealing.rule, base), **terms)
+    if terms.get("per_deal") and not (flags.json or flags.out):
+        warn("each deal's margin is written to the JSON alone; add --json FILE")
+    return settled_terms(
+        rules_from_flags(dealing.game, dealing.players, dealing.rule, base), running, **terms
+    )

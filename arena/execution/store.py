@@ -155,6 +155,10 @@ def _database(folder: Path, described: dict[str, Any]) -> Iterator[sqlite3.Conne
         raise InputError(f"cannot use {folder / BLOCKS_FILE}: {error}{remedy}") from None
 
 
+def resumed_plan(folder: Path | None) -> dict[str, Any] | None:
+    return read_plan(folder) if folder and (folder / PLAN_FILE).exists() else None
+
+
 def read_plan(folder: Path) -> dict[str, Any]:
     path = folder / PLAN_FILE
     try:

@@ -82,7 +82,7 @@ def in_openspiel(agent):
 
 
 ASKERS = {
-    "match": lambda agent: fantan.match(agent, "random", "no_tricks", deals=5).margin,
+    "match": lambda agent: fantan.match(agent, "random", "no_tricks", deals=5, seed=0).margin,
     "gymnasium": lowest_cards_against,
     "vector": lambda agent: fantan.make_vec_env("no_tricks", 8, seed=0, opponents=agent).reset().tolist(),
     "training": in_training,

@@ -4,6 +4,7 @@ import json
 import shlex
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,15 @@ from fantan.agents.neural.network import FlatNetwork
 from fantan.agents.neural.policy import save_network
 from tests.common import run_cli
 
+
+def _seeded(play, *arguments, **options):
+    return play(*arguments, **{"seed": 0} | options)
+
+
+# On fixed deals, so that two runs can be compared.
+match, tournament, compare = (
+    partial(_seeded, play) for play in (fantan.match, fantan.tournament, fantan.compare)
+)
 ROOT = Path(__file__).parents[2]
 FANTAN = [sys.executable, "-m", "fantan"]
 FIRST_LEGAL = "class Bot:\n    def act(self, view):\n        return view.legal_actions[0]\n"
@@ -70,8 +80,9 @@ def require_all_ended(folder):
 
 
 def json_of(folder, *args):
-    """The --json of a command that must succeed."""
-    result = run_cli(*args, "--json", folder / "result.json")
+    """The --json of a command that must succeed. Its seed is 0 unless it names one, or resumes."""
+    seed = () if {"--seed", "--resume", "ladder"} & set(map(str, args)) else ("--seed", 0)
+    result = run_cli(*args, *seed, "--json", folder / "result.json")
     assert result.status == 0, result.err
     return json.loads((folder / "result.json").read_text())
 

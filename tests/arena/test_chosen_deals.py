@@ -7,12 +7,11 @@ import pytest
 
 import fantan
 from fantan.arena import plan
-from fantan.arena.api import compare, match, tournament
 from fantan.arena.entrants.entrant import Kind
 from fantan.arena.execution import workers
 from fantan.engine.rules import Rules
 from tests.agents.hidden_cards import deals_in
-from tests.arena.common import FirstLegal, json_of
+from tests.arena.common import FirstLegal, compare, json_of, match, tournament
 from tests.common import FIXTURES
 
 PAIR = ("heuristic", "random")

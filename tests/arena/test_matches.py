@@ -10,12 +10,11 @@ from fantan.agents.baselines import HeuristicAgent, RandomAgent
 from fantan.agents.neural.network import Network
 from fantan.agents.neural.policy import PolicyAgent
 from fantan.arena import plan
-from fantan.arena.api import compare, match, tournament
 from fantan.arena.entrants.entrant import Kind
 from fantan.arena.play import lockstep
 from fantan.engine import state as s
 from fantan.engine.records import read_records, replay_record
-from tests.arena.common import FirstLegal, random_policy
+from tests.arena.common import FirstLegal, compare, match, random_policy, tournament
 from tests.common import RULE_SETS, rules_id
 
 

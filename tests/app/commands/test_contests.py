@@ -10,12 +10,11 @@ import pytest
 from rich.console import Console
 
 from fantan.agents.baselines import RandomAgent
-from fantan.arena.api import match, tournament
 from fantan.arena.execution import workers
 from fantan.arena.ladder import ladder
 from fantan.arena.reports.terminal import print_results
 from fantan.engine.rules import Rules
-from tests.arena.common import ROOT, FirstLegal, json_of, refusal
+from tests.arena.common import ROOT, FirstLegal, json_of, match, refusal, tournament
 from tests.common import FIXTURES, run_cli
 
 PAIR = ("heuristic", "random")
@@ -42,7 +41,7 @@ def hostile():
 
 def test_json_names_the_terms_the_agents_and_the_figures(tmp_path):
     found = json_of(tmp_path, "match", *PAIR, "--game", "Kløver", "--players", 3, "--seed", 4, "--deals", 20)
-    expected = match(*PAIR, "no_clubs", 3, 20, 4)
+    expected = match(*PAIR, "no_clubs", 3, 20, seed=4)
     assert [found[key] for key in ("format", "game", "players", "seed")] == [1, "no_clubs", 3, 4]
     assert found["rules"]["points"]["club"] == 1 and "fantan" in found["versions"]
     assert [agent["fingerprint"] for agent in found["agents"]] == ["heuristic-v1", "random-v1"]
@@ -254,28 +253,11 @@ def test_truth_and_numbers_may_come_as_text():
         ({"alpha": 0.01}, "no effect without sprt"),
         ({"sprt": 0.5}, "decides nothing in under 50 deals"),
         ({"move_time": 0.1}, "no effect on FirstLegal"),
-        ({"fresh_deals": True}, "anyone can foresee"),
     ],
 )
 def test_a_setting_that_cannot_do_its_job_gets_a_warning(options, message):
     with pytest.warns(UserWarning, match=message):
         match(FirstLegal, "random", deals=1, **options)
-
-
-def test_a_contest_can_have_a_secret_seed_which_a_resumed_run_keeps(tmp_path):
-    fresh = ("tournament", *PAIR, "--deals", 2, "--fresh-deals")
-    (tmp_path / "cup.toml").write_text("fresh_deals = true")
-    assert "--seed secret" in run_cli(*fresh).err
-    assert "--seed secret" in run_cli(*fresh[:-1], "--config", tmp_path / "cup.toml").err
-    assert run_cli(*fresh, "--seed", 0).err == ""
-    secret = (*fresh, "--seed", "secret", "--out", tmp_path / "run")
-    first = json_of(tmp_path, *secret)
-    assert (
-        json_of(tmp_path, *secret, "--resume") == first == json_of(tmp_path, *fresh, "--seed", first["seed"])
-    )
-    (tmp_path / "cup.toml").write_text('seed = "secret"')
-    filed = json_of(tmp_path, *fresh, "--config", tmp_path / "cup.toml")
-    assert len({0, first["seed"], filed["seed"], tournament(PAIR, deals=1, seed="secret").terms.seed}) == 4
 
 
 def test_a_seed_is_read_as_other_numbers_are(tmp_path):

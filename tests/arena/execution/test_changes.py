@@ -10,11 +10,10 @@ import pytest
 
 from fantan import InputError
 from fantan.arena import plan
-from fantan.arena.api import match, tournament
 from fantan.arena.entrants.entrant import Kind, Venue, enter
 from fantan.arena.execution import running
 from fantan.arena.ladder import ladder
-from tests.arena.common import FIRST_LEGAL, class_file, python_command
+from tests.arena.common import FIRST_LEGAL, class_file, match, python_command, tournament
 
 PROGRAM = """
 import json, sys

@@ -6,15 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fantan.arena import plan
-from fantan.arena.api import match, tournament
 from fantan.arena.entrants.entrant import Kind
 from tests.arena.common import (
     ROOT,
     address_in,
     class_file,
+    match,
     python_command,
     random_policy,
     refusal,
+    tournament,
     wait_until,
 )
 

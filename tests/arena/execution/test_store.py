@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from fantan.arena import plan
-from fantan.arena.api import match, tournament
 from fantan.arena.entrants.entrant import Kind, enter
 from fantan.arena.execution import workers
 from fantan.support.errors import InputError
@@ -19,9 +18,11 @@ from tests.arena.common import (
     FIRST_LEGAL,
     class_file,
     json_of,
+    match,
     python_command,
     random_policy,
     refusal,
+    tournament,
     wait_until,
 )
 from tests.common import FIXTURES, run_cli

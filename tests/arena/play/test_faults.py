@@ -12,7 +12,6 @@ import fantan
 from fantan.agents.outside import command
 from fantan.agents.outside.process import BotFault
 from fantan.arena import plan
-from fantan.arena.api import match, tournament
 from fantan.arena.entrants.entrant import Kind
 from tests.arena.common import (
     FANTAN,
@@ -21,10 +20,12 @@ from tests.arena.common import (
     class_file,
     faulty,
     json_of,
+    match,
     python_command,
     refusal,
     require_all_ended,
     started,
+    tournament,
     wait_until,
 )
 from tests.common import run_cli
