@@ -9,6 +9,7 @@ from gymnasium import Wrapper, spaces
 
 from fantan.engine.cards import ACTIONS
 from fantan.engine.rng import checked_seed
+from fantan.envs.one_seat.shown import FIRST_TABLES, as_bytes, keep_shown
 from fantan.envs.one_seat.tables import SeatTables
 from fantan.envs.one_seat.witness import add_witness
 from fantan.envs.spaces import one_seat_space
@@ -50,6 +51,7 @@ class SeatVecEnv(VecEnv):
         self.rules = tables.settings.rules
         self.render_mode = tables.settings.render_mode
         super().__init__(tables.num_envs, one_seat_space(tables.settings), spaces.Discrete(ACTIONS))
+        self._shown = keep_shown(self.observation_space)
         add_witness(self.observation_space, tables.shown)
         self.metadata["render_fps"] = 2  # type: ignore[assignment]
 
@@ -61,6 +63,7 @@ class SeatVecEnv(VecEnv):
             raise InputError("the batched form takes no deals; use the environment from gymnasium.make")
         seen = self._tables.reset(self._seeds[0])
         self._reset_seeds()
+        self._shown.append(as_bytes(seen, FIRST_TABLES))
         return seen
 
     def step_async(self, actions: Any) -> None:
@@ -72,6 +75,7 @@ class SeatVecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         actions, self._sender = self._actions, None
         seen, rewards, terminated, truncated, endings = self._tables.step(actions)
+        self._shown.append(as_bytes(seen, FIRST_TABLES))
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if endings:
             for row, table in enumerate(endings.tables.tolist()):
