@@ -254,6 +254,11 @@ class TrainConfig(GameConfig):
         return given[0] if given else ("minutes", DEFAULT_MINUTES)
 
     @property
+    def plays_to_win(self) -> bool:
+        """Whether every table's reward is `win`."""
+        return {entry.reward or self.reward for entry in self.mix or [self]} == {"win"}
+
+    @property
     def yardstick(self) -> Any:
         """The field in the periodic evaluation."""
         return self.evaluate_against or (self.opponents[0] if self.fixed_play == 1 else "heuristic")

@@ -1,12 +1,14 @@
 """The measure that a run takes of its policy now and then."""
 
-import math
 from statistics import fmean
+
+import numpy as np
 
 from fantan.agents.protocol import Agent, StatedAgent
 from fantan.arena.api import match
 from fantan.arena.exact.tree import CannotWalk, expected_tallies
 from fantan.arena.exploitability import nash_conv
+from fantan.arena.stats.intervals import ratio_interval
 from fantan.engine.rng import stream_key
 from fantan.support.errors import InputError
 from fantan.training.config import TrainConfig
@@ -28,12 +30,16 @@ def evaluate(agent: Agent, config: TrainConfig) -> dict[str, float]:
     seed = stream_key(config.seed, "evaluation") % 2**63
     games = [rules for rules, _ in config.weighted_rules()]
     results = [
-        match(agent, config.yardstick, rules, deals=config.evaluation_deals, seed=seed) for rules in games
+        match(agent, config.yardstick, rules, deals=config.evaluation_deals, seed=seed, per_deal=True)
+        for rules in games
     ]
-    margin = fmean(result.margin for result in results)
-    error = math.hypot(*(result.margin_ci95[1] - result.margin for result in results)) / len(results)
-    row = {"margin": margin, "margin_low": margin - error, "margin_high": margin + error}
-    row["win_rate"] = fmean(result.win_rate for result in results)
+    # The kinds of table share their deals, so one deal at all of them is one sample.
+    by_deal = np.mean([result.deal_margins for result in results], axis=0)
+    low, high = ratio_interval(by_deal, np.ones(len(by_deal)))
+    row = {"margin": fmean(result.margin for result in results), "margin_low": low, "margin_high": high}
+    # The mean of the kinds' intervals is wide enough however much they share.
+    wins = np.mean([(result.win_rate, *result.win_rate_ci95) for result in results], axis=0)
+    row |= zip(("win_rate", "win_rate_low", "win_rate_high"), wins.tolist(), strict=True)
     if config.measure == "nash_conv":
         row["nash_conv"] = fmean(nash_conv(agent, **rules).nash_conv for rules in games)
     if config.mix:
@@ -42,8 +48,13 @@ def evaluate(agent: Agent, config: TrainConfig) -> dict[str, float]:
     return row
 
 
+def even_win_rate(config: TrainConfig) -> float:
+    """That of a policy which is as good as its field."""
+    return fmean(1 / rules.players for rules, _ in config.weighted_rules())
+
+
 def merit(row: dict[str, float], config: TrainConfig) -> float:
     """The run keeps the policy for which this was highest."""
     if config.measure == "nash_conv":
         return -row["nash_conv"]
-    return row["win_rate" if config.reward == "win" else "margin"]
+    return row["win_rate" if config.plays_to_win else "margin"]

@@ -16,7 +16,11 @@ from fantan.training.stored import ACTORS, new_module, size_of, stored_network, 
 
 def starting_network(config: TrainConfig) -> Network | None:
     """That of `init`. If it has specialists and one will do, it is that one, which learns faster alone."""
-    start = None if config.init is None else stored_network(config.init)
+    if config.init is None:
+        return None
+    start = stored_network(config.init)
+    if start.settings.get("both_goals"):
+        start = start.for_goal("win" if config.plays_to_win else "margin")
     if isinstance(start, Specialists) and len(families := _families(config)) == 1:
         return start.members[FAMILIES.index(families.pop())]
     return start

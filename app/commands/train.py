@@ -42,6 +42,9 @@ def train(
     init: Annotated[
         str | None, typer.Option(metavar="AGENT", help="Start from this policy: champion, a run or a file.")
     ] = None,
+    reward: Annotated[
+        str | None, typer.Option(help="What to play for: margin, points or win. [default: margin]")
+    ] = None,
     algorithm: Annotated[str | None, typer.Option(help="ppo, mmd, dmc, nfsp or psro. [default: ppo]")] = None,
     network: Annotated[
         str | None, typer.Option(metavar="FILE.py:CLASS", help="Your own torch network, or flat.")
@@ -72,7 +75,7 @@ def train(
 ) -> None:
     """Train a policy by self-play, or against fixed opponents.
 
-    Other settings, such as learning_rate, width and reward, go in the CONFIG file. Flags are laid over it.
+    Other settings, such as learning_rate and width, go in the CONFIG file. Flags are laid over it.
     """
     require_extra("train", *TRAINING_MODULES)
     from fantan.configs.reading import check_config
@@ -103,7 +106,7 @@ def train(
         values |= dict.fromkeys(BUDGETS)
     flags |= {"seed": seed, "opponents": opponent, "init": init, "algorithm": algorithm, "layout": layout}
     flags |= {"network": network, "loss": loss, "shaping": shaping, "callback": callback}
-    flags |= {"measure": measure, "keep_snapshots": keep_snapshots or None}
+    flags |= {"reward": reward, "measure": measure, "keep_snapshots": keep_snapshots or None}
     flags |= {"device": device, "threads": threads, "workers": workers}
     values |= {name: value for name, value in flags.items() if value is not None}
     settings = check_config(values, TrainConfig)
@@ -178,7 +181,8 @@ def _train_with_progress(config: "TrainConfig", folder: Path, resume: bool) -> N
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
     from fantan.training import run
-    from fantan.training.config import budget_flag
+    from fantan.training.config import budget_flag, shown
+    from fantan.training.evaluation import merit
 
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     columns = (
@@ -187,16 +191,13 @@ def _train_with_progress(config: "TrainConfig", folder: Path, resume: bool) -> N
         TimeRemainingColumn(),
         TextColumn("{task.description}", markup=False),
     )
-    lines_shown, has_learned = 0, False
+    lines_shown, log = 0, None
 
     def watch(share: float, reached: "RunStatus") -> None:
-        nonlocal lines_shown, has_learned
-        has_learned = True
-        status = f"{reached.steps:,} decisions"
-        if reached.log:
-            status += f", margin {reached.log[-1]['margin']:+.2f}"
-            if "nash_conv" in reached.log[-1]:
-                status += f", NashConv {reached.log[-1]['nash_conv']:.3f}"
+        nonlocal lines_shown, log
+        log, status = reached.log, f"{reached.steps:,} decisions"
+        if log:
+            status += f", {_figures(log[-1], config)}"
         bar.update(task, completed=share, description=status)
         if not console.is_terminal and int(share * _PLAIN_LINES) > lines_shown:
             lines_shown = int(share * _PLAIN_LINES)
@@ -209,9 +210,29 @@ def _train_with_progress(config: "TrainConfig", folder: Path, resume: bool) -> N
         except KeyboardInterrupt:
             console.print("Stopped. Give the same --out and --resume to go on:", folder)
             raise
-    if not has_learned:
+    if log:
+        kept = max(reversed(log), key=lambda row: merit(row, config))
+        console.print(
+            f"Kept the policy after {kept['steps']:,.0f} decisions. Against {shown(config.yardstick)}, "
+            f"on the {config.evaluation_deals:,} deals that chose it: {_figures(kept, config, True)}."
+        )
+    else:
         console.print(f"This run has spent its budget; a larger {budget_flag(config.budget[0])} goes on.")
     print(policy)
+
+
+def _figures(row: dict[str, float], config: "TrainConfig", with_intervals: bool = False) -> str:
+    from fantan.training.evaluation import even_win_rate
+
+    def figure(name: str, style: str) -> str:
+        text = format(row[name], style)
+        if with_intervals and f"{name}_low" in row:
+            text += f" ({row[f'{name}_low']:{style}} to {row[f'{name}_high']:{style}})"
+        return text
+
+    text = f"margin {figure('margin', '+.2f')}, wins {figure('win_rate', '.1%')}"
+    text += f" where even is {even_win_rate(config):.1%}"
+    return text + (f", NashConv {row['nash_conv']:.3f}" if "nash_conv" in row else "")
 
 
 def plot(

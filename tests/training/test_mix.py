@@ -5,6 +5,7 @@ import fantan
 from fantan.configs.reading import check_config
 from fantan.support.errors import InputError
 from fantan.training.config import TrainConfig
+from fantan.training.evaluation import evaluate, merit
 from fantan.training.self_play.tables import SelfPlayTables
 from tests.common import FIXTURES
 from tests.training.common import tiny
@@ -67,6 +68,22 @@ def test_a_policy_that_learned_both_rewards_plays_for_either(tmp_path):
     assert (chances("") == chances(",goal=margin")).all() and (chances("") != chances(",goal=win")).any()
     with pytest.raises(InputError, match="unknown goal 'fun'"):
         chances(",goal=fun")
+
+
+def test_the_same_deals_twice_do_not_narrow_the_interval():
+    agent, kind = fantan.load_agent("heuristic"), {"game": "no_queens"}
+    once, twice = (
+        evaluate(agent, tiny(game=None, mix=[kind] * count, evaluate_against="random", evaluation_deals=30))
+        for count in (1, 2)
+    )
+    assert once["margin_low"] < once["margin"] < once["margin_high"]
+    assert {name: twice[name] for name in once} == pytest.approx(once)
+
+
+def test_a_mix_that_plays_only_to_win_keeps_the_policy_that_wins_most():
+    row, winning = {"margin": 1.0, "win_rate": 0.3}, {"game": "sjuan", "reward": "win"}
+    assert merit(row, tiny(game=None, mix=[winning])) == 0.3
+    assert merit(row, tiny(game=None, mix=[winning, {"game": "sjuan"}])) == 1
 
 
 def test_a_policy_of_one_reward_refuses_the_other():

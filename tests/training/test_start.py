@@ -1,6 +1,7 @@
 """`init`: a run that starts from a policy."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import torch
 
 import fantan
 from fantan.agents.neural.policy import PolicyAgent, load_network
-from fantan.agents.neural.specialists import family_of
+from fantan.agents.neural.specialists import Specialists, family_of
 from fantan.agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from fantan.training.checkpoint import read_checkpoint
 from fantan.training.network import FlatActor
@@ -112,6 +113,19 @@ def test_each_specialist_learns_its_own_rounds(tmp_path, changes):
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize(("reward", "goal"), [("win", "margin"), ("margin", "win")])
+def test_a_policy_of_both_goals_starts_from_its_play_for_the_runs_reward(tmp_path, reward, goal):
+    """In a game with rounds of all three families."""
+    stored = load_network(SPECIALISTS)[0]
+    both = Specialists(stored.weights, {"both_goals": True, "sees_scores": goal == "win"})
+    seen, family = [], Path(__file__).parents[2] / "examples/family.toml"
+    config = tiny(init=PolicyAgent(both), width=None, game=str(family), reward=reward, evaluation_deals=2)
+    config.callback = lambda update: seen.append(update.agent().network)
+    fantan.train(config, tmp_path)
+    assert same_weights(seen[0].weights, both.weights) and not same_weights(seen[-1].weights, both.weights)
+    assert seen[0].settings == {"sees_scores": reward == "win"}
 
 
 def test_specialists_in_torch_give_the_stored_logits():

@@ -28,6 +28,15 @@ def test_train_then_enter_the_run_in_a_tournament_and_plot_it(tmp_path, monkeypa
     assert len(Image.open("curves.png").getcolors(100_000)) > 100
 
 
+def test_a_run_for_the_win_shows_its_win_rate_beside_the_even_share(tmp_path):
+    flags = ("--game", "sevens", "--players", 6, "--reward", "win", "--out", tmp_path / "run")
+    *progress, end = run_cli("train", tiny_file(tmp_path), *flags).err.splitlines()
+    assert read_checkpoint(tmp_path / "run").config.reward == "win"
+    win_rates = read_log(tmp_path / "run")["win_rate"]
+    assert f"{win_rates[-1]:.1%}" in progress[-1] and f"{max(win_rates):.1%}" in end
+    assert "16.7%" in progress[-1] and "16.7%" in end
+
+
 @pytest.mark.parametrize("game", ["ristiseiska", "hearts", "tiny_fan_tan", "ours.toml"])
 @pytest.mark.parametrize("line", ['game = "{}"', 'mix = [{{ game = "{}" }}]'])
 def test_a_config_that_names_a_preset_or_a_rules_file_trains_by_its_rules(tmp_path, monkeypatch, game, line):
