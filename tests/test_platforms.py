@@ -50,6 +50,7 @@ def test_text_names_its_encoding_and_no_module_needs_posix():
     assert {name: faults for name, faults in found.items() if faults} == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words",
     [
@@ -70,13 +71,13 @@ def test_output_loses_nothing_in_the_encoding_that_windows_gives_a_pipe(words, t
 def test_a_run_and_a_loaded_policy_keep_no_file_open(tmp_path):
     """Windows would neither replace nor remove it."""
     policy = random_policy(tmp_path / "policy.safetensors")
-    kept = fantan.load_agent(policy), fantan.match(policy, "random", deals=2, out=tmp_path / "run")
+    kept = fantan.load_agent(policy), fantan.match(policy, "random", deals=2, seed=0, out=tmp_path / "run")
     if sys.platform == "linux":
         held = [*psutil.Process().open_files(), *psutil.Process().memory_maps()]
         assert [file.path for file in held if str(tmp_path) in file.path] == []
     random_policy(policy, seed=1)
     shutil.rmtree(tmp_path / "run")
-    assert kept[1].margin != fantan.match(policy, "random", deals=2).margin
+    assert kept[1].margin != fantan.match(policy, "random", deals=2, seed=0).margin
 
 
 @pytest.mark.skipif(not IS_WINDOWS, reason="only Windows keeps an open file from being replaced")
