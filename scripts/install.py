@@ -59,7 +59,7 @@ def _make_venv() -> None:
     if sys.version_info < _OLDEST_PYTHON:
         _fail(
             f"fantan needs Python 3.11 or newer, and this is {platform.python_version()}; run the script "
-            "with a newer one, such as python3.12 (for the bash scripts, set PYTHON=python3.12)"
+            "with a newer one, such as python3.12"
         )
     run([sys.executable, "-m", "venv", VENV])
     for stamp in VENV.glob("installed-*"):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.platforms import not_on_windows
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parent.parent
 STAND_IN = """
@@ -91,13 +91,3 @@ def test_an_old_python_is_told_so(clone):
     shutil.rmtree(clone / ".venv")
     status, calls, said = script(clone, "test.py", first="sys.version_info = (3, 9)")
     assert (status, calls) == (2, []) and "3.11 or newer" in said and not (clone / ".venv").exists()
-
-
-@not_on_windows("has no bash")
-@pytest.mark.parametrize(
-    ("old", "new"), [("setup", "install.py"), ("test", "test.py"), ("quickstart", "quickstart.py")]
-)
-def test_the_bash_scripts_do_the_same(clone, old, new):
-    expected = script(clone, new, "web")
-    next((clone / ".venv").glob("installed-*")).unlink()
-    assert run(clone, clone / "scripts" / old, "web", PYTHON=sys.executable) == expected
