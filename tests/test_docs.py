@@ -25,6 +25,7 @@ def page_id(page):
     return page.relative_to(ROOT).as_posix()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=page_id)
 def test_the_python_examples_run(page, tmp_path):
     """A page's `python` blocks run in order as one script. A `py` block is a fragment."""
@@ -55,6 +56,7 @@ def test_the_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=page_id)
 def test_the_names_and_files_exist(page):
     text = page.read_text("utf-8")

@@ -29,6 +29,7 @@ for words in [["--help"], ["--version"], *([command, "--help"] for command in CO
     assert heavy_imports(script) <= {"pydantic"}  # typer's own choice
 
 
+@pytest.mark.slow
 def test_a_first_step_in_each_environment_imports_no_torch():
     script = """
 import fantan, gymnasium

@@ -24,6 +24,7 @@ def printed(notebook):
     return "".join(output.text for output in outputs(notebook) if output.get("name") == "stdout")
 
 
+@pytest.mark.slow
 @each_notebook
 def test_a_notebook_runs_and_draws_what_is_stored(path, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)

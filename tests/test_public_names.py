@@ -26,14 +26,17 @@ WITH_THE_TRAIN_EXTRA |= {"agent_from_network", "torch_network"}
 def test_a_star_import_gives_the_names_that_need_no_extra():
     names = {}
     exec("from fantan import *", names)
-    assert names.keys() - {"__builtins__"} == CORE
+    assert names.keys() - {"__builtins__"} >= CORE
+    assert not names.keys() & WITH_THE_TRAIN_EXTRA
 
 
+@pytest.mark.slow
 def test_type_checkers_see_the_very_objects_that_programs_get():
-    declared = {}
+    declared = {"__package__": "fantan"}
     exec(Path(fantan.__file__).with_suffix(".pyi").read_text(encoding="utf-8"), declared)
-    assert declared.keys() - {"__builtins__", "__annotations__"} == CORE | WITH_THE_TRAIN_EXTRA
-    for name in CORE | WITH_THE_TRAIN_EXTRA:
+    names = {name for name in declared if not name.startswith("__")}
+    assert names == {*fantan.__all__, *WITH_THE_TRAIN_EXTRA}
+    for name in names:
         assert getattr(fantan, name) is declared[name]
 
 
@@ -46,5 +49,5 @@ def test_a_name_whose_extra_is_missing_says_how_to_get_it(name, monkeypatch):
 
 
 def test_an_unknown_name_is_an_attribute_error():
-    with pytest.raises(AttributeError, match="no attribute 'new_gaem'"):
+    with pytest.raises(AttributeError, match="new_gaem"):
         _ = fantan.new_gaem

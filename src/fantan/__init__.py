@@ -3,21 +3,36 @@
 __init__.pyi lists the public names. Each is loaded on first use, so `import fantan` does not wait for numba.
 """
 
-import re
-from pathlib import Path
-from fantan.support.version import VERSION as _VERSION
+from typing import Any as _Any
+
+import lazy_loader as _lazy_loader
+
 from fantan.engine.display import Drawable as _Drawable
-from importlib import import_module
-from typing import Any
-
-from fantan.support.extras import require_extra as _require_extra
 from fantan.envs.registration import register as _register
-from fantan.support.extras import TRAINING_MODULES as _TRAINING_MODULES
+from fantan.support import extras as _extras
+from fantan.support.version import VERSION as __version__
 
-__version__ = _VERSION
+_NEED_TORCH = {
+    *("train", "experiment", "make_vec_env", "save_policy", "agent_from_model", "agent_from_network"),
+    *("torch_network", "Muon", "SuitActor", "SuitCritic", "masked_log_probs"),
+}
+
+_load, _, _NAMES = _lazy_loader.attach_stub(__name__, __file__)
+__all__ = sorted(set(_NAMES) - _NEED_TORCH)  # `from fantan import *` must work without the train extra
 
 
-def _table_svg(source: Any) -> str:
+def __getattr__(name: str) -> object:
+    if name in _NEED_TORCH:
+        _extras.require_extra("train", *_extras.TRAINING_MODULES)
+    value = globals()[name] = _load(name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+def _table_svg(source: _Any) -> str:
     from fantan.render.svg import table_svg
 
     return table_svg(source)
@@ -25,25 +40,3 @@ def _table_svg(source: Any) -> str:
 
 _Drawable._draw = _table_svg
 _register()
-
-_HOMES = {
-    name: module
-    for module, name in re.findall(r"from (\S+) import (\w+)", Path(__file__).with_suffix(".pyi").read_text("utf-8"))
-}
-_NEED_TORCH = frozenset({"agent_from_model", "experiment", "make_vec_env", "save_policy", "train"})
-_NEED_TORCH |= {"Muon", "SuitActor", "SuitCritic", "agent_from_network", "masked_log_probs", "torch_network"}
-
-__all__ = sorted(_HOMES.keys() - _NEED_TORCH)  # `from fantan import *` must work without the train extra
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'fantan' has no attribute {name!r}")
-    if name in _NEED_TORCH:
-        _require_extra("train", *_TRAINING_MODULES)
-    value = globals()[name] = getattr(import_module(_HOMES[name]), name)
-    return value
-
-
-def __dir__() -> list[str]:
-    return [*__all__, "__version__"]

@@ -23,7 +23,7 @@ def test_an_example_uses_public_names_only_and_is_short(name):
         if isinstance(node, ast.Attribute):
             assert not node.attr.startswith("_") or node.attr == "__init__"
             if getattr(node.value, "id", "") == "fantan":
-                assert node.attr in fantan._HOMES
+                assert hasattr(fantan, node.attr)
     without_layers = re.sub(r"    def __init__.*?\n\n", "", text, flags=re.DOTALL)
     lines = [line for line in without_layers.splitlines()[1:] if line.strip()]
     assert len(lines) <= (15 if name in SHORT else 150)
