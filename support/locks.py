@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fantan.support.errors import InputError
 
-LOCK_FILE = ".lock.partial"  # `is_empty` passes over partial files
+LOCK_FILE = ".lock"
 
 
 @contextmanager

@@ -43,9 +43,9 @@ class Place:
         """Whether there is work here to go on with. Raises if the place does not suit. Changes nothing."""
         if self.description.is_file():
             if not resume:
+                found = "exists" if self._kind == "file" else f"holds {self._one}"
                 raise InputError(
-                    f"{self.path} already holds {self._one}; add --resume to go on with it, "
-                    f"or name a new {self._kind}"
+                    f"{self.path} already {found}; add --resume to go on with it, or name a new {self._kind}"
                 )
             return True
         if resume and not self.path.exists():

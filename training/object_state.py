@@ -2,7 +2,6 @@
 
 import dis
 import hashlib
-import inspect
 import json
 import random
 import sys
@@ -88,10 +87,8 @@ class _Describer:
         for step in steps:
             if step.opname in ("STORE_GLOBAL", "STORE_DEREF"):  # such as a counter of its calls
                 outer.pop(step.argval, None)
-        try:
-            code: object = inspect.getsource(function)
-        except OSError:  # typed at a prompt
-            code = [(it.opname, it.argval) for it in steps if not isinstance(it.argval, CodeType)]
+        # Not its source, which a worker may lack, and which may have been edited since it was imported.
+        code = [(step.opname, step.argval) for step in steps if not isinstance(step.argval, CodeType)]
         defaults = (function.__defaults__, function.__kwdefaults__)
         return [self.value(code), self.value(defaults), self._outer(outer, words)]
 

@@ -17,6 +17,7 @@ from fantan.engine.rules import Rules
 from fantan.engine.state import States
 from fantan.support.arrays import Bytes, Floats, Integers
 from fantan.support.errors import InputError
+from fantan.support.resuming import parse_description
 
 KIND, FORMAT = "solution", 1
 _TYPES = {"keys": np.int64, "widths": np.int8, "regrets": np.float64, "totals": np.float64}
@@ -41,11 +42,7 @@ def save_solution(solution: Solution, path: Path) -> None:
 
 def load_solution(path: Path) -> Solution:
     header, arrays = read_tensor_file(path, KIND, FORMAT)
-    try:
-        return _checked(header, arrays)
-    except (InputError, KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        cause = error if isinstance(error, InputError) else "its header is incomplete"
-        raise InputError(f"{path} is damaged: {cause}; use a whole copy") from None
+    return parse_description(header, path, FORMAT, lambda header: _checked(header, arrays))
 
 
 def _checked(header: dict[str, Any], arrays: Arrays) -> Solution:

@@ -1,19 +1,17 @@
 """`fantan solve`."""
 
-import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from fantan.app.commands.stages import stage_progress
+from fantan.app.commands.stages import save_json, stage_progress
 from fantan.app.options import GameOption, JsonOption, PlayersOption, RuleOption, rules_file, rules_from_flags
 from fantan.support.errors import printable
-from fantan.support.files import write_atomically
 from fantan.support.outputs import check_outputs
-from fantan.support.paths import pinned
+from fantan.support.paths import absolute_path
 
 FORMAT = 1
 _MORE_THAN_TWO = (
@@ -36,22 +34,23 @@ def solve(
     from fantan.agents.solved.solution import load_solution
     from fantan.arena.exact import solver
 
-    rules = rules_from_flags(game, players, rule, load_solution(pinned(out)).rules if resume else None)
-    check_outputs(json_file, inputs=[rules_file(game)])
-    check_outputs(out, json_file, inputs=[rules_file(game)], policy=True)
+    rules = rules_from_flags(game, players, rule, load_solution(absolute_path(out)).rules if resume else None)
+    check_outputs(json_file, updated=[out], inputs=[rules_file(game)])
 
     def show(done: int, nash_conv: float) -> None:
         print(f"Iteration {done:>6,}: NashConv {nash_conv:.6f}", flush=True)
 
-    settings: dict[str, Any] = {
-        "out": out,
-        "iterations": iterations,
-        "algorithm": algorithm,
-        "resume": resume,
-    }
     try:
         with stage_progress() as progress:
-            result = solver.solve(**rules, **settings, watch=show, progress=progress)
+            result = solver.solve(
+                **rules,
+                out=out,
+                iterations=iterations,
+                algorithm=algorithm,
+                resume=resume,
+                watch=show,
+                progress=progress,
+            )
     except KeyboardInterrupt:
         if out.exists():
             print("fantan: stopped; add --resume to go on from here", file=sys.stderr)
@@ -65,6 +64,4 @@ def solve(
         print(_MORE_THAN_TWO)
     if json_file:
         setting = {"game": rules.game, "players": rules.players, "rules": rules.options}
-        write_atomically(
-            json_file, json.dumps({"format": FORMAT, **setting, **asdict(result)}, indent=2) + "\n"
-        )
+        save_json(json_file, {"format": FORMAT, **setting, **asdict(result)})

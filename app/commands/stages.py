@@ -1,13 +1,25 @@
-"""Showing how far a job of named stages has come."""
+"""What `solve` and `exploit` share: showing how far a job of named stages has come, and saving its result."""
 
+import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
 from fantan.arena.progress import Reporter
+from fantan.support.errors import Incomplete, InputError
+from fantan.support.outputs import save_output
 
 _QUIET_SECONDS = 2  # a stage that is over sooner needs no line in a log
+
+
+def save_json(path: Path, result: Mapping[str, object]) -> None:
+    """Call it last, once the result has been shown."""
+    try:
+        save_output(path, json.dumps(result, indent=2) + "\n")
+    except (OSError, InputError) as error:
+        raise Incomplete(f"the result is not in {path}: {getattr(error, 'strerror', error)}") from None
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fantan.agents.protocol import Sight
-from fantan.agents.solved.solution import Solution, decision_keys, load_solution, mismatch, save_solution
+from fantan.agents.solved.solution import Solution, decision_keys, load_solution, save_solution
 from fantan.arena.exact.cfr import ALGORITHMS, Cfr
 from fantan.arena.exact.tree import DRAW_CHANCES, build_tree
 from fantan.arena.exact.walk import WIDTH, Rows
@@ -19,9 +19,9 @@ from fantan.engine.rules import Rules
 from fantan.support.arrays import Integers
 from fantan.support.errors import InputError
 from fantan.support.interrupts import deferred_interrupt
-from fantan.support.outputs import check_outputs
-from fantan.support.parsing import choose, whole_number
-from fantan.support.paths import pinned
+from fantan.support.parsing import choose, switch, whole_number
+from fantan.support.paths import absolute_path
+from fantan.support.resuming import Place, differences
 from fantan.support.text import FilePath
 
 MAX_ITERATIONS = 10_000_000
@@ -55,22 +55,35 @@ def solve(
     """Run CFR until the file `out` holds this many iterations. Rule options are keywords.
 
     `algorithm` is dcfr, cfr+ or cfr; the default is the resumed file's, or dcfr. `watch` is called with the
-    iterations and the NashConv whenever that is measured. Ctrl-C saves before it raises KeyboardInterrupt.
+    iterations and the NashConv whenever that is measured. Ctrl-C and SIGTERM save, and then raise
+    KeyboardInterrupt.
     """
-    rules, path = load_rules(game, players, **options), pinned(out)
+    rules, path = load_rules(game, players, **options), absolute_path(out)
     iterations = whole_number(iterations, "iterations", 1, MAX_ITERATIONS)
     algorithm = None if algorithm is None else choose(algorithm, ALGORITHMS, "algorithm")
-    earlier = _earlier(path, rules, algorithm, resume)
-    check_outputs(out, policy=True)
-    run = _Run(rules, earlier.algorithm if earlier else algorithm or _USUAL_ALGORITHM, progress)
-    if earlier:
-        run.resume(earlier, path)
+    place = Place("solution", path, path)
+    with place.claimed(switch(resume, "resume")) as is_resumed:
+        earlier = load_solution(path) if is_resumed else None
+        algorithm = algorithm or (earlier.algorithm if earlier else _USUAL_ALGORITHM)
+        if earlier:
+            stored = {**earlier.rules, "algorithm": earlier.algorithm}
+            place.require_same(differences(stored, {**rules, "algorithm": algorithm}))
+        run = _Run(rules, choose(algorithm, ALGORITHMS, "algorithm"), progress)
+        if earlier:
+            run.resume(earlier, path)
+        _iterate(run, iterations, path, watch, progress)
+    return Solved(run.algorithm, *run.curve[-1], tuple(run.curve), run.cfr.tree.decisions)
+
+
+def _iterate(
+    run: "_Run", last: int, path: Path, watch: Callable[[int, float], None] | None, progress: Reporter | None
+) -> None:
     saved = time.monotonic()
     with deferred_interrupt() as interrupted:
-        for iteration in range(run.iterations + 1, iterations + 1):
+        for iteration in range(run.iterations + 1, last + 1):
             run.cfr.iterate(ALGORITHMS[run.algorithm](iteration))
             stops = interrupted.is_set()
-            is_due = stops or iteration == iterations or time.monotonic() - saved > _SECONDS_BETWEEN_SAVES
+            is_due = stops or iteration == last or time.monotonic() - saved > _SECONDS_BETWEEN_SAVES
             if is_due or str(iteration).rstrip("0") in ("1", "2", "5"):
                 run.curve.append((iteration, run.cfr.nash_conv()))
                 if is_due:
@@ -81,8 +94,7 @@ def solve(
             if stops:
                 raise KeyboardInterrupt
             if progress:
-                progress("solving", iteration / iterations)
-    return Solved(run.algorithm, *run.curve[-1], tuple(run.curve), run.cfr.tree.decisions)
+                progress("solving", iteration / last)
 
 
 def nash_conv_after(rules: Rules, iterations: int) -> float:
@@ -91,21 +103,6 @@ def nash_conv_after(rules: Rules, iterations: int) -> float:
     for iteration in range(1, iterations + 1):
         run.cfr.iterate(ALGORITHMS[run.algorithm](iteration))
     return run.cfr.nash_conv()
-
-
-def _earlier(path: Path, rules: Rules, algorithm: str | None, resume: bool) -> Solution | None:
-    if not resume:
-        if path.is_file():
-            raise InputError(f"{path} already exists; go on from it with --resume, or name another file")
-        return None
-    earlier = load_solution(path)
-    if cause := mismatch(earlier.rules, rules):
-        raise InputError(f"{path} {cause}")
-    if earlier.algorithm not in ALGORITHMS or algorithm not in (None, earlier.algorithm):
-        raise InputError(
-            f"{path} was begun with {earlier.algorithm}, and cannot go on with another algorithm"
-        )
-    return earlier
 
 
 class _Run:

@@ -20,7 +20,7 @@ def test_work_is_begun_once_and_then_only_resumed(place):
     with place.claimed(resume=False) as is_resumed:
         assert not is_resumed
         place.description.write_text("{}")
-    with pytest.raises(InputError, match="already holds an experiment"), place.claimed(resume=False):
+    with pytest.raises(InputError, match="add --resume"), place.claimed(resume=False):
         pass
     with place.claimed(resume=True) as is_resumed:
         assert is_resumed

@@ -93,7 +93,9 @@ def test_the_losses_are_what_parts_the_result_from_the_deal_s_value():
 
 
 def test_a_margin_against_it_is_the_mean_loss(tmp_path):
-    result = fantan.match("heuristic", "perfect", "fan_tan", 2, suits=2, deals=10, records=tmp_path / "games")
+    result = fantan.match(
+        "heuristic", "perfect", "fan_tan", 2, suits=2, deals=10, seed=0, records=tmp_path / "games"
+    )
     losses = [
         PERFECT.losses([*fantan.replay_record(record)][-1])[record["agents"].index("heuristic")]
         for record in fantan.read_records(tmp_path / "games")

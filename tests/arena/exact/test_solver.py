@@ -50,7 +50,7 @@ def test_the_file_plays_the_mixture_whose_nash_conv_was_reported(options, tmp_pa
 def test_a_solution_draws_its_moves_and_beats_the_heuristic(tmp_path):
     assert solve("exact_domino_small", out=tmp_path / "solved", iterations=200).nash_conv < 0.001
     rules = fantan.load_rules("exact_domino_small")
-    assert fantan.match(tmp_path / "solved", "heuristic", rules, deals=4000).margin_ci95[0] > 0
+    assert fantan.match(tmp_path / "solved", "heuristic", rules, deals=4000, seed=0).margin_ci95[0] > 0
     solve(**DOMINO, out=tmp_path / "even", iterations=1)
     game = fantan.new_game(**DOMINO, deals=[{"dealer": 1, "hands": ["7H", "8H"], "stock": "5H 6H 9H"}])
     agent = fantan.load_agent(tmp_path / "even", seed=0)
@@ -65,9 +65,19 @@ def test_a_resumed_file_is_that_of_an_unbroken_run(tmp_path):
         assert (tmp_path / "parts").read_bytes() == (tmp_path / "whole").read_bytes()
 
 
-def test_ctrl_c_saves_the_iterations_so_far(tmp_path):
+def test_a_file_is_one_runs_at_a_time(tmp_path):
+    def second(*_):
+        with pytest.raises(InputError, match="another run is using"):
+            solve(**DOMINO, out=tmp_path / "solved", resume=(tmp_path / "solved").exists())
+
+    assert solve(**DOMINO, out=tmp_path / "solved", iterations=2, watch=second).iterations == 2
+    assert [path.name for path in tmp_path.iterdir()] == ["solved"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_the_iterations_so_far(tmp_path, number):
     with pytest.raises(KeyboardInterrupt):
-        solve(**DOMINO, out=tmp_path / "cut", watch=lambda *_: signal.raise_signal(signal.SIGINT))
+        solve(**DOMINO, out=tmp_path / "cut", watch=lambda *_: signal.raise_signal(number))
     assert solve(**DOMINO, out=tmp_path / "cut", iterations=1, resume=True).iterations == 2
 
 
@@ -119,15 +129,15 @@ def test_the_command_reports_resumes_and_says_what_three_players_lack(tmp_path):
         (("solve", "--out", "new", "--resume"), "no solution file"),
         (
             ("solve", "--out", "old", "--resume", "--rule", "ranks=7"),
-            "for ranks=5, and cannot play ranks=7",
+            "ranks was 5 and is now 7",
         ),
-        (("solve", "--out", "old", "--resume", "--algorithm", "cfr"), "begun with dcfr"),
+        (("solve", "--out", "old", "--resume", "--algorithm", "cfr"), "algorithm was 'dcfr'"),
         (("solve", "--out", "old", "--resume", "--json", "old"), "name another file"),
         (("solve", "--out", "new", "--json", "new"), "two outputs"),
         (("solve", "--out", "new", "--iterations", 0), "iterations"),
         (("solve", "--out", "new", "--algorithm", "dcrf"), "dcfr"),
         (("solve", "--out", "missing/new"), "cannot write"),
-        (("match", "old", "random", "--deals", 2), "old is for game=domino_fan_tan"),
+        (("match", "old", "random", "--game", "fan_tan", "--deals", 2), "old is for game=domino_fan_tan"),
         (("exploit", "old:temperature=0", "--game", "exact_domino_small"), "no settings"),
     ],
 )

@@ -148,7 +148,7 @@ def test_a_folder_or_an_output_that_would_lose_something_is_refused(first, tmp_p
         ("opponents = ['heuristc']", "did you mean 'heuristic'"),
         ("network = 'mine.py:Nett'", "did you mean 'Net'"),
         ("network = 'mine.py:Narrow'", "shape"),
-        ("init = 'champion'", "width"),
+        ("init = 'champion-v1'", "width"),
     ],
 )
 def test_a_fault_in_the_last_method_is_found_before_any_run(tmp_path, line, cause):
