@@ -34,7 +34,8 @@ def contest(
     inputs: tuple[str | Path | None, ...] = (),
 ) -> None:
     """Play, write the files, and print the tables. No output may replace one of the `inputs`."""
-    from fantan.arena.reports.terminal import print_results
+    from fantan.arena.reports.contests import contest_report
+    from fantan.arena.reports.terminal import print_report
 
     out = flags.out
     reports = [
@@ -50,7 +51,7 @@ def contest(
             print("fantan: stopped; add --resume to go on from here", file=sys.stderr)
         raise
     with ExitStack() as steps:  # each is taken even if one fails: hours of play are worth showing
-        steps.callback(print_results, results_console(), results)
+        steps.callback(print_report, contest_report(results))
         saves = zip(reports, (results.save_json, results.save_html, results.save_csv), strict=True)
         for path, save in reversed(list(saves)):
             if path:

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from fantan.app.commands.contest_output import results_console
 from fantan.app.commands.stages import stage_progress
 from fantan.app.options import JsonOption
 from fantan.support.outputs import check_outputs
@@ -38,28 +37,34 @@ def review(
 ) -> None:
     """Estimate what each recorded choice cost, and show where the points went."""
     from fantan.arena.entrants.entrant import inputs_of
+    from fantan.arena.reports.terminal import print_report
     from fantan.arena.review import api
+    from fantan.arena.review.report import review_report
     from fantan.arena.review.tally import MOST_MISTAKES
-    from fantan.arena.review.terminal import print_review
 
     worst = whole_number(worst, "--worst", 0, MOST_MISTAKES)
-    with redirect_stdout(sys.stderr), stage_progress() as show:  # a bot's prints are no results
-        if json_file or html:
-            check_outputs(json_file, html, inputs=[records, *(inputs_of(by) if by else ())])
-        result = api.review(
-            records,
-            by,
-            agent=agent,
-            seat=seat,
-            number=number,
-            worlds=worlds,
-            seed=seed,
-            workers=workers,
-            progress=lambda done, total: show("judging", done / total) if total else None,
-        )
-    with ExitStack() as steps:  # each is taken even if one fails: long work is worth showing
-        steps.callback(print_review, results_console(), result, worst)
-        if html:
-            steps.callback(result.save_html, html, worst)
-        if json_file:
-            steps.callback(result.save_json, json_file)
+    with ExitStack() as last_steps:  # each is taken even after Ctrl-C or an error: long work is worth keeping
+
+        def keep(result: api.Review) -> None:
+            last_steps.callback(print_report, review_report(result, worst))
+            if html:
+                last_steps.callback(result.save_html, html, worst)
+            if json_file:
+                last_steps.callback(result.save_json, json_file)
+
+        with redirect_stdout(sys.stderr), stage_progress() as show:  # a bot's prints are no results
+            if json_file or html:
+                check_outputs(json_file, html, inputs=[records, *(inputs_of(by) if by else ())])
+            whole = api.review(
+                records,
+                by,
+                agent=agent,
+                seat=seat,
+                number=number,
+                worlds=worlds,
+                seed=seed,
+                workers=workers,
+                progress=lambda done, total: show("judging", done / total) if total else None,
+                on_stop=keep,
+            )
+        keep(whole)

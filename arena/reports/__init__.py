@@ -1,1 +1,1 @@
-"""Results for a terminal, a browser, a spreadsheet or a program."""
+"""Reports. `description.py` says what one holds, and a module for each medium draws it."""

@@ -19,11 +19,11 @@ def json_report(results: Summary) -> dict[str, Any]:
             "ladder": results.version,
             "agents": [plain(results.summary())],
             "versions": versions(),
-            "matches": [step.terms.to_dict() | plain(step.matches[0]) for step in results.steps],
+            "matches": [step.terms.to_dict() | plain(it) for step in results.steps for it in step.matches],
         }
     parts = {name: getattr(results, name) for name in ("agents", "matches", "ranking", "comparison")}
     terms = {"format": FORMAT, **results.terms.to_dict(), "versions": versions()}
-    return terms | {name: plain(part) for name, part in parts.items() if part}
+    return terms | {name: plain(part) for name, part in parts.items() if part or name == "matches"}
 
 
 def json_text(report: dict[str, Any]) -> str:

@@ -1,174 +1,114 @@
-"""Matches, tournaments and ladders as tables for a terminal."""
+"""A report for a terminal. It fits the width, cuts no name short, and needs neither colour nor Unicode."""
 
-from collections.abc import Iterable
+import io
+import os
+import sys
+from collections.abc import Iterator, Sequence
 
+from rich import box, table
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from fantan.arena.reports import wording as words
-from fantan.arena.reports.tables import (
-    WIDEST_LABEL,
-    cut,
-    estimate_texts,
-    new_table,
-    plain_text,
-    print_grid,
-    print_note,
-    reach_text,
-    signed_text,
-)
-from fantan.arena.summaries import AgentSummary, Contest, LadderSteps, Summary
+from fantan.arena.reports.description import Cell, NumberedList, Report, Table
 from fantan.support.errors import printable
 
-_NARROWEST_HEADING = 12
+_STYLES = {"good": "green", "bad": "red", "warning": "yellow", "quiet": "dim"}
+_ASCII_SIGNS = str.maketrans({"±": "+-", "µ": "u"})
+_ASCII_RULE = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
+_WIDEST_PARAGRAPH = 100
+_NAME_WIDTH = 13  # a name or heading that is longer may go on in the next line
+_GAP = 2
 
 
-def as_text(results: Summary) -> str:
-    return plain_text(lambda console: print_results(console, results))
+def as_text(report: Report) -> str:
+    stream = io.StringIO()
+    print_report(report, Console(file=stream, width=80, color_system=None, force_jupyter=False))
+    return "\n".join(line.rstrip() for line in stream.getvalue().splitlines())
 
 
-def print_results(console: Console, results: Summary) -> None:
-    if isinstance(results, LadderSteps):
-        _ladder(console, results)
-        return
-    terms, matches = results.terms, results.matches
-    heading = Text.assemble((words.rules_line(terms.rules, terms.source), "bold"), ": ")
-    console.print(heading + words.deals_line(terms, matches[0].deals))
-    if results.ranking:
-        _ranking(console, results)
-        if not terms.mixed:
-            _cross_play(console, results)
-    else:
-        _matches(console, results)
-    if matches[0].rounds:
-        _rounds(console, results)
+def print_report(report: Report, console: Console | None = None) -> None:
+    """By default to standard output, where a file or a pipe gets 80 columns."""
+    console = console or Console(width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else 80)
+    _print_paragraphs(console, [report.subject], "bold")
     console.print()
-    print_note(console, words.MARGIN, "dim")
-    if results.ranking:
-        print_note(console, words.rating_note(results), "dim")
-    if terms.deals_from:
-        print_note(console, words.CHOSEN, "dim")
-    _faults(console, results.agents)
-    _times(console, results.agents)
+    _print_paragraphs(console, report.conclusion)
+    _print_paragraphs(console, report.caveats, "yellow")
+    notes = {""}  # a note that several tables share is printed once
+    for section in report.sections:
+        if isinstance(section, NumberedList):
+            _print_list(console, section)
+        elif isinstance(section, Table) and not section.page_only:
+            _print_table(console, section)
+            _print_paragraphs(console, [] if section.note in notes else [section.note], "dim")
+            notes.add(section.note)
 
 
-def _ladder(console: Console, ladder: LadderSteps) -> None:
-    agent = ladder.summary()
-    console.print(Text(f"Ladder {ladder.version}: {printable(agent.name)}", "bold"))
-    table = new_table(console, "", ["Game", "Field"], ["Deals", "Margin", "95% interval", "Wins"])
-    earlier = None
-    for step in ladder.steps:
-        match, game = step.matches[0], step.terms.rules.game
-        table.add_row(
-            Text("" if game == earlier else game),
-            Text(str(match.field)),
-            f"{match.deals:,}",
-            *estimate_texts(match.margin, match.margin_ci95, 2, match.faults),
-            f"{match.win_rate:.1%}",
-        )
-        earlier = game
-    console.print(table, "")
-    print_note(console, words.MARGIN, "dim")
-    _faults(console, [agent])
-    _times(console, [agent])
+def _print_paragraphs(console: Console, paragraphs: Sequence[str], style: str = "") -> None:
+    for paragraph in paragraphs:
+        console.print(_text(console, paragraph, style), width=min(console.width, _WIDEST_PARAGRAPH))
 
 
-def _ranking(console: Console, results: Contest) -> None:
-    table = new_table(console, "Ranking", ["#", "Agent"], ["Rating", "95% interval", "Wins", "Over the next"])
-    places = words.decimals(*(standing.rating_ci95 for standing in results.ranking))
-    for standing, following in zip(results.ranking, [*results.ranking[1:], None], strict=True):
-        lead = Text()
-        if following:
-            lead.append(words.signed(standing.rating - following.rating, places))
-            lead.append(*((" unsure", "yellow") if standing.tied_with_next else (" clear ", "green")))
-        table.add_row(
-            str(standing.rank),
-            Text(words.marked(standing.agent, standing.faults), "bold" if standing.rank == 1 else ""),
-            *estimate_texts(standing.rating, standing.rating_ci95, places),
-            f"{standing.win_rate:.1%}",
-            lead,
-        )
-    console.print(table, "")
-    print_note(console, words.ties(results))
+def _print_list(console: Console, section: NumberedList) -> None:
+    console.print("", _text(console, section.title, "bold"), sep="\n")
+    grid = table.Table.grid(table.Column(justify="right"), table.Column(overflow="fold"), padding=(0, 1))
+    for number, item in enumerate(section.items, 1):
+        text, detail = _text(console, item.text), _text(console, item.detail, "dim")
+        grid.add_row(Text(f"{number}."), Text.assemble(text, "\n", detail))
+    console.print(grid)
 
 
-def _cross_play(console: Console, results: Contest) -> None:
-    places = words.decimals(*(match.margin_ci95 for match in results.matches))
-    cells = {}
-    for match in results.matches:
-        margin = signed_text(match.margin, match.margin_ci95, places, match.faults + match.field_faults)
-        rest = f" {reach_text(console, match.margin_ci95, places)}\nwins {match.win_rate:.1%}"
-        cells[match.agent, match.field] = Text.assemble(margin, (rest, "dim"))
-    names = [standing.agent for standing in results.ranking]
-    labels = _ranked_labels(results)
-    room = max(_NARROWEST_HEADING, (console.width - WIDEST_LABEL) // len(names) - 3)
-    rows = [[cells.get((agent, field), Text("-", "dim")) for field in names] for agent in names]
-    title = "Margin and 95% interval of each agent (row) against a field of another"
-    print_grid(console, title, labels, [cut(label, room) for label in labels], rows)
-
-
-def _matches(console: Console, results: Contest) -> None:
-    places = words.decimals(*(match.margin_ci95 for match in results.matches))
-    table = new_table(console, "", ["Agent", "Field"], ["Margin", "95% interval", "Wins", "Score"])
-    for match in results.matches:
-        table.add_row(
-            Text(words.marked(match.agent, match.faults)),
-            Text(words.marked(str(match.field), match.field_faults)),
-            *estimate_texts(match.margin, match.margin_ci95, places, match.faults + match.field_faults),
-            f"{match.win_rate:.1%}",
-            f"{match.mean_score:.2f}",
-        )
-    if paired := results.comparison:
-        places = max(places, words.decimals(paired.difference_ci95))
-        estimate = estimate_texts(paired.difference, paired.difference_ci95, places, paired.faults)
-        table.add_row("difference", "", *estimate, style="bold")
-    console.print(table)
-    if paired or results.matches[0].sprt:
-        console.print()
-        print_note(
-            console, words.comparison_verdict(paired) if paired else words.sprt_verdict(results.matches[0])
-        )
-
-
-def _rounds(console: Console, results: Contest) -> None:
-    entries = results.ranking or results.matches
-    labels = _ranked_labels(results) or [words.marked(entry.agent, entry.faults) for entry in entries]
-    rows = [
-        [
-            Text.assemble(
-                signed_text(part.margin, part.margin_ci95, 2),
-                (f"\n{reach_text(console, part.margin_ci95, 2)}", "dim"),
-            )
-            for part in entry.rounds
-        ]
-        for entry in entries
+def _print_table(console: Console, section: Table) -> None:
+    """It goes on below itself when its columns do not fit."""
+    console.print("", _text(console, section.title, "bold"), sep="\n")
+    headings = [_text(console, heading) for heading in (*section.names, *section.figures)]
+    rows = [[_cell_text(console, cell) for cell in row] for row in section.rows]
+    widths = [
+        max(min(heading.cell_len, _NAME_WIDTH), *(_width(row[at]) for row in rows), 1)
+        for at, heading in enumerate(headings)
     ]
-    title = "Rating by round" if results.ranking else "Margin by round"
-    print_grid(console, title, labels, [part.round for part in entries[0].rounds], rows)
-
-
-def _ranked_labels(results: Contest) -> list[str]:
-    return [f"{place.rank}. {words.marked(place.agent, place.faults)}" for place in results.ranking]
-
-
-def _times(console: Console, agents: Iterable[AgentSummary]) -> None:
-    """Last, since it is all that differs between equal runs."""
-    table = new_table(console, "", ["Agent"], ["Time a move"])
-    for agent in agents:
-        time = words.duration(agent.seconds_per_move)
-        table.add_row(
-            Text(printable(agent.name)), time.replace("µ", "u") if console.options.ascii_only else time
+    names = range(len(section.names))
+    room = console.width - sum(min(widths[at], _NAME_WIDTH) + _GAP for at in names)
+    rule = _ASCII_RULE if console.options.ascii_only else box.SIMPLE_HEAD
+    for figures in _fitting_columns(widths, len(names), room):
+        drawn = table.Table(
+            *(table.Column(headings[at], overflow="fold") for at in names),
+            *(
+                table.Column(headings[at], overflow="fold", justify="right", width=widths[at])
+                for at in figures
+            ),
+            box=rule,
+            show_edge=False,
+            padding=(0, 0, 0, 1),
+            pad_edge=False,
+            header_style="none",
+            border_style="dim",
         )
-    console.print(table)
+        for row in rows:
+            drawn.add_row(*(row[at] for at in (*names, *figures)))
+        if figures.start > len(names):
+            console.print()
+        console.print(drawn)
 
 
-def _faults(console: Console, agents: Iterable[AgentSummary]) -> None:
-    faulty = [agent for agent in agents if agent.faults]
-    if not faulty:
-        return
-    console.print()
-    print_note(console, words.FAULTS, "yellow")
-    for agent in faulty:
-        name, cause = printable(agent.name), printable(str(agent.first_fault).partition("\n")[0])
-        print_note(console, f"{words.FAULT_MARK} {name}: {words.fault_counts(agent)}. First fault: {cause}")
-    print_note(console, words.fault_advice(faulty), "dim")
+def _fitting_columns(widths: Sequence[int], first: int, room: int) -> Iterator[range]:
+    """The columns from `first` on, in runs that each fit the room."""
+    for at in range(first, len(widths)):
+        if at > first and sum(widths[first : at + 1]) + _GAP * (at - first) > room:
+            yield range(first, at)
+            first = at
+    yield range(first, len(widths))
+
+
+def _cell_text(console: Console, cell: Cell) -> Text:
+    text = _text(console, cell.text, _STYLES.get(cell.tone, ""))
+    details = Text("\n").join(_text(console, line, "dim") for line in cell.details)
+    return Text.assemble(text, " ", details) if cell.details else text
+
+
+def _text(console: Console, text: str, style: str = "") -> Text:
+    return Text(printable(text.translate(_ASCII_SIGNS) if console.options.ascii_only else text), style)
+
+
+def _width(text: Text) -> int:
+    return max(map(cell_len, text.plain.split("\n")))

@@ -1,7 +1,7 @@
 """`fantan.review`: the seats of recorded games are handed to workers, and their verdicts added up."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
@@ -16,22 +16,22 @@ from fantan.agents.search.judge import Judge, strongest_judge
 from fantan.arena.entrants.entrant import Entrant, Venue, enter
 from fantan.arena.execution.running import Running, open_workers
 from fantan.arena.execution.workers import Workers
+from fantan.arena.reports.html import as_html
 from fantan.arena.reports.json import json_text, plain, versions
-from fantan.arena.reports.tables import plain_text
+from fantan.arena.reports.terminal import as_text
 from fantan.arena.review.choices import judged_choices
 from fantan.arena.review.findings import Findings, Judging
 from fantan.arena.review.games import ChosenGame, Games, Records
-from fantan.arena.review.html import review_page
+from fantan.arena.review.report import SHOWN_MISTAKES, review_report
 from fantan.arena.review.tally import Judged, Tally
-from fantan.arena.review.terminal import print_review
-from fantan.arena.review.wording import SHOWN_MISTAKES
 from fantan.engine.cards import Seat
 from fantan.engine.records import CheckedRecord
 from fantan.engine.rng import checked_seed
 from fantan.engine.rules import Rules
 from fantan.support.errors import InputError
+from fantan.support.interrupts import deferred_interrupt
 from fantan.support.outputs import save_output
-from fantan.support.paths import staying
+from fantan.support.paths import keeping_working_folder
 from fantan.support.text import FilePath
 
 FORMAT = 1
@@ -49,18 +49,23 @@ class Review(Findings):
             {"game": it.rules.game, "players": it.rules.players, "rules": it.rules.options} | plain(it)
             for it in self.judges
         ]
-        terms = {"games": self.games, "unfinished": self.unfinished, "seed": self.seed, "judges": judges}
+        terms = {
+            "games": self.games,
+            "unfinished": self.unfinished,
+            "complete": self.complete,
+            "seed": self.seed,
+        }
         figures = {"agents": plain(self.agents), "worst": plain(self.worst)}
-        return {"format": FORMAT, **terms, "versions": versions(), **figures}
+        return {"format": FORMAT, **terms, "judges": judges, "versions": versions(), **figures}
 
     def save_json(self, path: FilePath) -> None:
         save_output(path, json_text(self.to_dict()), self.inputs)
 
     def save_html(self, path: FilePath, worst: int = SHOWN_MISTAKES) -> None:
-        save_output(path, review_page(self, worst), self.inputs)
+        save_output(path, as_html(review_report(self, worst)), self.inputs)
 
     def __str__(self) -> str:
-        return plain_text(lambda console: print_review(console, self, SHOWN_MISTAKES))
+        return as_text(review_report(self))
 
 
 def review(
@@ -74,6 +79,7 @@ def review(
     seed: int | None = 0,
     workers: int = 1,
     progress: Callable[[int, int | None], None] | None = None,
+    on_stop: Callable[[Review], None] | None = None,
 ) -> Review:
     """Estimate what each choice cost, in a file of records, one record, or any number of them.
 
@@ -82,36 +88,36 @@ def review(
         agent, seat, number: review only the seats with this name, this seat, or this game (from 1).
         worlds: the deals on which a move's cost is measured. The default suits the judge's speed.
         progress: is called with the seats done, and all of them; None if the games can be read only once.
+        on_stop: is called with the review so far, if Ctrl-C or an error ends it after the first seat.
     """
     running, games = Running(workers, progress=progress), Games(records, agent, seat, number)
     total, report = games.count_seats(), progress or (lambda done, total: None)
-    bench = _Bench(None if by is None else enter(by), by, worlds, checked_seed(seed))
-    entrants = [bench.entrant] if bench.entrant else []
-    tally, played, unfinished = Tally(), Counter[Rules](), 0
-    judges: dict[Rules, Judging] = {}
-
-    def announced() -> Iterator[ChosenGame]:
-        nonlocal unfinished
-        for game in games:
-            rules = game.record.rules
-            if rules not in judges:
-                judges[rules] = bench.judging(rules)
-            played[rules] += 1
-            unfinished += not game.is_over
-            yield game
-
-    with open_workers(running, entrants) as pool:
-        report(0, total)
-        for done, (game, mover, judged) in enumerate(_judged_seats(announced(), bench, pool), 1):
-            tally.add(game.number, game.record, mover, judged)
-            report(done, total)
+    maker = _JudgeMaker(None if by is None else enter(by), by, worlds, checked_seed(seed))
+    entrants = [maker.entrant] if maker.entrant else []
     inputs = (*filter(None, [games.path]), *(path for entrant in entrants for path in entrant.inputs))
-    counted = tuple(replace(judging, games=played[rules]) for rules, judging in judges.items())
-    return Review(played.total(), unfinished, bench.seed, counted, tally.agents(), tally.worst(), inputs)
+    seats = _Seats(maker)
+
+    def result(complete: bool) -> Review:
+        tally = seats.tally
+        judges = tuple(replace(seats.judges[rules], games=count) for rules, count in tally.games.items())
+        counts = tally.games.total(), tally.unfinished, complete
+        return Review(*counts, maker.seed, judges, tally.agents(), tally.worst(), inputs)
+
+    try:
+        with open_workers(running, entrants) as pool:
+            report(0, total)
+            for done, _ in enumerate(seats.judge(games, pool), 1):
+                report(done, total)
+    except BaseException:
+        seats.add_finished()
+        if on_stop and seats.tally.games:
+            on_stop(result(complete=False))
+        raise
+    return result(complete=True)
 
 
 @dataclass(frozen=True)
-class _Bench:
+class _JudgeMaker:
     """All that a worker needs to make the judge."""
 
     entrant: Entrant | None
@@ -134,30 +140,50 @@ class _Bench:
         by = self.given
         if self.entrant and isinstance(by, str | PathLike):
             by = self.entrant.name_at(Venue(MOVE_TIME, START_TIME))
-        with staying(), closing(Judge(rules, by, self.worlds, self.seed)) as judge:
+        with keeping_working_folder(), closing(Judge(rules, by, self.worlds, self.seed)) as judge:
             yield judge
 
 
-def _judged_seats(
-    games: Iterable[ChosenGame], bench: _Bench, workers: Workers
-) -> Iterator[tuple[ChosenGame, Seat, Judged]]:
-    """In the order of the games, whoever finishes first. Only a few games are held at any time."""
-    waiting: deque[tuple[ChosenGame, Seat, Future[Judged]]] = deque()
+class _Seats:
+    """The seats under review. They are added up in the games' order, whichever worker finishes first."""
 
-    def oldest() -> tuple[ChosenGame, Seat, Judged]:
-        game, seat, future = waiting.popleft()
+    def __init__(self, maker: _JudgeMaker) -> None:
+        self.tally, self._maker = Tally(), maker
+        self.judges: dict[Rules, Judging] = {}
+        self._waiting: deque[tuple[ChosenGame, Seat, Future[Judged]]] = deque()
+
+    def judge(self, games: Games, workers: Workers) -> Iterator[None]:
+        """Yields after each seat. Only a few games are held at any time."""
+        for game in games:
+            if (rules := game.record.rules) not in self.judges:
+                self.judges[rules] = self._maker.judging(rules)
+            for seat in game.seats:
+                job = partial(self._maker.judge_seat, game.record, seat)
+                self._waiting.append((game, seat, workers.call(job)))
+                while len(self._waiting) >= workers.room():
+                    self._add_oldest()
+                    yield
+        while self._waiting:
+            self._add_oldest()
+            yield
+
+    def add_finished(self) -> None:
+        """After a stop, those that were done but waited for an earlier one."""
+        for game, seat, future in self._waiting:
+            if future.done() and not future.cancelled() and not future.exception():
+                self.tally.add(game, seat, future.result())
+
+    def _add_oldest(self) -> None:
+        game, seat, future = self._waiting[0]
         try:
-            return game, seat, future.result()
+            judged = future.result()
         except BrokenExecutor:
             raise InputError(
                 f"a worker died over game {game.number}; in a script, start workers under "
                 'if __name__ == "__main__"'
             ) from None
-
-    for game in games:
-        for seat in game.seats:
-            waiting.append((game, seat, workers.call(partial(bench.judge_seat, game.record, seat))))
-            while len(waiting) >= workers.room():
-                yield oldest()
-    while waiting:
-        yield oldest()
+        with deferred_interrupt() as interrupted:  # so that no seat counts in part, or twice
+            self.tally.add(game, seat, judged)
+            self._waiting.popleft()
+        if interrupted.is_set():
+            raise KeyboardInterrupt

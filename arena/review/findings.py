@@ -24,7 +24,7 @@ class AgentLoss:
     agent: str
     games: int
     seats: int  # in all those games
-    deals: int  # with only one, the intervals cover the judge's sampling alone
+    deals: int
     choices: int
     mistakes: int
     loss: float  # for one seat in one game
@@ -67,6 +67,7 @@ class Judging:
 class Findings:
     games: int
     unfinished: int  # of those
+    complete: bool  # whether it got through all the seats that were asked for
     seed: int
     judges: tuple[Judging, ...]
     agents: tuple[AgentLoss, ...]  # the least loss first

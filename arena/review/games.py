@@ -9,7 +9,7 @@ from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.records import CheckedRecord, checked_lines
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import choose, whole_number
-from fantan.support.paths import is_stream, pinned
+from fantan.support.paths import absolute_path, is_stream
 from fantan.support.text import FilePath, blaming, place
 
 Records = FilePath | Mapping[str, Any] | Iterable[Mapping[str, Any]]
@@ -31,7 +31,7 @@ class Games:
         if not isinstance(agent, str | None):
             raise InputError(f"agent is a name in the records, not {quoted(agent)}")
         self._records = [records] if isinstance(records, Mapping) else records
-        self.path = pinned(records) if isinstance(records, str | os.PathLike) else None
+        self.path = absolute_path(records) if isinstance(records, str | os.PathLike) else None
         if self.path and self.path.is_dir():
             raise InputError(
                 f"{records} is a folder; give a file of records. A stored run writes one when it is resumed "

@@ -1,9 +1,8 @@
 """Adding up verdicts, in memory that does not grow with the games."""
 
 import heapq
-import math
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -12,11 +11,16 @@ import numpy as np
 from fantan.agents.search.judge import Verdict
 from fantan.arena.review.choices import KINDS, STAGES, Choice
 from fantan.arena.review.findings import AgentLoss, Mistake, Part
-from fantan.arena.stats.intervals import GROUPS, ratio_interval
+from fantan.arena.review.games import ChosenGame
+from fantan.arena.stats.intervals import GROUPS, UNBOUNDED, Interval, ratio_interval
 from fantan.engine.cards import card_name
 from fantan.engine.records import CheckedRecord
+from fantan.engine.rules import Rules
+from fantan.support.arrays import Floats
 
 MOST_MISTAKES = 1_000
+FEWEST_COSTLY_DEALS = 3  # for an interval: fewer say too little of how the deals vary
+_UNSEEN_MISTAKES = 2
 
 Judged = Sequence[tuple[Choice, Verdict]]
 
@@ -25,13 +29,11 @@ Judged = Sequence[tuple[Choice, Verdict]]
 class _Sums:
     choices: int = 0
     mistakes: int = 0
-    squared_reach: float = 0.0  # of the verdicts' own intervals
     losses: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))  # by group of deals
 
     def add(self, group: int, verdict: Verdict) -> None:
         self.choices += 1
         self.mistakes += verdict.is_mistake
-        self.squared_reach += (verdict.loss_ci95[1] - verdict.loss) ** 2
         self.losses[group] += verdict.loss
 
 
@@ -41,6 +43,7 @@ class _AgentTally:
     def __init__(self) -> None:
         self._games = self._latest_game = 0
         self._seats: defaultdict[int, int] = defaultdict(int)  # by group of deals
+        self._largest_cost = 0.0
         self._whole = _Sums()
         self._rounds: defaultdict[str, _Sums] = defaultdict(_Sums)
         self._stages = {stage: _Sums() for stage in STAGES}
@@ -50,6 +53,7 @@ class _AgentTally:
         self._games, self._latest_game = self._games + (game != self._latest_game), game
         self._seats[group] += 1
         for choice, verdict in judged:
+            self._largest_cost = max(self._largest_cost, abs(verdict.loss))
             parts = self._rounds[choice.view.round], self._stages[choice.stage], self._kinds[choice.kind]
             for sums in (self._whole, *parts):
                 sums.add(group, verdict)
@@ -67,23 +71,37 @@ class _AgentTally:
         seats = np.array(list(self._seats.values()), float)
         losses = np.array([sums.losses.get(group, 0.0) for group in self._seats])
         loss = float(losses.sum() / seats.sum())
-        if len(seats) > 1:
-            return Part(name, sums.choices, sums.mistakes, loss, ratio_interval(losses, seats))
-        reach = math.sqrt(sums.squared_reach) / seats.item()
-        return Part(name, sums.choices, sums.mistakes, loss, (loss - reach, loss + reach))
+        return Part(name, sums.choices, sums.mistakes, loss, self._interval(losses, seats))
+
+    def _interval(self, losses: Floats, seats: Floats) -> Interval:
+        """Student's t, with its upper end raised as if the costliest move had been made twice more.
+
+        Much of a loss comes from rare large mistakes. Deals that happen to lack them have both a low mean and
+        a small spread, so Student's t alone is too low far more often than it claims.
+        """
+        if sum(map(bool, self._whole.losses.values())) < FEWEST_COSTLY_DEALS:
+            return UNBOUNDED
+        low, high = ratio_interval(losses, seats)
+        return low, high + _UNSEEN_MISTAKES * self._largest_cost / float(seats.sum())
 
 
 class Tally:
     def __init__(self) -> None:
+        self.games = Counter[Rules]()
+        self.unfinished = self._latest_game = 0
         self._agents: defaultdict[str, _AgentTally] = defaultdict(_AgentTally)
         self._groups: dict[int, int] = {}
         self._worst: list[Mistake] = []
 
-    def add(self, game: int, record: CheckedRecord, seat: int, judged: Judged) -> None:
+    def add(self, game: ChosenGame, seat: int, judged: Judged) -> None:
         """One seat's game. Games come in order."""
-        agent = record.agents[seat]
-        self._agents[agent].add(game, self._group_of(record), judged)
-        self._worst += [_mistake(game, agent, choice, it) for choice, it in judged if it.is_mistake]
+        if game.number != self._latest_game:
+            self._latest_game = game.number
+            self.games[game.record.rules] += 1
+            self.unfinished += not game.is_over
+        agent = game.record.agents[seat]
+        self._agents[agent].add(game.number, self._group_of(game.record), judged)
+        self._worst += [_mistake(game.number, agent, choice, it) for choice, it in judged if it.is_mistake]
         if len(self._worst) > 2 * MOST_MISTAKES:
             self._worst = _costliest(self._worst)
 

@@ -1,42 +1,23 @@
-import csv
-import io
 import json
 import re
 import shutil
 import warnings
-from html.parser import HTMLParser
 
 import pytest
-from rich.console import Console
 
-from fantan.agents.baselines import RandomAgent
 from fantan.arena.execution import workers
 from fantan.arena.ladder import ladder
-from fantan.arena.reports.terminal import print_results
 from fantan.engine.rules import Rules
 from tests.arena.common import ROOT, FirstLegal, json_of, match, refusal, tournament
 from tests.common import FIXTURES, run_cli
 
 PAIR = ("heuristic", "random")
 BOARDS = FIXTURES / "boards.pbn"
-HOSTILE_NAMES = [
-    '<script>alert("x")</script>',
-    "=HYPERLINK(1);@SUM(2)",
-    "[bold]:smile:\x1b[2J\r\n\u202e",
-    "runs/a very long folder på disk/and then more of it/policy.safetensors",
-    "-1",
-    "\udcff",
-]
 
 
 @pytest.fixture
 def no_games(monkeypatch):
     monkeypatch.setattr(workers, "play_block", lambda *_: pytest.fail("a game was played"))
-
-
-@pytest.fixture(scope="module")
-def hostile():
-    return tournament({name: RandomAgent() for name in HOSTILE_NAMES}, "femkamp", deals=2)
 
 
 def test_json_names_the_terms_the_agents_and_the_figures(tmp_path):
@@ -200,42 +181,6 @@ def test_the_example_tournament_runs(monkeypatch):
     flags = ("--deals", 1, "--strict", "--move-time", 120, "--start-time", 120)
     result = run_cli("tournament", "--config", "examples/tournament.toml", *flags)
     assert result.status == 0 and "Longest suit" in result.out
-
-
-def test_names_stay_text_in_html(hostile, tmp_path):
-    class Page(HTMLParser):
-        def handle_starttag(self, tag, attributes):
-            assert tag not in ("script", "link", "img", "a") and not {"src", "href"} & dict(attributes).keys()
-
-        def handle_data(self, data):
-            texts.append(data)
-
-    texts = []
-    hostile.save_html(tmp_path / "report.html")
-    Page().feed((tmp_path / "report.html").read_text("utf-8"))
-    assert {HOSTILE_NAMES[0], "Ranking", "Cross-play", "By round", "Faults", "Time a move"} <= set(texts)
-
-
-def test_names_stay_text_in_a_spreadsheet(hostile, tmp_path):
-    hostile.save_csv(tmp_path / "matches.csv")
-    rows = list(csv.DictReader(io.StringIO((tmp_path / "matches.csv").read_text("utf-8-sig"))))
-    assert [float(row["margin"]) for row in rows] == [entry.margin for entry in hostile.matches]
-    assert {"'=HYPERLINK(1);'@SUM(2)", "'-1", HOSTILE_NAMES[3]} <= {row["agent"] for row in rows}
-    assert float(rows[0]["round_5_grand"]) == hostile.matches[0].rounds[4].margin
-
-
-def test_names_stay_text_in_a_terminal_of_80_columns(hostile):
-    text = str(hostile)
-    assert r"[bold]:smile:\x1b[2J" in text and text.replace("\n", "").isprintable()
-    assert max(map(len, text.splitlines())) <= 80 and "…" not in text
-    assert text.count("wins ") == len(hostile.matches)
-
-
-def test_the_tables_need_no_unicode():
-    stream = io.TextIOWrapper(io.BytesIO(), "ascii")
-    print_results(Console(file=stream, width=80), tournament(PAIR, "femkamp", deals=5))
-    stream.seek(0)
-    assert "+-" in stream.read()
 
 
 def test_truth_and_numbers_may_come_as_text():

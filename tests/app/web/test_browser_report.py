@@ -5,7 +5,10 @@ from pathlib import Path
 import pytest
 
 import fantan
-from fantan.arena.reports.page import heat_cell, name_cell, page, section, tag
+from fantan.arena.reports.description import Cell, Report, Table
+from fantan.arena.reports.html import as_html
+
+pytestmark = pytest.mark.slow
 
 A4 = 718  # pixels, inside margins of 1 cm
 
@@ -36,7 +39,7 @@ def lay_out(window, media, width):
 def test_every_figure_and_bar_is_in_sight_with_its_heading(window, tmp_path, monkeypatch):
     monkeypatch.chdir(Path(__file__).parents[3])
     result = fantan.tournament(
-        ["examples/class_bot.py:LowestCard", "heuristic", "random"], game="femkamp", deals=3
+        ["examples/class_bot.py:LowestCard", "heuristic", "random"], game="femkamp", deals=3, seed=0
     )
     result.save_html(tmp_path / "report.html")
     window.set_content((tmp_path / "report.html").read_text("utf-8"))
@@ -53,7 +56,8 @@ def test_every_figure_and_bar_is_in_sight_with_its_heading(window, tmp_path, mon
 
 def test_a_table_of_many_columns_is_whole_on_paper(window):
     names = [f"runs/<a long name>/{number}" for number in range(16)]
-    row = tag("tr", name_cell("first", 0), *(heat_cell(1.0, (0.5, 1.5), 2.0, 2, 0) for _ in names))
-    window.set_content(page("Many", "", [section("Cross-play", "", ["", *names], [row], kind="heat")], ""))
+    row = [Cell("first"), *[Cell("+1.00", "good", ["±0.50"], (1.0, (0.5, 1.5)))] * len(names)]
+    table = Table("Cross-play", "", ["Agent"], names, [row], is_heat_map=True)
+    window.set_content(as_html(Report("Many", "", [], [], [table])))
     lay_out(window, "print", A4)
     assert window.locator("td").evaluate_all(HEADINGS) == names

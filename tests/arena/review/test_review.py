@@ -1,6 +1,11 @@
 import json
+import math
 import re
-from collections import Counter
+import signal
+from collections import Counter, defaultdict
+from concurrent.futures import Future
+from contextlib import nullcontext
+from itertools import count
 
 import numpy as np
 import pytest
@@ -8,13 +13,15 @@ from scipy import stats
 
 import fantan
 from fantan.agents.search.judge import Judge
-from fantan.arena.review import tally
+from fantan.arena.review import api, tally
 from fantan.arena.review.choices import choices_in, judged_choices
+from fantan.arena.review.games import Games
 from fantan.engine.records import CheckedRecord
 from tests.arena.common import ROOT, json_of, python_command, refusal
 from tests.common import FAMILY_FEMKAMP, FIXTURES, play_randomly, run_cli
 
 QUICK = {"by": "pimc:worlds=16", "worlds": 32}
+UNKNOWN = (-math.inf, math.inf)
 TWO = {"game": "fan_tan", "players": 2, "suits": 3}
 
 
@@ -32,17 +39,19 @@ def saved(folder, *records):
 def duel(tmp_path_factory):
     """Six deals from both seats, and their review."""
     path = tmp_path_factory.mktemp("duel") / "games.jsonl"
-    result = fantan.match("random", "perfect", **TWO, deals=6, records=path)
+    result = fantan.match("random", "perfect", **TWO, deals=6, seed=0, records=path)
     return path, result, fantan.review(path)
 
 
 def test_exact_losses_add_up_to_the_margin_of_the_match(duel):
     _, result, review = duel
     perfect, random = review.agents
-    assert (perfect.agent, perfect.loss, perfect.mistakes, perfect.loss_ci95) == ("perfect", 0, 0, (0, 0))
+    assert (perfect.agent, perfect.loss, perfect.mistakes) == ("perfect", 0, 0)
+    assert perfect.loss_ci95 == UNKNOWN  # six deals without a loss do not show that there never is one
     assert (random.games, random.seats, random.deals) == (12, 12, 6)
     assert random.loss == pytest.approx(-result.margin) and random.loss > 1
-    assert random.loss_ci95 == pytest.approx([-end for end in reversed(result.margin_ci95)])
+    low, high = (-end for end in reversed(result.margin_ci95))
+    assert random.loss_ci95 == pytest.approx((low, high + 2 * review.worst[0].loss / 12))
     assert "is exact" in str(review) and "estimate" not in str(review)
 
 
@@ -64,7 +73,9 @@ def test_each_mistake_names_its_place_and_the_better_move(duel):
 def test_the_json_of_format_1_keeps_its_keys_and_figures(duel, tmp_path):
     def holds(new, old):
         if isinstance(old, dict):
-            return all(holds(new[key], part) for key, part in old.items() if key != "versions")
+            changed = ("versions", "loss_ci95") if "choices" in old else ("versions",)
+            assert old.keys() <= new.keys()
+            return all(holds(new[key], part) for key, part in old.items() if key not in changed)
         if isinstance(old, list):
             return all(holds(*pair) for pair in zip(new, old, strict=True))
         return new == (pytest.approx(old) if isinstance(old, float) else old)
@@ -87,8 +98,78 @@ def test_each_split_adds_up_and_moves_count_within_their_round():
     assert [part.name for part in me.by_stage] == ["early", "middle", "late"]
     assert len({it.round for it in review.worst}) > 1
     assert all(record["rounds"][it.round - 1]["moves"][it.move - 1] == it.played for it in review.worst)
-    assert 0 < me.loss_ci95[0] < me.loss < me.loss_ci95[1]
-    assert "coach's estimate" in str(review) and "a single deal" in " ".join(str(review).split())
+    assert "coach's estimate" in str(review)
+
+
+@pytest.mark.parametrize("deals", [1, 2])
+def test_too_few_deals_get_no_interval(duel, tmp_path, deals):
+    path = saved(tmp_path, *list(fantan.read_records(duel[0]))[: 2 * deals])
+    (agent,) = json_of(tmp_path, "review", path, "--agent", "random", "--html", tmp_path / "r.html")["agents"]
+    assert agent["deals"] == deals and agent["loss"] > 0
+    assert all(part["loss_ci95"] == [None, None] for part in (agent, *agent["by_stage"], *agent["by_kind"]))
+    assert "interval is unknown" in (tmp_path / "r.html").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_the_intervals_cover_the_true_loss(tmp_path):
+    """The rule of thumb errs seldom, and then by much. The truth is its loss on all the deals."""
+    fantan.match("heuristic", "perfect", **TWO, deals=150, seed=2, records=tmp_path / "games.jsonl")
+    judge, games = Judge(fantan.Rules(**TWO)), list(Games(tmp_path / "games.jsonl", "heuristic", None, None))
+    judged = [list(judged_choices(game.record, judge, game.seats)) for game in games]
+
+    def parts(deals):
+        sums = tally.Tally()
+        for at in (2 * deal + turn for deal in deals for turn in (0, 1)):
+            sums.add(games[at], games[at].seats[0], judged[at])
+        (whole,) = sums.agents()
+        return {"whole": whole} | {part.name: part for part in (*whole.by_stage, *whole.by_kind)}
+
+    truth, rng, covered = parts(range(150)), np.random.default_rng(0), defaultdict(list)
+    for deals in [5, 10, 20] * 60:
+        for name, part in parts(rng.choice(150, deals, replace=False)).items():
+            if part.loss_ci95 != UNKNOWN:
+                covered[name].append(part.loss_ci95[0] <= truth[name].loss <= part.loss_ci95[1])
+    assert len(covered["whole"]) > 120 and min(map(np.mean, covered.values())) >= 0.95
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (None, 2)])
+def test_a_stopped_review_reports_all_that_it_judged(duel, tmp_path, monkeypatch, stop, status):
+    records, calls = list(fantan.read_records(duel[0])), count(1)
+    meant = fantan.review(records[:7]).to_dict() | {"complete": False}
+
+    def stopping(*arguments):
+        if next(calls) == 15:
+            if not stop:
+                raise fantan.InputError("the judge failed")
+            signal.raise_signal(stop)
+        return judged_choices(*arguments)
+
+    monkeypatch.setattr(api, "judged_choices", stopping)
+    ran = run_cli("review", duel[0], "--json", tmp_path / "r.json", "--html", tmp_path / "r.html")
+    assert ran.status == status and json.loads((tmp_path / "r.json").read_text()) == meant
+    assert "stopped early" in ran.out and "stopped early" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_a_stop_keeps_the_seats_that_waited_for_a_slower_one(duel, monkeypatch):
+    class FirstNeverEnds:
+        calls = count()
+
+        def room(self):
+            return 99
+
+        def call(self, job):
+            future, call = Future(), next(self.calls)
+            if call == 5:
+                raise KeyboardInterrupt
+            if call:
+                future.set_result(job())
+            return future
+
+    monkeypatch.setattr(api, "open_workers", lambda *_: nullcontext(FirstNeverEnds()))
+    kept = []
+    with pytest.raises(KeyboardInterrupt):
+        fantan.review(duel[0], on_stop=kept.append)
+    assert (kept[0].games, sum(agent.seats for agent in kept[0].agents)) == (3, 4)
 
 
 def test_the_kinds_of_move():
@@ -130,7 +211,8 @@ def test_an_agent_in_several_seats_is_counted_by_the_seat():
     ]
     you = fantan.review(records, **QUICK, agent="you").agents[0]
     assert (you.games, you.seats, you.loss) == (4, 8, pytest.approx(np.mean(losses)))
-    assert you.loss_ci95 == pytest.approx(stats.t.interval(0.95, 3, np.mean(losses), stats.sem(losses)))
+    low, high = stats.t.interval(0.95, 3, np.mean(losses), stats.sem(losses))
+    assert you.loss_ci95[0] == pytest.approx(low) and you.loss_ci95[1] > high
 
 
 def test_each_game_gets_the_judge_of_its_rules_and_unfinished_ones_are_noted():
@@ -154,6 +236,7 @@ def test_a_narrowed_review_gives_the_same_verdicts(tmp_path):
     assert fantan.review(path, **QUICK, number=2, seat=1, seed=1).worst != part.worst
 
 
+@pytest.mark.slow
 def test_workers_change_nothing(duel):
     assert fantan.review(duel[0], workers=2) == duel[2]
 
@@ -173,6 +256,7 @@ def test_games_stream_and_what_is_kept_is_bounded(duel, monkeypatch):
     assert (review.agents[1].deals, review.agents[1].loss) == (3, duel[2].agents[1].loss)
 
 
+@pytest.mark.slow
 def test_a_program_can_judge_and_is_ended(tmp_path):
     import psutil
 

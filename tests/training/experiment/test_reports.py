@@ -10,12 +10,13 @@ import numpy as np
 import pytest
 
 import fantan
+from fantan.arena.reports.html import as_html
+from fantan.arena.reports.latex import as_latex
+from fantan.arena.reports.terminal import as_text
 from fantan.training.experiment.config import read_design
 from fantan.training.experiment.job import RunResult
 from fantan.training.experiment.measures import MARGIN, NASH_CONV, unit_of
-from fantan.training.experiment.reports.content import all_tables
-from fantan.training.experiment.reports.html import html_report
-from fantan.training.experiment.reports.latex import latex_report
+from fantan.training.experiment.reports.content import experiment_report
 from fantan.training.experiment.results import ExperimentResults, save_reports
 from fantan.training.experiment.summaries import summarise
 
@@ -81,18 +82,31 @@ def test_a_measure_may_have_another_name_and_be_better_low():
 def test_a_nash_conv_has_no_sign_and_a_higher_one_is_shown_as_worse(monkeypatch):
     monkeypatch.setattr("fantan.training.experiment.summaries.solved_nash_conv", lambda game: 0.0)
     results = results_of(["grand"], NASH_CONV)
-    methods, differences = all_tables(results)
-    assert methods.figures(methods.rows[1]) == ("3.667", "0.541 to 6.792")
-    assert differences.figures(differences.rows[0]) == ("+1.667", "+0.950 to +2.384")
-    assert (methods.verdict(methods.rows[1]), differences.verdict(differences.rows[0])) == (0, -1)
-    assert [table.verdict(table.rows[-1]) for table in all_tables(results_of(["grand"]))] == [1, 1]
-    assert all("+3.6" not in report(results) for report in (str, html_report, latex_report))
+    report = experiment_report(results)
+    methods, _, differences, *_ = report.sections
+    assert [cell.text for cell in methods.rows[1][1:3]] == ["3.667", "0.541 to 6.792"]
+    assert [cell.text for cell in differences.rows[0][2:4]] == ["+1.667", "+0.950 to +2.384"]
+    assert (methods.rows[1][1].tone, differences.rows[0][2].tone) == ("level", "bad")
+    assert report.conclusion[0].startswith("ppo did best, with NashConv 2.000")
+    assert all("+3.6" not in draw(report) for draw in (as_text, as_html, as_latex))
+
+
+def test_the_conclusion_names_the_best_method_and_those_that_it_cannot_be_told_from(monkeypatch):
+    report = experiment_report(results_of(["grand"]))
+    assert report.conclusion == [
+        f"{ODD} did best, with Margin +3.67 (95% interval +0.54 to +6.79).",
+        "It is clearly ahead of ppo.",
+    ]
+    assert report.sections[0].rows[1][1].tone == report.sections[2].rows[0][2].tone == "good"
+    monkeypatch.setitem(MARGINS, "ppo", [6, 1, 5])
+    best, rest = experiment_report(results_of(["grand"])).conclusion
+    assert best.startswith("ppo did best") and rest == f"These seeds cannot tell it apart from {ODD}."
 
 
 def test_the_latex_has_greek_as_maths_and_a_label_for_each_table(monkeypatch):
     monkeypatch.setitem(globals(), "ODD", name := "λ=0.1, Δ≤♥")
     monkeypatch.setitem(globals(), "MARGINS", {"ppo": [1, 2, 3], name: [2, 3, 5]})
-    latex = latex_report(results_of(["grand"]))
+    latex = as_latex(experiment_report(results_of(["grand"])))
     assert latex.isascii() and r"\ensuremath{\lambda}=0.1, \ensuremath{\Delta}\ensuremath{\leq}" in latex
     assert re.findall(r"\\label{(.*)}", latex) == ["tab:methods", "tab:differences"]
 
@@ -111,6 +125,7 @@ class Page(HTMLParser):
         self.texts.append(data)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")  # matplotlib only warns when a title leaves no room for the curves
 def test_contracts_names_stay_text_in_a_pictures_title(tmp_path):
     names = [f"$_^{{{number}$ <b>" for number in range(12)]
@@ -120,6 +135,7 @@ def test_contracts_names_stay_text_in_a_pictures_title(tmp_path):
     assert "order=$_^{0$" in (tmp_path / "curves.svg").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_users_names_stay_text_in_every_report(tmp_path):
     results, shown = results_of(["grand", "no_queens"]), ODD.replace("\n", "\\n")
     save_reports(results, tmp_path)

@@ -1,96 +1,82 @@
-"""The tables and notes that the terminal, the page and the LaTeX share."""
+"""The report of an experiment."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+import json
+from collections.abc import Iterator, Sequence
 
 from fantan.arena.reports import wording as words
+from fantan.arena.reports.description import INTERVAL, Cell, Chart, Line, Report, Section, Table
 from fantan.arena.stats.seeds import Estimate
-from fantan.support.errors import printable
+from fantan.engine.wording import listed
+from fantan.training.config import shown
 from fantan.training.experiment.measures import CFR_ITERATIONS, NASH_CONV, Measure
+from fantan.training.experiment.reports import data
 from fantan.training.experiment.summaries import Difference, GameResult, MethodResult, Summary
+from fantan.training.pictures import AXES
 
-_COSTS = ("Steps", "CPU")
-_PAIRED = "A difference is the method's figure minus the other's, paired by seed."
-_CHANCE = "Chance: that a run of the method beats a run of the other."
-_UNITS = (
+_COSTS = "Steps and CPU are a run's mean. A run ends with a whole update, so it may pass its budget."
+_DIFFERENCES = (
+    "A difference is the method's figure minus the other's, paired by seed. Chance: that a run of the method "
+    "beats a run of the other. It is the share of such pairs here, and so is rough when the seeds are few."
+)
+_IQM = (
     "IQM: the mean of the middle half of all runs, each divided by its game's unit, which is the standard "
     "deviation of a seat's margin in random play. Its interval is from a stratified bootstrap."
 )
 
 
-class Row(NamedTuple):
-    names: Sequence[str]
-    estimate: Estimate
-    more: Sequence[str]  # figures that are already text
-
-
-class Table(NamedTuple):
-    title: str
-    note: str
-    names: Sequence[str]  # the headings of each part of a row
-    estimate: str
-    more: Sequence[str]
-    rows: Sequence[Row]
-    measure: Measure
-
-    def figures(self, row: Row) -> tuple[str, str]:
-        """The row's estimate, and its interval."""
-        form = self.measure.form(words.decimals(*(each.estimate.ci95 for each in self.rows)))
-        return format(row.estimate.value, form), words.span(row.estimate.ci95, form)
-
-    def verdict(self, row: Row) -> int:
-        """1 if the estimate is clearly on the better side of 0, -1 if on the worse, and else 0."""
-        better = 1 if self.measure.higher_is_better else -1
-        return better * words.sign_of(row.estimate.ci95) * self.measure.is_signed
-
-
-def subtitle(summary: Summary) -> str:
-    games, design = summary.games, summary.design
-    where = games[0].game.title if len(games) == 1 else f"{len(games)} games"
-    if summary.measure is NASH_CONV:
-        return f"{where}: {len(design.seeds):,} seeds, each run by its exact NashConv"
-    return (
-        f"{where}: {len(design.seeds):,} seeds, each run on {design.deals:,} fresh deals "
-        f"against {printable(design.field)}"
+def experiment_report(summary: Summary) -> Report:
+    sections = list(_all_games(summary)) if len(summary.games) > 1 else []
+    sections += [section for game in summary.games for section in _game(summary, game)]
+    rows = {"methods": data.method_rows, "differences": data.difference_rows, "runs": data.run_rows}
+    return Report(
+        "Experiment",
+        _subject(summary),
+        list(_conclusion(summary)),
+        list(_caveats(summary)),
+        [*sections, _runs(summary), _settings(summary)],
+        data={name: rows_of(summary) for name, rows_of in rows.items()},
     )
 
 
-def overall_tables(summary: Summary) -> list[Table]:
-    """None for a single game."""
-    if len(summary.games) == 1:
-        return []
-    rows = [Row([each.method], each.iqm, _costs(each)) for each in summary.methods if each.iqm]
-    units = "; ".join(f"{game.unit:.2f} in {game.game.name}" for game in summary.games)
-    table = Table("All games", f"{_UNITS} Units: {units}.", ["Method"], "IQM", _COSTS, rows, summary.measure)
-    return [table, *_differences("Differences in IQM", summary.differences, summary.measure)]
+def _subject(summary: Summary) -> str:
+    games, design = summary.games, summary.design
+    where = games[0].game.title if len(games) == 1 else f"{len(games)} games"
+    how = f"on {design.deals:,} fresh deals against {design.field}"
+    if summary.measure is NASH_CONV:
+        how = "by its exact NashConv"
+    return f"{where}: {len(design.seeds):,} seeds, each run {how}"
 
 
-def game_tables(summary: Summary, game: GameResult) -> list[Table]:
-    measure, is_alone = summary.measure, len(summary.games) == 1
-    rows = []
-    for each in game.methods:
-        runs = words.span((min(each.values), max(each.values)), measure.form())
-        rows.append(Row([each.method], each.mean, [runs, *_costs(each)]))
-    note = f"{measure.note} The intervals are Student's t over the seeds."
-    if game.cfr is not None:
-        note += f" Discounted CFR reaches {game.cfr:.4f} in {CFR_ITERATIONS} iterations."
-    titles = ("Methods", "Differences") if is_alone else (game.game.title, f"Differences in {game.game.name}")
-    table = Table(titles[0], note, ["Method"], measure.title, ["Range of runs", *_COSTS], rows, measure)
-    return [table, *_differences(titles[1], game.differences, measure)]
+def _conclusion(summary: Summary) -> Iterator[str]:
+    if not summary.methods:
+        return
+    measure = summary.measure
+    best = (max if measure.higher_is_better else min)(
+        summary.methods, key=lambda it: (it.iqm or it.mean).value
+    )
+    (value, interval), form = best.iqm or best.mean, measure.form()
+    figure = (
+        f"{'IQM' if best.iqm else measure.title} {value:{form}} ({INTERVAL} {words.span(interval, form)})"
+    )
+    yield f"{best.method} {'did best, with' if summary.differences else 'reached'} {figure}."
+    is_clear = {
+        pair.second if pair.first == best.method else pair.first: words.sign_of((pair.iqm or pair.mean).ci95)
+        for pair in summary.differences
+        if best.method in (pair.first, pair.second)
+    }
+    if beaten := [other for other in is_clear if is_clear[other]]:
+        yield f"It is clearly ahead of {listed(beaten)}."
+    if tied := [other for other in is_clear if not is_clear[other]]:
+        yield f"These seeds cannot tell it apart from {listed(tied)}."
 
 
-def all_tables(summary: Summary) -> list[Table]:
-    return [
-        *overall_tables(summary),
-        *(table for game in summary.games for table in game_tables(summary, game)),
-    ]
-
-
-def caveats(summary: Summary) -> list[str]:
-    """What a reader must know to trust the figures."""
-    design, field = summary.design, printable(summary.design.field)
-    setups = [setup for setup in design.setups if setup.method not in summary.left_out]
+def _caveats(summary: Summary) -> Iterator[str]:
+    field = summary.design.field
+    if summary.measure is NASH_CONV:
+        yield "Each run's policy is the least exploitable of those at its evaluations."
+    else:
+        yield f"Each run's policy was chosen by its evaluations against {field}, on other deals."
+    setups = [setup for setup in summary.design.setups if setup.method not in summary.left_out]
     groups = {
         f"Also trained against {field}": [
             setup.method for setup in setups if setup.config.yardstick in setup.config.opponents
@@ -102,39 +88,84 @@ def caveats(summary: Summary) -> list[str]:
         ],
         "Left out, since a run failed": summary.left_out,
     }
-    return [
-        "Each run's policy is the least exploitable of those at its evaluations."
-        if summary.measure is NASH_CONV
-        else f"Each run's policy was chosen by its evaluations against {field}, on other deals.",
-        *(
-            f"{what}: {', '.join(map(printable, dict.fromkeys(names)))}."
-            for what, names in groups.items()
-            if names
-        ),
-    ]
+    yield from (f"{what}: {', '.join(dict.fromkeys(names))}." for what, names in groups.items() if names)
 
 
-def _costs(method: MethodResult) -> list[str]:
-    minutes = method.cpu_minutes
-    return [short_number(method.steps), f"{minutes * 60:.0f} s" if minutes < 5 else f"{minutes:,.0f} min"]
+def _all_games(summary: Summary) -> Iterator[Section]:
+    methods, measure = summary.methods, summary.measure
+    iqms = _estimates([each.iqm or each.mean for each in methods], measure, measure.is_signed)
+    rows = [[Cell(each.method), *iqm, *_costs(each)] for each, iqm in zip(methods, iqms, strict=True)]
+    units = "; ".join(f"{game.unit:.2f} in {game.game.name}" for game in summary.games)
+    yield Table("All games", f"{_IQM} Units: {units}.", ["Method"], ["IQM", INTERVAL, "Steps", "CPU"], rows)
+    yield from _differences("Differences in IQM", summary.differences, measure)
 
 
-def short_number(number: float) -> str:
-    for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if number >= size * 0.9995:
-            return f"{number / size:.3g}{letter}"
-    return f"{number:.3g}"
+def _game(summary: Summary, game: GameResult) -> Iterator[Section]:
+    measure, where = summary.measure, f" in {game.game.name}" if len(summary.games) > 1 else ""
+    means, rows = _estimates([each.mean for each in game.methods], measure, measure.is_signed), []
+    for each, mean in zip(game.methods, means, strict=True):
+        runs = Cell(words.span((min(each.values), max(each.values)), measure.form()))
+        rows.append([Cell(each.method), *mean, runs, *_costs(each)])
+    note = f"{measure.note} The intervals are Student's t over the seeds. {_COSTS}"
+    if game.cfr is not None:
+        note += f" Discounted CFR reaches {game.cfr:.4f} in {CFR_ITERATIONS} iterations."
+    figures = [measure.title, INTERVAL, "Range of runs", "Steps", "CPU"]
+    yield Table(game.game.title if where else "Methods", note, ["Method"], figures, rows)
+    yield Chart(
+        f"Curves{where}",
+        f"{measure.title} in the evaluations during training, by {AXES[summary.axis]}: "
+        f"the mean over the seeds, with its {INTERVAL} at each point.",
+        [Line(curve.method, curve.positions, curve.points) for curve in game.curves],
+    )
+    yield from _differences(f"Differences{where}", game.differences, measure)
 
 
-def _differences(title: str, pairs: Sequence[Difference], measure: Measure) -> list[Table]:
-    rows = [
-        Row(
-            [pair.first, pair.second],
-            pair.iqm or pair.mean,
-            [f"{pair.chance.value:.0%}", words.span(pair.chance.ci95, ".0%")],
+def _differences(title: str, pairs: Sequence[Difference], measure: Measure) -> Iterator[Table]:
+    rows = []
+    for pair, cells in zip(
+        pairs, _estimates([it.iqm or it.mean for it in pairs], measure, True), strict=True
+    ):
+        chance = Cell(f"{pair.chance.value:.0%}"), Cell(words.span(pair.chance.ci95, ".0%"), "quiet")
+        rows.append([Cell(pair.first), Cell(pair.second), *cells, *chance])
+    if rows:
+        yield Table(
+            title, _DIFFERENCES, ["Method", "Other"], ["Difference", INTERVAL, "Chance", INTERVAL], rows
         )
-        for pair in pairs
+
+
+def _estimates(column: Sequence[Estimate], measure: Measure, is_signed: bool) -> list[list[Cell]]:
+    """Only a signed figure is good or bad, by its side of 0."""
+    places = max(words.decimals(*(it.ci95 for it in column)), measure.least_places)
+    form, better = f"{'+' * is_signed}z.{places}f", is_signed * (1 if measure.higher_is_better else -1)
+    return [words.estimate_cells(*it, form, better * words.sign_of(it.ci95)) for it in column]
+
+
+def _costs(method: MethodResult) -> list[Cell]:
+    minutes = method.cpu_minutes
+    time = f"{minutes * 60:.0f} s" if minutes < 5 else f"{minutes:,.0f} min"
+    return [Cell(words.short_number(method.steps)), Cell(time)]
+
+
+def _runs(summary: Summary) -> Table:
+    form, seeds = summary.measure.form(), [f"Seed {seed}" for seed in summary.design.seeds]
+    rows = [
+        [Cell(each.method), Cell(game.game.name), *(Cell(f"{value:{form}}") for value in each.values)]
+        for game in summary.games
+        for each in game.methods
     ]
-    columns = ["Method", "Other"], "Difference", ["Chance", "95% interval"]
-    table = Table(title, f"{_PAIRED} {_CHANCE}", *columns, rows, replace(measure, is_signed=True))
-    return [table] if rows else []
+    note = f"{summary.measure.title} of each seed's run."
+    return Table("Runs", note, ["Method", "Game"], seeds, rows, page_only=True)
+
+
+def _settings(summary: Summary) -> Table:
+    rows = []
+    for setup in summary.design.setups[: len(summary.design.methods)]:
+        changes = [
+            f"{key} = {json.dumps(value, ensure_ascii=False, default=shown)}"
+            for key, value in setup.values.items()
+            if key in setup.origin.own_keys
+        ]
+        unit, amount = setup.config.budget
+        rows.append([Cell(setup.method, small_print=changes), Cell(f"{amount:,.10g} {unit}")])
+    note = "What each method changes in the shared settings."
+    return Table("Settings", note, ["Method"], ["Budget"], rows, page_only=True)

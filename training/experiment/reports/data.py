@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fantan.arena.reports.csv import Row, estimate_columns
+from fantan.arena.reports.description import DataRow, data_columns
 from fantan.arena.reports.json import versions
 from fantan.arena.stats.seeds import Estimate
 from fantan.training.config import BUDGETS
@@ -87,11 +87,11 @@ def _as_json(estimates: dict[str, Estimate]) -> dict[str, Any]:
     return values
 
 
-def _as_columns(estimates: dict[str, Estimate]) -> Row:
+def _as_columns(estimates: dict[str, Estimate]) -> DataRow:
     return {
         column: value
         for name, each in estimates.items()
-        for column, value in estimate_columns(name, *each).items()
+        for column, value in data_columns(name, *each).items()
     }
 
 
@@ -101,7 +101,7 @@ def _parts(summary: Summary) -> Iterator[tuple[str, GameResult | Summary]]:
         yield _ALL_GAMES, summary
 
 
-def method_rows(summary: Summary) -> list[Row]:
+def method_rows(summary: Summary) -> list[DataRow]:
     design = summary.design
     return [
         {
@@ -118,7 +118,7 @@ def method_rows(summary: Summary) -> list[Row]:
     ]
 
 
-def difference_rows(summary: Summary) -> list[Row]:
+def difference_rows(summary: Summary) -> list[DataRow]:
     return [
         {"first": pair.first, "second": pair.second, "game": game} | _as_columns(_pair_estimates(pair))
         for game, part in _parts(summary)
@@ -126,7 +126,7 @@ def difference_rows(summary: Summary) -> list[Row]:
     ]
 
 
-def run_rows(summary: Summary) -> list[Row]:
+def run_rows(summary: Summary) -> list[DataRow]:
     return [
         {"method": method, "game": game, "seed": seed, **run.measures}
         | {unit: run.log[-1][unit] for unit in BUDGETS}

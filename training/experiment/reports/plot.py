@@ -2,23 +2,15 @@
 
 import math
 import textwrap
-from itertools import cycle, islice
 
+from fantan.arena.reports.html import line_styles
+from fantan.arena.reports.wording import short_number
 from fantan.support.errors import printable
-from fantan.training.experiment.reports.content import short_number
 from fantan.training.experiment.summaries import Summary
 from fantan.training.pictures import AXES, picture_bytes
 
-# The colour-blind can tell these apart too.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c8c8c")
-_DASHES = ((), (4, 2), (1, 2))
 _TITLE_WIDTH = 76  # the characters that fit across the picture
 _TITLE_LINES = 4
-
-
-def line_styles(count: int) -> list[tuple[str, tuple[int, ...]]]:
-    """A colour and a dash pattern for each method."""
-    return list(islice(cycle([(colour, dashes) for dashes in _DASHES for colour in _COLOURS]), count))
 
 
 def picture(summary: Summary, kind: str) -> bytes:
