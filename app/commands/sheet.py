@@ -16,13 +16,12 @@ from fantan.app.sheet.wording import wording
 from fantan.support.errors import InputError, printable
 from fantan.support.outputs import save_output
 from fantan.support.parsing import whole_number
-from fantan.support.paths import pinned
+from fantan.support.paths import absolute_path
 
 SheetGameOption = Annotated[
     str, typer.Option("--game", help="A game or preset from `fantan games`, or a rules file.")
 ]
 _USUAL_ROUNDS, _MOST_ROUNDS = 12, 24  # each of 2, 3, 4 or 6 players then deals equally often
-_WIDEST_COLUMN = 30
 
 
 def sheet(
@@ -60,7 +59,7 @@ def sheet(
     if str(out) == "-":
         print(page, end="")
     elif out.suffix.lower() == ".csv":
-        if pinned(out).exists():
+        if absolute_path(out).exists():
             raise InputError(f"{out} exists, and may hold scores; name a new file")
         save_output(out, table)
         print(f"Wrote {printable(str(out))}: fill it in, then add it up with fantan score.")
@@ -98,7 +97,7 @@ def score(
 
 
 def _print_table(cells: Iterable[Sequence[str]]) -> None:
-    rows = [[printable(text)[:_WIDEST_COLUMN] for text in row] for row in cells]
+    rows = [[printable(text) for text in row] for row in cells]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *texts in rows:
         print("  ".join([name.ljust(widths[0]), *map(str.rjust, texts, widths[1:])]))

@@ -154,6 +154,7 @@ def test_a_blank_csv_filled_in_from_a_real_game_gives_its_result(tmp_path, playe
     assert result["winners"] == list(map(str, game.winners))
 
 
+@pytest.mark.slow
 def test_damaged_sheets_give_a_short_error_or_pass_their_check_sums(tmp_path):
     rng = np.random.default_rng(0)
     refused = 0
@@ -219,6 +220,7 @@ def test_a_bad_request_writes_nothing(tmp_path, monkeypatch, flags, message):
     assert message in ran.err
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("chromium"), reason="printing needs chromium")
 def test_every_sheet_prints_on_one_page():
     playwright = pytest.importorskip("playwright.sync_api")
