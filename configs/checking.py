@@ -1,35 +1,22 @@
-"""A table of typed values, held to a pydantic model, with its faults told in our own words."""
+"""A table of typed values, spelt as a pydantic model wants them and then checked by it."""
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
 
-from fantan.configs.values import highest, read_scalar
+from fantan.configs.toml_text import WrittenFloat
 from fantan.engine.options import OPTIONS
 from fantan.support.errors import InputError, Misfit, quoted, under
-from fantan.support.parsing import check_format, choose, fold, truth, with_known_keys
+from fantan.support.parsing import check_format, choose, fold, plain_number, truth, with_known_keys
 
 CONFIG_FORMAT = 1
 
 M = TypeVar("M", bound=BaseModel)
-
-# What a value must do, by the type of pydantic's error. The braces are filled from the error's `ctx`.
-_DEMANDS = {
-    **dict.fromkeys(("int_type", "int_parsing", "int_parsing_size", "int_from_float"), "be a whole number"),
-    **dict.fromkeys(("float_type", "float_parsing"), "be a number"),
-    **dict.fromkeys(("string_type", "string_unicode"), "be text"),
-    **dict.fromkeys(("dict_type", "model_type"), "be a table"),
-    "list_type": "be a list",
-    "finite_number": "be a finite number",
-    "greater_than": "be greater than {gt}",
-    "greater_than_equal": "be greater than or equal to {ge}",
-    "less_than": "be less than {lt}",
-    "less_than_equal": "be less than or equal to {le}",
-    "too_long": "have at most {max_length} items",
-}
 
 
 def tidy_table(values: Mapping[str, Any], model: type[BaseModel]) -> dict[str, Any]:
@@ -49,7 +36,7 @@ def tidy_table(values: Mapping[str, Any], model: type[BaseModel]) -> dict[str, A
             if hint := hints.get(fold(str(key))):
                 raise InputError(f"unknown key {quoted(key)}; {hint}")
             (name,) = with_known_keys({**tidied, key: value}, fields, "key").keys() - tidied
-            tidied[name] = _tidy_value(value, fields[name].annotation, name, highest(fields[name]))
+            tidied[name] = tidy_field(value, fields[name], name)
     if isinstance(tidied.get("rules"), Mapping):
         for key in tidied["rules"]:
             if fold(str(key)) in set(fields) - set(OPTIONS):
@@ -57,17 +44,22 @@ def tidy_table(values: Mapping[str, Any], model: type[BaseModel]) -> dict[str, A
     return tidied
 
 
-def allowed_types(annotation: Any) -> tuple[Any, ...]:
+def tidy_field(value: Any, field: FieldInfo, name: str) -> Any:
+    limits = (getattr(rule, bound, math.inf) for rule in field.metadata for bound in ("le", "lt"))
+    return _tidy_value(value, field.annotation, name, min(limits, default=math.inf))
+
+
+def _allowed_types(annotation: Any) -> tuple[Any, ...]:
     """The types that an annotation allows, other than None."""
     if get_origin(annotation) is Annotated:
-        return allowed_types(get_args(annotation)[0])
+        return _allowed_types(get_args(annotation)[0])
     if get_origin(annotation) in (Union, UnionType):
-        return tuple(kind for member in get_args(annotation) for kind in allowed_types(member))
+        return tuple(kind for member in get_args(annotation) for kind in _allowed_types(member))
     return () if annotation is type(None) else (annotation,)
 
 
 def _tidy_value(value: Any, annotation: Any, name: str, high: float = math.inf) -> Any:
-    kinds = allowed_types(annotation)
+    kinds = _allowed_types(annotation)
     if value is None:
         return value
     for kind in kinds:
@@ -87,10 +79,15 @@ def _tidy_value(value: Any, annotation: Any, name: str, high: float = math.inf) 
             return tidy_table(value, kind)
     if kinds == (bool,):
         return truth(value, name)
-    if set(kinds) <= {int, float} and isinstance(value, bool):
+    if set(kinds) <= {int, float} and isinstance(value, bool):  # which pydantic would take for 0 or 1
         raise InputError(f"{name} must be a number, not {str(value).lower()}")
-    value = read_scalar(value, kinds, name, high)
-    return value.strip() if isinstance(value, str) and Any not in kinds else value
+    if isinstance(value, str) and str in kinds:
+        return value.strip()
+    if isinstance(value, str | WrittenFloat) and (int in kinds or float in kinds):
+        text = plain_number(getattr(value, "text", str(value)), name, float not in kinds, high)
+        with suppress(ValueError):
+            return float(text) if float in kinds else int(text)
+    return value
 
 
 def _tidy_member(key: object, value: Any, annotation: Any, name: str) -> Any:
@@ -106,14 +103,7 @@ def validated(values: dict[str, Any], model: type[M], warn_as: str | None) -> M:
         error = failure.errors()[0]
     keys = error["loc"]
     name = ".".join(key for key in keys if isinstance(key, str))
-    context = {  # the limits of a float field come as floats: 1.0 where the model says 1
-        key: int(value) if isinstance(value, float) and value.is_integer() else value
-        for key, value in error.get("ctx", {}).items()
-    }
-    if isinstance(cause := context.get("error"), ValueError):
+    if isinstance(cause := error.get("ctx", {}).get("error"), ValueError):
         raise Misfit(str(cause), (*keys, *getattr(cause, "keys", ())))
-    if error["type"] == "missing":
-        raise Misfit(f"'{name}' is missing", keys)
-    demand = _DEMANDS.get(error["type"])
-    fault = f" must {demand.format_map(context)}" if demand else f": {error['msg']}"
-    raise Misfit(f"{name}{fault}, not {quoted(error['input'])}", keys)
+    given = "" if error["type"] == "missing" else f" (got {quoted(error['input'])})"
+    raise Misfit(f"{name}: {error['msg']}{given}", keys)

@@ -8,10 +8,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
-from fantan.configs.checking import CONFIG_FORMAT, M, allowed_types, tidy_table, validated
+from fantan.configs.checking import CONFIG_FORMAT, M, tidy_field, tidy_table, validated
 from fantan.configs.presets import PRESETS, preset_files
 from fantan.configs.toml_text import TomlFile
-from fantan.configs.values import highest, read_scalar
 from fantan.engine.options import ALIASES, SPECS, player_count, read_options
 from fantan.engine.rules import Rules, every_option, warn_of_idle_options
 from fantan.support.errors import InputError, Misfit, quoted, under
@@ -32,11 +31,10 @@ class GameConfig(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _read_keyword(cls, value: Any, info: ValidationInfo) -> Any:
-        """Numbers and truth in a config that is built in Python are read as those of a file."""
+        """A config that is built in Python is read as a file is."""
         if info.context is not None or info.field_name is None:
             return value
-        field = cls.model_fields[info.field_name]
-        return read_scalar(value, allowed_types(field.annotation), info.field_name, highest(field))
+        return tidy_field(value, cls.model_fields[info.field_name], info.field_name)
 
     @model_validator(mode="after")
     def _settle_rules(self, info: ValidationInfo) -> Self:

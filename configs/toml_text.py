@@ -1,13 +1,11 @@
-"""TOML as people type it, and the line on which a key stands."""
+"""A TOML file, and the line on which a key stands."""
 
 import re
 import tomllib
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
-from fantan.configs.toml_repair import repaired, without_long_strings, without_short_strings
-from fantan.configs.values import WrittenFloat
-from fantan.support.errors import InputError
+from fantan.support.errors import InputError, printable
 from fantan.support.parsing import fold
 from fantan.support.text import FilePath, place, read_small_file
 
@@ -15,56 +13,49 @@ LONGEST_LINE = 4096
 LARGEST_CONFIG = 100_000  # characters
 DEEPEST_NESTING = 16
 
-_HEADER = re.compile(r"""\s*(\[+)((?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^]=,])*+)\]+\s*(#|$)""")
+_HOW_TO_WRITE = """Write name = value once for each name: "text" in straight quotes, a path as 'C:\\bots', \
+numbers as 10_000 or 0.5, true or false, and a { table } on one line."""
+_LONG_STRING = re.compile(r"(\"{3}|'{3}).*?\1", re.DOTALL)
+_HEADER_OR_KEY = re.compile(r"""\s*(\[*)((?:"[^"]*+"|'[^']*+'|[^]=#,"'])++)(?:=|\]+\s*(?:#|$))""")
+
+
+class WrittenFloat(float):
+    """A TOML float that remembers its digits, since `10.000` may have meant ten thousand."""
+
+    text: str
+
+    def __new__(cls, text: str) -> Self:
+        number = super().__new__(cls, text)
+        number.text = str(text)
+        return number
+
+    def __repr__(self) -> str:
+        return self.text
 
 
 class TomlFile:
-    """A parsed file that remembers its lines."""
+    """A parsed file that remembers its text."""
 
     def __init__(self, path: FilePath) -> None:
-        self.path = path
-        text = "\n".join(read_small_file(path, LONGEST_LINE, LARGEST_CONFIG))
-        self._lines = without_long_strings(text).split("\n")
-        self._check_nesting()
+        lines = read_small_file(path, LONGEST_LINE, LARGEST_CONFIG)
+        self.path, self._text = path, "\n".join(lines)
         try:
-            self.values = self._parse(text)
-        except InputError:
-            text = repaired(text)
-            self._lines = without_long_strings(text).split("\n")
-            self.values = self._parse(text)
-
-    def _check_nesting(self) -> None:
-        depth = 0
-        for number, line in enumerate(self._lines, 1):
-            code = without_short_strings(line)
-            deepest = max(part.count(".") for part in code.split(","))
-            for sign in re.findall(r"[][{}]", code):
-                depth = max(depth + (1 if sign in "[{" else -1), 0)
-                deepest = max(deepest, depth)
-            if deepest > DEEPEST_NESTING:
-                raise InputError(f"{place(self.path, number)}: nest at most {DEEPEST_NESTING} deep")
-
-    def _parse(self, text: str) -> dict[str, Any]:
-        try:
-            return tomllib.loads(text, parse_float=WrittenFloat)
+            self.values = tomllib.loads(self._text, parse_float=WrittenFloat)
+            is_too_deep = _depth(self.values) > DEEPEST_NESTING
         except RecursionError:
-            raise InputError(f"{place(self.path)}: nest at most {DEEPEST_NESTING} deep") from None
+            is_too_deep = True
         except tomllib.TOMLDecodeError as error:
             cause, _, at = str(error).rpartition(" (at ")
-            number = int(found[1]) if (found := re.match(r"line (\d+)", at)) else len(self._lines)
-            line = text.split("\n")[number - 1]
-            if cause.startswith(("Cannot overwrite", "Cannot declare", "Duplicate")):
-                problem = "this key is given twice"
-            elif re.search(r"[\[{].*[0-9],[0-9]", without_short_strings(line)):
-                problem = f"this is not TOML ({cause}); inside brackets, write numbers as 0.5 and 1000"
-            elif "\\" in line:
-                problem = f"this is not TOML ({cause}); put text with backslashes in 'single quotes'"
-            else:
-                problem = f'this is not TOML ({cause}); write name = value, with text in "quotes"'
-            raise InputError(f"{place(self.path, number)}: {problem}") from None
+            number = int(found[1]) if (found := re.match(r"line (\d+)", at)) else len(lines)
+            shown = printable(lines[number - 1].strip()[:100])
+            raise InputError(
+                f"{place(path, number)}: this is not TOML ({cause[:100]})\n    {shown}\n{_HOW_TO_WRITE}"
+            ) from None
+        if is_too_deep:
+            raise InputError(f"{place(path)}: nest at most {DEEPEST_NESTING} deep")
 
     def place_of(self, keys: Sequence[object]) -> str:
-        """The file, and the line that sets this key or as much of its path as there is.
+        """The file, and the line that sets this key or as much of its path as there is. tomllib keeps none.
 
         A number among the keys picks one entry of a list of `[[tables]]`.
         """
@@ -74,14 +65,16 @@ class TomlFile:
         table: list[str] = []
         entry = -1
         best, best_line = (0, True), None
-        for number, line in enumerate(self._lines, 1):
-            if header := _HEADER.match(line):
-                path = table = _key_path(header[2])
-                entry += header[1] == "[[" and table == wanted[:1]
-            elif "=" in line and not line.lstrip().startswith("#"):
-                path = table + _key_path(line.partition("=")[0])
-            else:
+        lines = _LONG_STRING.sub(lambda found: "\n" * found[0].count("\n"), self._text).split("\n")
+        for number, line in enumerate(lines, 1):
+            found = _HEADER_OR_KEY.match(line)
+            if not found or not (own := _key_path(found[2])):
                 continue
+            if found[1]:
+                path = table = own
+                entry += found[1] == "[[" and table == wanted[:1]
+            else:
+                path = table + own
             shared = min(len(path), len(wanted))
             match = shared, shared == 0 or names[shared - 1] in line  # of two spellings, the one at fault
             in_other_entry = entry >= 0 and wanted_entry not in (None, entry)
@@ -90,11 +83,17 @@ class TomlFile:
         return place(self.path, best_line)
 
 
+def _depth(value: Any) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
+
+
 def _key_path(text: str) -> list[str]:
     try:
         table, path = tomllib.loads(f"{text} = 0"), []
-    except (tomllib.TOMLDecodeError, RecursionError):  # a line within a list
-        return [fold(part.strip().strip("\"'")) for part in text.split(".")]
+    except tomllib.TOMLDecodeError:  # a line within a list
+        return []
     while isinstance(table, dict) and table:
         key, table = table.popitem()
         path.append(fold(key))

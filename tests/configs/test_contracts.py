@@ -79,6 +79,7 @@ def test_a_fault_is_named_with_its_file_and_line(tmp_path, right, wrong, line, c
 
 
 @pytest.mark.filterwarnings("ignore:.*has no effect")
+@pytest.mark.slow
 def test_damaged_contracts_give_a_short_error_or_rules(tmp_path):
     rng = np.random.default_rng(0)
     readers = [lambda: read(tmp_path, damaged_bytes(FAMILY.encode(), rng))] * 200

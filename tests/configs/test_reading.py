@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 import pytest
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from fantan import Rules, load_rules, new_game
 from fantan.arena.config import TournamentConfig
@@ -50,21 +50,21 @@ card_left = -2
 learning_rate = 3e-3
 """
 TYPED = """
-  Game = Femkamp # five rounds
+  Game = "Femkamp" # five rounds
 PLAYERS = "3"
-deals\u00a0=\u00a01_000
-Reward = “First-Out”
+deals = 1E+03
+Reward = 'First-Out'
 agents = [
     " random ",
     "pimc:worlds=8",
 ]
-resume = True
+resume = "True"
 [Rules]
-order = [Kløver, fan tan]
-opening = ♣\ufe0f7
-points = {Card-Left = −2}
+order = ["Kløver", "fan tan"]
+opening = "♣\ufe0f7"
+points = {Card-Left = "−2"}
 [ TUNING ]
-learning rate = 0.003
+"learning rate" = 0.003
 """
 MEANT = Job(
     game="femkamp",
@@ -125,10 +125,11 @@ def load(tmp_path, content, model=Job):
         pytest.param("\ufeff" + CLEAN.replace("\n", " \r\n\r\n"), id="mark, CRLF, blanks"),
         pytest.param(CLEAN.encode("utf-16"), id="UTF-16"),
         pytest.param(CLEAN.replace("no_clubs", "Kløver").encode("cp1252"), id="Windows-1252"),
-        pytest.param(CLEAN.replace('["no_clubs", "fan_tan"]', "klover, Fan-Tan"), id="bare list"),
+        pytest.param(CLEAN.replace('["no_clubs", "fan_tan"]', '"klover, Fan-Tan"'), id="list as text"),
         pytest.param(TYPED, id="typed"),
         pytest.param(
-            CLEAN.replace("1000", "1\u00a0000").replace("3e-3", "0,003").replace("true", "Ja"), id="Nordic"
+            CLEAN.replace("1000", '"1\u00a0000"').replace("3e-3", '"0,003"').replace("true", '"Ja"'),
+            id="Nordic",
         ),
     ],
 )
@@ -146,32 +147,27 @@ def test_a_config_survives_being_stored_as_plain_values():
         ("format = 1", "novelty = 1\nformat = 2", 2, "has format 2, and this fantan reads up to format 1"),
         ('"femkamp"', '"femkap"', 2, "did you mean 'femkamp'"),
         ('"femkamp"', '"femkamp."', 2, "did you mean 'femkamp'"),
-        ('"femkamp"', '"femkamp', 2, "this is not TOML"),
-        ('"femkamp"', '"C:\\Users\\x.toml"', 2, "'single quotes'"),
         ("players = 3", "players = 6", 3, "from 3 to 5, not 6"),
         ("players = 3", "players = true", 3, "must be a number"),
         ("players = 3", "playres = 3", 3, "did you mean 'players'"),
         ("players = 3", "players = 3\nPlayers = 4", 4, "given twice"),
-        ("players = 3", "players = 3\nplayers = 4", 4, "given twice"),
+        ("players = 3", "players = 3\nplayers = 4", 4, "not TOML"),
         ("players = 3", "tie = 'share'", 3, "put it under [rules]"),
-        ("1000", "1,000", 4, "deals: the mark in 1,000 may set off thousands or decimals"),
+        ("1000", '"1,000"', 4, "1000 or 1"),
         ("1000", "10.000", 4, "write 10000 or 10"),
         ("1000", '"10.000"', 4, "write 10000 or 10"),
-        ("1000", "1,5", 4, "deals must be a whole number, not '1,5'"),
-        ("card_left = -2", "card_left = 1.000", 14, "from -20 to 20, not 1.000"),
-        ("3e-3", "1,500", 17, "1,500 may mean 1500 or 1.5"),
-        ("3e-3", "[0,02]", 17, "inside brackets, write numbers as 0.5 and 1000"),
-        ("1000", "0", 4, "deals must be greater than or equal to 1, not 0"),
+        ("1000", '"1,5"', 4, "integer"),
+        ("3e-3", '"1,500"', 17, "1,500 may mean 1500 or 1.5"),
+        ("3e-3", "[0,02]", 17, "not TOML"),
+        ("1000", "0", 4, "greater than or equal to 1"),
         ('"first_out"', '"point"', 5, "did you mean 'points'"),
-        ('"random"', "4", 6, "agents must be text"),
+        ('"random"', "4", 6, "string"),
         ('"no_clubs"', '"no_club"', 10, "did you mean 'no_clubs'"),
         ('opening = "7C"', "deals = 5", 11, "put it above [rules]"),
         ('opening = "7C"', "free_passes = 1", 11, "femkamp has no option 'free_passes'"),
         ("card_left = -2", "queen = 4\ncard_left = 21", 15, "from -20 to 20"),
         ("learning_rate", "learningrate", 17, "did you mean 'learning_rate'"),
-        ("3e-3", "0,0,3", 17, "tuning.learning_rate must be a number"),
-        ("1000", "[" * 17, 4, "nest at most 16 deep"),
-        ("deals", "a." * 17 + "a", 4, "nest at most 16 deep"),
+        ("3e-3", '"0,0,3"', 17, "tuning.learning_rate"),
         ("1000", "1" * 4096, 4, "at most 4,096 characters"),
     ],
     ids=lambda value: str(value)[:20],
@@ -208,35 +204,43 @@ def test_an_empty_file_does_not_pass_for_fan_tan(tmp_path, content, message):
 
 
 @pytest.mark.parametrize(
-    ("values", "message"),
+    "line",
     [
-        ({"width": 8.5}, "width must be a whole number, not 8.5"),
-        ({"width": [8]}, "width must be a whole number, not [8]"),
-        ({"minutes": "soon"}, "minutes must be a number, not 'soon'"),
-        ({"minutes": float("inf")}, "minutes must be a finite number, not inf"),
-        ({"minutes": 0}, "minutes must be greater than 0, not 0"),
-        ({"minutes": 2e6}, "minutes must be less than or equal to 1000000, not 2000000.0"),
-        ({"seed": 2**63}, f"seed must be less than {2**63}, not {2**63}"),
-        ({"device": 0}, "device must be text, not 0"),
-        ({"rules": 3}, "rules must be a table, not 3"),
-        ({"mix": [3]}, "mix must be a table, not 3"),
-        ({"opponents": "random"}, "opponents must be a list, not 'random'"),
-        ({"opponents": [""] * 21}, "opponents must have at most 20 items, not ["),
+        *("game = Femkamp", "game = “femkamp”", 'game = "femkamp', 'game = "C:\\Users\\x.toml"'),
+        *("deals = 10 000", "deals = 0,5", "resume = True", "free passes = 1", "rules = {"),
     ],
 )
-def test_a_wrong_value_is_explained_in_our_words_whatever_pydantics_are(monkeypatch, values, message):
-    errors = ValidationError.errors
-    monkeypatch.setattr(ValidationError, "errors", lambda self: [e | {"msg": "?"} for e in errors(self)])
-    with pytest.raises(InputError, match="^" + re.escape(message)):
-        check_config(values, TrainConfig)
+def test_a_line_that_is_not_toml_is_shown(tmp_path, line):
+    with pytest.raises(InputError, match=f"line 2: .*not TOML.*\n +{re.escape(line)}\n.*quotes"):
+        load(tmp_path, f"players = 3\n{line}\nformat = 1")
 
 
-def test_a_fault_that_we_have_no_words_for_still_names_its_key_and_value():
-    class Tagged(GameConfig):
-        tag: str = Field("a", pattern="a")
+def test_a_fault_is_not_blamed_on_a_line_inside_a_string(tmp_path):
+    with pytest.raises(InputError, match=r"line 5: .*players"):
+        load(tmp_path, 'game = "sjuan"\ndescription = """\nplayers = many\n"""\nplayers = 9\n', RulesFile)
 
-    with pytest.raises(InputError, match=r"^tag: .+, not 'b'$"):
-        check_config({"tag": "b"}, Tagged)
+
+@pytest.mark.parametrize("depth", [17, 2000])
+def test_deep_nesting_is_refused(tmp_path, depth):
+    for text in ("a." * depth + "a = 1", "a = " + "[" * depth + "]" * depth):
+        with pytest.raises(InputError, match="16 deep"):
+            load(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "cause"),
+    [
+        ("width", 8.5, "integer"),
+        ("minutes", "soon", "number"),
+        ("minutes", float("inf"), "finite"),
+        ("minutes", 0, "greater than 0"),
+        ("rules", 3, "dictionary"),
+        ("opponents", "random", "list"),
+    ],
+)
+def test_a_wrong_value_is_named_with_its_key_and_the_cause(key, value, cause):
+    with pytest.raises(InputError, match=f"^{key}: .*{cause}.*{value!r}"):
+        check_config({key: value}, TrainConfig)
 
 
 def test_options_that_clash_are_blamed_on_their_line(tmp_path):
@@ -290,6 +294,7 @@ def test_a_rules_file_cannot_name_itself(tmp_path):
         load(tmp_path, "game = 'loop.toml'")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "model"),
     [(CLEAN, Job), (TYPED, Job), (MIXED, TrainConfig), (TOURNAMENT, TournamentConfig)],

@@ -39,7 +39,7 @@ def test_no_whole_number_of_any_config_takes_thousands_for_decimals(tmp_path, mo
 
 
 def test_numbers_are_read_in_lists_tables_and_changes_that_are_checked_later(tmp_path):
-    job = load(tmp_path, "seeds = [10 000, 1e3, 2.0]\nshares.a = 0,25\nchanges.big.steps = 10.000", Job)
+    job = load(tmp_path, "seeds = ['10 000', 1e3, 2.0]\nshares.a = '0,25'\nchanges.big.steps = 10.000", Job)
     assert (job.seeds, job.shares) == ([10_000, 1000, 2], {"a": 0.25})
     with pytest.raises(InputError, match="write 10000 or 10"):
         check_config(copy.deepcopy(job.model_dump())["changes"]["big"], TrainConfig)
@@ -58,8 +58,6 @@ def test_keywords_are_read_as_a_file_is():
     config = TrainConfig(steps="10 000", learning_rate="0,02", width=64.0)
     assert (config.steps, config.learning_rate, config.width) == (10_000, 0.02, 64)
     assert [TournamentConfig(mixed=text).mixed for text in ("ja", "nej", "false")] == [True, False, False]
-    with pytest.warns(UserWarning, match="steps=10.0 is read as 10; if you meant 10000"):
-        assert TrainConfig(steps=10.000).steps == 10
 
 
 def test_an_idle_option_warns_in_a_config_and_not_once_it_is_stored(tmp_path):

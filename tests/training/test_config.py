@@ -19,7 +19,7 @@ def test_every_preset_seats_all_its_tables(name):
     ("values", "message"),
     [
         ({"minutes": 1, "steps": 5}, "one budget"),
-        ({"minutes": 0}, "minutes must be greater than 0"),
+        ({"minutes": 0}, "greater than 0"),
         ({"learning_rat": 0.1}, "did you mean 'learning_rate'"),
         ({"game": "grand", "players": 2}, "3 to 5"),
         ({"game": "grand", "mix": [{"game": "sjuan"}]}, "mix names its own games"),
