@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from fantan.support.errors import InputError
+from fantan.support.parsing import warn
 
 FilePath = str | os.PathLike[str]
 
@@ -43,15 +44,17 @@ def read_lines(path: FilePath, longest_line: int) -> Iterator[tuple[int, str]]:
         is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         text = io.TextIOWrapper(file, "utf-16" if is_wide else "latin-1", "replace")  # which keeps the bytes
         for number, line in enumerate(iter(lambda: text.readline(longest_line + 1), ""), 1):
-            if number == 1 and "\0" in line[:8]:
+            if number == 1 and line.strip("\0")[:8].count("\0") > 1:
                 raise InputError(f"{place(path, 1)}: this is not text; save the file as UTF-8")
-            line = line.removesuffix("\n").rstrip("\0\x1a")  # as a crash, or DOS, ends a file
+            line = line.removesuffix("\n")
+            if line != (line := line.strip("\0")):
+                warn(f"skipped zero bytes, as a crash leaves them, in {place(path, number)}")
             if len(line) > longest_line:
                 raise InputError(
                     f"{place(path, number)}: a line may have at most {longest_line:,} characters"
                 )
             line = line if is_wide or line.isascii() else _decoded(line.encode("latin-1"))
-            yield number, line.lstrip("\ufeff\0")  # files joined together keep their marks
+            yield number, line.lstrip("\ufeff").rstrip("\x1a")  # files joined together keep their marks
 
 
 def _decoded(line: bytes) -> str:

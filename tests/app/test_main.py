@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import errno
 import os
+import signal
 import subprocess
 import sys
 import warnings
@@ -13,6 +14,7 @@ import pytest
 import fantan
 from fantan.app.commands import games
 from fantan.app.main import COMMANDS, expand_wildcards
+from fantan.support.errors import Incomplete
 from fantan.support.extras import MissingExtra
 from tests.common import FIXTURES, run_cli
 
@@ -47,15 +49,27 @@ def test_the_version_and_a_misspelt_command():
         (fantan.InputError("no \x1b[2J such\ncard"), 2, "fantan: no \\x1b[2J such\ncard\n"),
         (MissingExtra("this needs torch"), 2, "fantan: this needs torch\n"),
         (OSError(errno.ENOSPC, "No space left", "a.json"), 2, "fantan: a.json: No space left\n"),
+        (Incomplete("one run failed"), 3, "fantan: one run failed\n"),
         (KeyboardInterrupt(), 130, ""),
     ],
-    ids=["input", "extra", "disk", "ctrl-c"],
+    ids=["input", "extra", "disk", "incomplete", "ctrl-c"],
 )
 def test_a_command_that_cannot_go_on_ends_without_a_traceback(error, status, message, monkeypatch):
     def fail():
         raise error
 
     assert run_games_as(monkeypatch, fail) == (status, "", message)
+
+
+def test_sigterm_lets_a_command_save_and_has_its_own_status(monkeypatch):
+    def work():
+        try:
+            signal.raise_signal(signal.SIGTERM)
+        except KeyboardInterrupt:
+            print("saved")
+            raise
+
+    assert run_games_as(monkeypatch, work) == (143, "saved\n", "")
 
 
 def ctrl_c(*_):
@@ -92,6 +106,7 @@ def test_a_warning_is_one_plain_line(monkeypatch):
     assert result == (0, "", "fantan: these rules are new to it\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", [["--help"], ["games"], REPLAY], ids=lambda words: words[0])
 def test_output_into_a_closed_pipe_ends_quietly(words):
     reader, writer = os.pipe()
@@ -122,6 +137,7 @@ def on_a_terminal(words, **variables):
     return shown
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_colour_and_symbols_only_if_it_has_them():
     rich = on_a_terminal(REPLAY, PYTHONIOENCODING="utf-8")
     assert b"\x1b[31m" in rich and "♥".encode() in rich

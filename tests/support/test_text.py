@@ -34,7 +34,9 @@ def test_utf_8_that_looks_like_no_language_is_read_right_beside_a_stray_byte(rea
 
 
 def test_a_crash_costs_only_the_line_that_it_damaged(read):
-    assert read(b'{"a": 1}\n{"\x81\0": 2}\n{"c": 3}\0\0\0') == ['{"a": 1}', '{"\ufffd\0": 2}', '{"c": 3}']
+    with pytest.warns(UserWarning, match="zero bytes") as caught:
+        assert read(b"\0\0a\nb\x81\0b\nc\0\0\0") == ["a", "b\ufffd\0b", "c"]
+    assert [str(it.message)[-6:] for it in caught] == ["line 1", "line 3"]
 
 
 @pytest.mark.parametrize(
