@@ -1,6 +1,5 @@
 """Running a match, tournament, comparison or ladder from the command line: progress, files and tables."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -13,18 +12,10 @@ from fantan.app.commands.contest_flags import RunFlags
 from fantan.support.outputs import REPORT_FILES
 
 if TYPE_CHECKING:
-    from rich.console import Console
-
     from fantan.arena.execution.running import Running
     from fantan.arena.results import Ladder, Results
 
 _SECONDS_BETWEEN_LINES = 15
-
-
-def results_console() -> "Console":
-    from rich.console import Console
-
-    return Console(highlight=False, width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else 80)
 
 
 def contest(

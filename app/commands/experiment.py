@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from fantan.app.commands.contest_output import results_console
 from fantan.app.options import JsonOption
 from fantan.support.extras import TRAINING_MODULES, require_extra
 
@@ -32,8 +31,9 @@ def experiment(
 ) -> None:
     """Train several methods from several seeds, and compare them."""
     require_extra("train", *TRAINING_MODULES)
+    from fantan.arena.reports.terminal import print_report
     from fantan.training.experiment import api
-    from fantan.training.experiment.reports.terminal import print_summary
+    from fantan.training.experiment.reports.report import experiment_report
 
     try:
         with redirect_stdout(sys.stderr):  # users' prints are no results
@@ -56,9 +56,9 @@ def experiment(
         raise
     except api.RunsFailed as failure:
         if failure.results:
-            print_summary(results_console(), failure.results)
+            print_report(experiment_report(failure.results))
         raise
-    print_summary(results_console(), results)
+    print_report(experiment_report(results))
     _say(f"the reports are in {out}; open report.html")
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -37,6 +38,7 @@ def review(
 ) -> None:
     """Estimate what each recorded choice cost, and show where the points went."""
     from fantan.arena.entrants.entrant import inputs_of
+    from fantan.arena.reports.saving import save_each
     from fantan.arena.reports.terminal import print_report
     from fantan.arena.review import api
     from fantan.arena.review.report import review_report
@@ -47,10 +49,8 @@ def review(
 
         def keep(result: api.Review) -> None:
             last_steps.callback(print_report, review_report(result, worst))
-            if html:
-                last_steps.callback(result.save_html, html, worst)
-            if json_file:
-                last_steps.callback(result.save_json, json_file)
+            saves = (json_file, result.save_json), (html, partial(result.save_html, worst=worst))
+            last_steps.callback(save_each, saves)
 
         with redirect_stdout(sys.stderr), stage_progress() as show:  # a bot's prints are no results
             if json_file or html:

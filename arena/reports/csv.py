@@ -4,7 +4,7 @@ import csv
 import io
 import math
 
-from fantan.arena.reports.description import DataRow, Report
+from fantan.arena.reports.description import Report
 from fantan.support.spreadsheets import as_text
 
 
@@ -15,10 +15,6 @@ def as_csv(report: Report, name: str) -> bytes:
     writer.writerow({column: as_text(column) for column in writer.fieldnames})  # some hold a contract's name
     writer.writerows({column: _cell(value) for column, value in row.items()} for row in rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads letters such as ø
-
-
-def csv_bytes(rows: list[DataRow]) -> bytes:
-    return as_csv(Report("", "", [], [], [], data={"": rows}), "")
 
 
 def _cell(value: object) -> object:

@@ -1,20 +1,20 @@
 """What `fantan.experiment` returns: the figures, with a method for each report."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from fantan.arena.reports.csv import csv_bytes
-from fantan.arena.reports.tables import plain_text
+from fantan.arena.reports.csv import as_csv
+from fantan.arena.reports.html import as_html
+from fantan.arena.reports.json import json_text
+from fantan.arena.reports.latex import as_latex
+from fantan.arena.reports.terminal import as_text
 from fantan.support.files import write_or_warn
 from fantan.support.outputs import save_output
 from fantan.support.text import FilePath
 from fantan.training.experiment.reports import data
-from fantan.training.experiment.reports.html import html_report
-from fantan.training.experiment.reports.latex import latex_report
 from fantan.training.experiment.reports.plot import picture
-from fantan.training.experiment.reports.terminal import print_summary
+from fantan.training.experiment.reports.report import experiment_report
 from fantan.training.experiment.summaries import Summary
 from fantan.training.pictures import picture_kind
 
@@ -27,38 +27,34 @@ class ExperimentResults(Summary):
         return data.json_report(self)
 
     def save_json(self, path: FilePath) -> None:
-        save_output(path, _json_text(self))
+        save_output(path, json_text(self.to_dict()))
 
     def save_html(self, path: FilePath) -> None:
-        save_output(path, html_report(self))
+        save_output(path, as_html(experiment_report(self)))
 
     def save_csv(self, path: FilePath) -> None:
-        save_output(path, csv_bytes(data.method_rows(self)))
+        save_output(path, as_csv(experiment_report(self), "methods"))
 
     def save_latex(self, path: FilePath) -> None:
-        save_output(path, latex_report(self))
+        save_output(path, as_latex(experiment_report(self)))
 
     def save_plot(self, path: FilePath) -> None:
         """The curves, as .png, .svg or .pdf."""
         save_output(path, picture(self, picture_kind(Path(path))))
 
     def __str__(self) -> str:
-        return plain_text(lambda console: print_summary(console, self))
+        return as_text(experiment_report(self))
 
     __repr__ = __str__
 
 
-def _json_text(summary: Summary) -> str:
-    return json.dumps(data.json_report(summary), indent=2, allow_nan=False) + "\n"
-
-
 REPORTS: dict[str, Callable[[Summary], str | bytes]] = {
-    "result.json": _json_text,
-    "report.html": html_report,
-    "tables.tex": latex_report,
-    "methods.csv": lambda summary: csv_bytes(data.method_rows(summary)),
-    "differences.csv": lambda summary: csv_bytes(data.difference_rows(summary)),
-    "runs.csv": lambda summary: csv_bytes(data.run_rows(summary)),
+    "result.json": lambda summary: json_text(data.json_report(summary)),
+    "report.html": lambda summary: as_html(experiment_report(summary)),
+    "tables.tex": lambda summary: as_latex(experiment_report(summary)),
+    "methods.csv": lambda summary: as_csv(experiment_report(summary), "methods"),
+    "differences.csv": lambda summary: as_csv(experiment_report(summary), "differences"),
+    "runs.csv": lambda summary: as_csv(experiment_report(summary), "runs"),
     "curves.png": lambda summary: picture(summary, "png"),
 }
 

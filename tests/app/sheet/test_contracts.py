@@ -110,6 +110,7 @@ def test_the_page_has_each_contracts_points_sums_and_rules(language, kings, hear
     assert note in run_cli("sheet", "--out=-", *FAMILY, "--language", language).out
 
 
+@pytest.mark.slow
 def test_games_under_random_rules_pass_their_own_sheets(tmp_path):
     rng = np.random.default_rng(2)
     for language in ("en", "no", "sv") * 5:
@@ -128,6 +129,7 @@ def test_games_under_random_rules_pass_their_own_sheets(tmp_path):
         assert result["rules"] == json.loads(json.dumps(rules.options))
 
 
+@pytest.mark.slow
 def test_damaged_sheets_give_a_short_error_or_pass_their_check_sums(tmp_path):
     rng = np.random.default_rng(0)
     for _ in range(40):

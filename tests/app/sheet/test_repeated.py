@@ -85,6 +85,7 @@ def test_the_page_has_numbered_rounds_and_the_games_name_and_rules(tmp_path, mon
     assert "<h1>Ours &amp; co</h1>" in page and "Deal 7 each" in page and "+1 to all but the first" in page
 
 
+@pytest.mark.slow
 def test_games_under_random_rules_pass_their_own_blank_sheets(tmp_path):
     rng = np.random.default_rng(1)
     for case, language in enumerate(("en", "no", "sv") * 6):
@@ -100,6 +101,7 @@ def test_games_under_random_rules_pass_their_own_blank_sheets(tmp_path):
         assert "note:" not in ran.err and list(result["totals"].values()) == np.sum(games, axis=0).tolist()
 
 
+@pytest.mark.slow
 def test_damaged_sheets_give_a_short_error_or_pass_their_check_sums(tmp_path):
     rng = np.random.default_rng(0)
     for content in (FILLED, UNNUMBERED) * 40:

@@ -150,6 +150,16 @@ def test_a_stopped_review_reports_all_that_it_judged(duel, tmp_path, monkeypatch
     assert "stopped early" in ran.out and "stopped early" in (tmp_path / "r.html").read_text("utf-8")
 
 
+def test_a_report_that_cannot_be_written_costs_no_other(duel, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(13, "Access is denied")
+
+    monkeypatch.setattr(api.Review, "save_json", refuse)
+    ran = run_cli("review", duel[0], "--json", tmp_path / "r.json", "--html", tmp_path / "r.html")
+    assert ran.status == 3 and "r.json: Access is denied" in ran.err
+    assert "Points lost" in ran.out and (tmp_path / "r.html").exists()
+
+
 def test_a_stop_keeps_the_seats_that_waited_for_a_slower_one(duel, monkeypatch):
     class FirstNeverEnds:
         calls = count()

@@ -13,11 +13,12 @@ import fantan
 from fantan.arena.reports.html import as_html
 from fantan.arena.reports.latex import as_latex
 from fantan.arena.reports.terminal import as_text
+from fantan.support.outputs import save_output
 from fantan.training.experiment.config import read_design
 from fantan.training.experiment.job import RunResult
 from fantan.training.experiment.measures import MARGIN, NASH_CONV, unit_of
-from fantan.training.experiment.reports.content import experiment_report
-from fantan.training.experiment.results import ExperimentResults, save_reports
+from fantan.training.experiment.reports.report import experiment_report
+from fantan.training.experiment.results import REPORTS, ExperimentResults
 from fantan.training.experiment.summaries import summarise
 
 ODD = "=_<script>$\\input{x}$ & 5% [ø]\n"
@@ -138,7 +139,8 @@ def test_contracts_names_stay_text_in_a_pictures_title(tmp_path):
 @pytest.mark.slow
 def test_users_names_stay_text_in_every_report(tmp_path):
     results, shown = results_of(["grand", "no_queens"]), ODD.replace("\n", "\\n")
-    save_reports(results, tmp_path)
+    for name, report in REPORTS.items():
+        save_output(tmp_path / name, report(results))
     assert json.loads((tmp_path / "result.json").read_text("utf-8")) == results.to_dict()
 
     page = Page((tmp_path / "report.html").read_text("utf-8"))
