@@ -70,7 +70,7 @@ def as_output(path: FilePath, inputs: Paths = (), policy: bool = False) -> Itera
     target, is_file = real_path(path), not is_stream(absolute_path(path))
     yield
     if is_file:
-        with suppress(OSError):  # without its note, the file is only safer
+        with suppress(OSError, RuntimeError):  # with no home folder for its note, the file is only safer
             _note_file(target).parent.mkdir(parents=True, exist_ok=True)
             _note_file(target).write_bytes(_note(target, policy))
 
@@ -86,7 +86,7 @@ def save_output(path: FilePath, content: bytes | str, inputs: Paths = (), policy
 
 
 def _note_file(target: Path) -> Path:
-    cache = absolute_path(os.environ.get("XDG_CACHE_HOME") or "~/.cache")
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return cache / "fantan" / "outputs" / hashlib.sha256(os.fsencode(_spelling(target))).hexdigest()
 
 
@@ -100,7 +100,7 @@ def _is_replaceable(target: Path, policy: bool) -> bool:
         return True
     try:
         return _note_file(target).read_bytes() == _note(target, policy)
-    except OSError:
+    except (OSError, RuntimeError):
         return False
 
 

@@ -8,8 +8,11 @@ from pathlib import Path
 import pytest
 
 import fantan
+from fantan.support.outputs import check_outputs, save_output
 from tests.arena.common import FIRST_LEGAL, ROOT, class_file, python_command, random_policy, refusal
 from tests.common import FIXTURES, run_cli
+
+pytestmark = pytest.mark.slow
 
 PROGRAM = python_command(ROOT / "examples" / "bot.py", "--weights=w.txt")
 WRITERS = [
@@ -17,9 +20,9 @@ WRITERS = [
     "tournament heuristic random --deals 2 --html",
     "compare heuristic random --deals 2 --records",
     "ladder random --game sjuan --field random --csv",
-    "play random --records",
     *(f"review games.npz --{flag}" for flag in ("json", "html")),
     "games --json",
+    "solve --game exact_domino_small --iterations 1 --out solved.safetensors --json",
     "score scores.csv --json",
     "exploit random --players 2 --rule suits=1 --rule ranks=5 --json",
 ]
@@ -43,11 +46,19 @@ def contents():
 
 
 @pytest.mark.parametrize("command", WRITERS)
-def test_no_command_replaces_a_policy_a_source_file_or_a_runs_file(command, here):
+def test_a_command_replaces_its_earlier_output_and_no_other_work(command, here):
+    shutil.copytree(FIXTURES / "experiment_v1", "idea")
+    Path("idea/result.json").write_text("{}")
+    shutil.copy("games.npz", "mine.jsonl")
     before = contents()
-    for name in ("pol.safetensors", "bot.py", "cup/result.json", "cup/blocks.sqlite"):
+    for name in ("pol.safetensors", "bot.py", "mine.jsonl", "cup/result.json", "idea/result.json"):
         assert "an output would replace it" in refusal(*command.split(), name)
     assert contents() == before
+    save_output("output", "earlier")
+    result = run_cli(*command.split(), "output")
+    assert result.status == 0, result.err
+    assert Path("output").read_bytes() != b"earlier"
+    check_outputs("output")  # so the command can run again
 
 
 @pytest.mark.parametrize(
@@ -76,7 +87,7 @@ def test_no_command_replaces_its_input(words, here):
 def test_no_picture_replaces_a_policy(here):
     shutil.copy("pol.safetensors", "pol.png")
     before = contents()
-    assert "is a policy" in refusal("plot", "cup", "--out", "pol.png")
+    assert "other work" in refusal("plot", "cup", "--out", "pol.png")
     assert contents() == before
 
 
@@ -85,7 +96,7 @@ def test_a_runs_reports_are_its_own(here):
     assert "two outputs" in refusal(*match, "--csv", "run/result.json")
     assert run_cli(*match, "--json", "run/result.json", "--csv", "run/mine.csv").status == 0
     assert json.loads(Path("run/result.json").read_text())["deals"] == 2
-    assert "a run's own file" in refusal("sheet", "--out", "run/report.html")
+    assert "other work" in refusal("sheet", "--out", "run/report.html")
 
 
 def test_python_is_held_to_the_same(here):
@@ -96,7 +107,7 @@ def test_python_is_held_to_the_same(here):
         for name in ("pol.safetensors", "bot.py", "w.txt", "run/plan.json"):
             with pytest.raises(fantan.InputError, match="an output would replace it"):
                 save(name)
-    with pytest.raises(fantan.InputError, match="is a policy"):
+    with pytest.raises(fantan.InputError, match="other work"):
         fantan.match("pol.safetensors", "random", records="pol.safetensors")
     results.save_json("run/result.json")
     assert contents() == before
