@@ -57,6 +57,7 @@ def advise(
     seed: Annotated[int, typer.Option("--seed", help="The same seed gives the same advice.")] = 0,
 ) -> None:
     """Rank your legal cards by expected points, from your hand and the moves so far."""
+    from fantan.app.table.names import addressed
     from fantan.engine.game import position_of
     from fantan.engine.notation.view import view_from_moves
     from fantan.render.text import render_text
@@ -71,7 +72,7 @@ def advise(
         with redirect_stdout(sys.stderr):  # a bot's prints are no results
             lines = _by_margin(view, by, _JUDGED_WORLDS if worlds is None else worlds, seed)
     names = ["You", *(f"Seat {seat}" for seat in range(1, view.players))]
-    position = render_text(view, names=names, title=_title(rules, game, round, view))
+    position = addressed(render_text(view, names=names, title=_title(rules, game, round, view)))
     if dealer is None and position_of(view).description.opening:  # the moves do not tell
         position = position.replace(_DEALER, " " * len(_DEALER))
     print(position, end="\n\n")

@@ -1,16 +1,23 @@
 """`fantan play`: a game against bots in the terminal."""
 
 import json
-from contextlib import closing, nullcontext
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fantan.app.options import GameOption, PlayersOption, RuleOption, SeedOption, rules_file, rules_from_flags
-from fantan.support.files import replacing
+from fantan.app.options import GameOption, PlayersOption, RuleOption, SeedOption, rules_from_flags
+from fantan.support.files import append_line
 from fantan.support.outputs import check_outputs
-from fantan.support.paths import pinned, staying
+from fantan.support.paths import absolute_path, is_stream, keeping_working_folder
+
+CoachOption = Annotated[
+    str | None,
+    typer.Option(
+        "--by", metavar="AGENT", help="Who gives the hints and costs. [default: the strongest for the rules]"
+    ),
+]
 
 
 def play(
@@ -18,7 +25,7 @@ def play(
         list[str] | None,
         typer.Argument(
             metavar="[AGENT]...",
-            help="They fill the other seats in turn. [default: champion, or pimc where it cannot play]",
+            help="They fill the other seats in turn. [default: champion]",
         ),
     ] = None,
     game: GameOption = None,
@@ -26,32 +33,37 @@ def play(
     rule: RuleOption = None,
     seed: SeedOption = None,
     records: Annotated[
-        Path | None, typer.Option("--records", metavar="FILE", help="Save the game's record.")
+        Path | None, typer.Option("--records", metavar="FILE", help="Add the game's record to this file.")
     ] = None,
+    by: CoachOption = None,
 ) -> None:
     """Play against bots in the terminal."""
+    from fantan.app.table.coach import named_coach
     from fantan.app.table.game import TableGame
-    from fantan.app.table.opponents import BotFailure, named_opponents, usual_opponent
+    from fantan.app.table.opponents import default_opponent, named_opponents
     from fantan.app.table.terminal import offer_review, play_in_terminal
 
     rules = rules_from_flags(game, players, rule)
-    if records:
-        from fantan.arena.entrants.entrant import inputs_of
-
-        check_outputs(records, inputs=[rules_file(game), *inputs_of(*opponents or ())])
-        records = pinned(records)
-    seated, stop = named_opponents(opponents or [usual_opponent(rules)]), None
-    with (
-        staying(),
-        closing(TableGame(rules, seated, "", seed, source=game)) as table,
-        replacing(records) if records else nullcontext() as file,
-    ):
+    records = records and _file_to_add_to(records)
+    seated = named_opponents(opponents) if opponents else [default_opponent(rules)]
+    coach = named_coach(by, rules)
+    with keeping_working_folder(), closing(TableGame(rules, seated, "", seed, source=game)) as table:
         try:
-            play_in_terminal(table)
-        except (KeyboardInterrupt, BotFailure) as error:
-            stop = error  # raised only once the game so far is saved
-        if file:
-            file.write(json.dumps(table.record()).encode() + b"\n")
-    if stop:
-        raise stop
-    offer_review(table)
+            play_in_terminal(table, coach)
+        finally:
+            if records:
+                append_line(records, json.dumps(table.record()))
+    offer_review(table, coach)
+
+
+def _file_to_add_to(path: Path) -> Path:
+    """Refuse before the game a file that could not take its record, or that holds something else."""
+    from fantan.engine.records import read_records
+
+    check_outputs(updated=[path])
+    target = absolute_path(path)
+    if not is_stream(target) and target.exists():
+        target.open("ab").close()
+        if target.stat().st_size:
+            next(read_records(path))
+    return target

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from fantan.app.commands.play import CoachOption
 from fantan.app.options import GameOption, PlayersOption, RuleOption, SeedOption, rules_from_flags
 from fantan.support.extras import require_extra
 from fantan.support.parsing import whole_number
@@ -18,6 +19,7 @@ def serve(
     players: PlayersOption = None,
     rule: RuleOption = None,
     seed: SeedOption = None,
+    by: CoachOption = None,
     host: Annotated[str, typer.Option("--host", help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option("--port", help="0 takes any free one.")] = 8007,
     allow_host: Annotated[
@@ -31,11 +33,13 @@ def serve(
     The game and rules given here are those that the page starts with; it offers all the others too.
     """
     require_extra("web", "fastapi", "uvicorn")
+    from fantan.app.table.coach import named_coach
     from fantan.app.table.opponents import roster
     from fantan.app.web.server import listen, run
     from fantan.app.web.tables import Start
     from fantan.engine.rng import checked_seed
 
-    start = Start(rules_from_flags(game, players, rule), game, None if seed is None else checked_seed(seed))
+    rules, seed = rules_from_flags(game, players, rule), None if seed is None else checked_seed(seed)
     with listen(host, whole_number(port, "--port", 0, 65535)) as listener:
-        run(listener, [host, *(allow_host or ())], roster(agents or ()), start, open_browser)
+        start = Start(rules, roster(agents or ()), named_coach(by, rules), game, seed)
+        run(listener, [host, *(allow_host or ())], start, open_browser)

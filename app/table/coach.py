@@ -1,47 +1,76 @@
-"""Hints and verdicts for a person, by the judge that `fantan review` would choose."""
+"""Hints and the costs of moves for a person, by a judge as in `fantan review`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from functools import lru_cache
 
+from fantan.agents.coverage import require_within
 from fantan.agents.search.judge import Judge, MoveValue, Verdict, strongest_judge
+from fantan.app.table.opponents import Opponent, named_opponents
 from fantan.arena.review.choices import Choice
 from fantan.engine.cards import Action
 from fantan.engine.game import View
 from fantan.engine.rules import Rules
+from fantan.support.paths import starting_in
 
 _REMEMBERED = 4096  # answers; they depend on the view alone, so a reload or another tab gets them at once
 _LEAST_COST = 0.005  # less would be shown as 0.00
 
 
-def _judge(rules: Rules) -> Judge:
-    """A new one for each question, since threads cannot share one."""
-    return Judge(rules)
+class Coach:
+    """`by` judges under the rules that it can play by. Under others, the strongest built-in agent does."""
+
+    def __init__(self, by: Opponent | None = None) -> None:
+        self._by = by
+        self.move_values = lru_cache(_REMEMBERED)(self._move_values)
+        self.verdict = lru_cache(_REMEMBERED)(self._verdict)
+        self.caveat = lru_cache(_REMEMBERED)(self._caveat)
+
+    def name(self, rules: Rules) -> str:
+        return self._agent(rules).label
+
+    def costliest(self, choices: Iterable[Choice], number: int) -> list[tuple[Choice, Verdict]]:
+        judged = [(choice, self.verdict(choice.view, choice.played)) for choice in choices]
+        return sorted((it for it in judged if it[1].loss >= _LEAST_COST), key=lambda it: -it[1].loss)[:number]
+
+    def _move_values(self, view: View) -> list[MoveValue]:
+        with self._agent(view.rules).blamed(view), self._judge(view.rules) as judge:
+            return judge.values(view)
+
+    def _verdict(self, view: View, played: Action) -> Verdict:
+        with self._agent(view.rules).blamed(view), self._judge(view.rules) as judge:
+            return judge.verdict(view, played)
+
+    def _caveat(self, rules: Rules) -> str:
+        """How far the figures may be trusted."""
+        with self._judge(rules) as judge:
+            if judge.is_exact:
+                return "The figures are exact, if both seats play perfectly from then on."
+        return (
+            f"This is a coach's estimate, by {self.name(rules)}. It knows no hidden card, "
+            "and assumes that all the seats play on as it expects."
+        )
+
+    def _agent(self, rules: Rules) -> Opponent:
+        if self._by and not self._by.limit(rules):
+            return self._by
+        strongest = strongest_judge(rules)
+        return Opponent(strongest.partition(":")[0], strongest)
+
+    @contextmanager
+    def _judge(self, rules: Rules) -> Iterator[Judge]:
+        """A new one for each question, since threads cannot share one."""
+        agent = self._agent(rules)
+        with starting_in(agent.home):
+            judge = Judge(rules, agent.source)
+        with closing(judge):
+            yield judge
 
 
-@lru_cache(_REMEMBERED)
-def move_values(view: View) -> list[MoveValue]:
-    return _judge(view.rules).values(view)
-
-
-@lru_cache(_REMEMBERED)
-def verdict(view: View, played: Action) -> Verdict:
-    return _judge(view.rules).verdict(view, played)
-
-
-def costliest(choices: Iterable[Choice], number: int) -> list[tuple[Choice, Verdict]]:
-    judged = [(choice, verdict(choice.view, choice.played)) for choice in choices]
-    return sorted((it for it in judged if it[1].loss >= _LEAST_COST), key=lambda it: -it[1].loss)[:number]
-
-
-def judge_name(rules: Rules) -> str:
-    return strongest_judge(rules).partition(":")[0]
-
-
-def caveat(rules: Rules) -> str:
-    """How far the figures may be trusted."""
-    if (name := judge_name(rules)) == "perfect":
-        return "The figures are exact, if both seats play perfectly from then on."
-    return (
-        f"This is a coach's estimate, by {name}. It knows no hidden card, "
-        "and assumes that all the seats play on as it expects."
-    )
+def named_coach(by: str | None, rules: Rules) -> Coach:
+    """The coach that `--by` names. It is refused if it cannot play by the rules of the same command."""
+    if by is None:
+        return Coach()
+    (agent,) = named_opponents([by])
+    require_within(agent.limit, rules, agent.label)
+    return Coach(agent)

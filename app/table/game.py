@@ -1,16 +1,18 @@
 """One person's game against bots, in the browser or the terminal. It stops after each round."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from fantan.agents.coverage import require_within
-from fantan.agents.driver import dismiss
+from fantan.agents.driver import Driver, dismiss
 from fantan.app.table.names import seat_names
-from fantan.app.table.opponents import Opponent
+from fantan.app.table.opponents import BotFailure, Opponent, default_opponent
 from fantan.configs.titles import game_title
 from fantan.engine.cards import Action, Seat
 from fantan.engine.game import View, deal_game, round_states
+from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.position import Position
 from fantan.engine.rng import stream_key, subkey
 from fantan.engine.rules import Rules
@@ -67,8 +69,10 @@ class TableGame:
         self.names = seat_names([self.name or "You", *(bot.label for bot in self.opponents.values())])
         self.step = 0  # counts every change, so that a request can say which position it answers
         self._game = deal_game(rules, subkey(stream_key(seed), number))
-        key = subkey(stream_key(seed, "opponents"), number)
-        self._drivers = {seat: bot.driver(subkey(key, seat) % 2**63) for seat, bot in self.opponents.items()}
+        self._key = subkey(stream_key(seed, "opponents"), number)
+        self._drivers = {seat: self._driver(bot, seat) for seat, bot in self.opponents.items()}
+        self._stood_in_for: set[Seat] = set()
+        self._replaced: set[Opponent] = set()  # the stand-in plays all their seats from now on
         self._rounds_shown = 1
 
     @property
@@ -84,6 +88,10 @@ class TableGame:
     def is_over(self) -> bool:
         return self._game.is_over
 
+    @cached_property
+    def stand_in(self) -> Opponent:
+        return default_opponent(self.rules)
+
     def play(self, action: Action | str) -> None:
         """Make the person's move."""
         if self.mover != PERSON:  # checked first, since the game's own refusal lists the mover's cards
@@ -94,13 +102,25 @@ class TableGame:
         """The move of the bot whose turn it is. This may take long, and leaves the game as it is."""
         seat = self.mover
         assert seat in self.opponents
+        if self.opponents[seat] in self._replaced:
+            return self.think_instead()
         view = self._game.view(seat)
-        with self.opponents[seat].blamed(view):
-            try:
+        try:
+            with self.opponents[seat].blamed(view):
                 return self._drivers[seat].move(view)
-            except BaseException:
-                dismiss(self._drivers[seat].release())  # so that another try starts a dead program anew
-                raise
+        except BotFailure as failure:
+            dismiss(self._drivers[seat].release())  # so that another try starts a dead program anew
+            failure.stand_in = self.stand_in.label
+            raise
+
+    def think_instead(self, from_now_on: bool = False) -> Action:
+        """The stand-in's move for the bot whose turn it is."""
+        seat = self.mover
+        assert seat in self.opponents
+        self._stood_in_for.add(seat)
+        if from_now_on:
+            self._replaced.add(self.opponents[seat])
+        return self._driver(self.stand_in, MAX_PLAYERS + self.step).move(self._game.view(seat))
 
     def apply(self, action: Action | str) -> None:
         self._game.apply(action)
@@ -112,9 +132,19 @@ class TableGame:
         self.step += 1
 
     def record(self) -> dict[str, Any]:
-        agents = [self.name or "person", *(bot.record_name for bot in self.opponents.values())]
-        return self._game.record() | {"agents": agents}
+        """A seat's name says if the stand-in moved there, so that the bot is not judged by those moves."""
+        bots = [
+            f"{bot.record_name} + {self.stand_in.record_name}"
+            if seat in self._stood_in_for
+            else bot.record_name
+            for seat, bot in self.opponents.items()
+        ]
+        return self._game.record() | {"agents": [self.name or "person", *bots]}
 
     def close(self) -> None:
+        """End the bots' processes. If the game goes on, they are started anew."""
         for driver in self._drivers.values():
             dismiss(driver.release())
+
+    def _driver(self, bot: Opponent, number: int) -> Driver:
+        return bot.driver(subkey(self._key, number) % 2**63)

@@ -8,6 +8,12 @@ from fantan.support.errors import LONGEST_NAME, short_name
 
 _GLANCE = 8  # characters that even a phone's table shows of a name
 _UP_TO_LAST_WORD = re.compile(r".*[\s/\\:,]", re.DOTALL)
+_YOU_AS_OBJECT = re.compile(r"\b(to|give) You\b")
+
+
+def addressed(text: str) -> str:
+    """A person without a name has the seat `You`, which does not fit into a sentence as a name does."""
+    return _YOU_AS_OBJECT.sub(r"\1 you", text).replace("\nYou wins.", "\nYou win!")
 
 
 def seat_names(labels: Sequence[str]) -> list[str]:

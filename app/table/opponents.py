@@ -1,13 +1,11 @@
 """The agents that a person may play against, under the short labels by which they are chosen."""
 
-import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from fantan.agents.champion import untrained_notice
-from fantan.agents.coverage import Limit, covers, limit_of, no_limit
+from fantan.agents.coverage import Limit, limit_of, no_limit
 from fantan.agents.driver import Driver, Way, dismiss
 from fantan.agents.faults import position_text, raised_at
 from fantan.agents.loading import FOR_EVERY_GAME, NEWEST, POLICY_FILE, built_in_name, command_in, load_agent
@@ -16,13 +14,18 @@ from fantan.agents.protocol import Agent
 from fantan.engine.game import View
 from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, printable
-from fantan.support.paths import starting_in, staying, working_folder
+from fantan.support.paths import keeping_working_folder, starting_in, working_folder
 
-_USUAL, _FOR_ANY_RULES = "champion", "pimc"
+_DEFAULTS = ("champion", "pimc")  # the first that can play by the rules is the default opponent
 
 
 class BotFailure(InputError):
-    """An agent raised an error or chose an illegal move. The cause is logged, as it may name hidden cards."""
+    """An agent raised an error or chose an illegal move. The message names no card, but `cause` does."""
+
+    def __init__(self, message: str, cause: str = "") -> None:
+        super().__init__(message)
+        self.cause = cause
+        self.stand_in: str | None = None  # at a table, the label of the agent that can move instead
 
 
 class Opponent(NamedTuple):
@@ -36,20 +39,15 @@ class Opponent(NamedTuple):
         versioned = built_in_name(self.source)
         return versioned + "".join(self.source.partition(":")[1:]) if versioned else self.label
 
-    def notes(self, rules: Rules) -> list[str]:
-        """What it would warn of in a terminal. A user's own warnings stay there, as they may name cards."""
-        notice = (built_in_name(self.source) or "").startswith("champion") and untrained_notice(rules)
-        return [notice] if notice else []
+    def load(self, seed: int) -> Agent:
+        with starting_in(self.home):
+            return load_agent(self.source, seed)
 
     def driver(self, seed: int) -> Driver:
         """Every agent gets views here, so that a built-in one draws its random choices from this seed."""
-        driver = Driver(self._load, Way.VIEW)
+        driver = Driver(self.load, Way.VIEW)
         driver.begin(seed)
         return driver
-
-    def _load(self, seed: int) -> Agent:
-        with starting_in(self.home):
-            return load_agent(self.source, seed)
 
     @contextmanager
     def blamed(self, view: View) -> Iterator[None]:
@@ -57,8 +55,7 @@ class Opponent(NamedTuple):
             yield
         except (Exception, SystemExit) as error:
             lines = [f"{self.label} failed: {error!r}", *raised_at(error), *position_text(view).split("\n")]
-            logging.getLogger("fantan").error("\n  ".join(map(printable, lines)))
-            raise BotFailure(f"{self.label} failed; the cause is shown in the terminal") from error
+            raise BotFailure(f"{self.label} failed", "\n  ".join(map(printable, lines))) from error
 
 
 def named_opponents(sources: Sequence[str]) -> list[Opponent]:
@@ -66,7 +63,7 @@ def named_opponents(sources: Sequence[str]) -> list[Opponent]:
     labels: dict[str, str] = {}
     limits: dict[str, Limit] = {}
     for source in dict.fromkeys(sources):
-        with staying():
+        with keeping_working_folder():
             agent = load_agent(source, seed=0)
             limits[source] = limit_of(agent)
             dismiss(agent)
@@ -80,17 +77,17 @@ def named_opponents(sources: Sequence[str]) -> list[Opponent]:
 
 def roster(sources: Sequence[str] = ()) -> dict[str, Opponent]:
     """The named agents and then the built-in ones, by label."""
-    return {opponent.label: opponent for opponent in named_opponents([*sources, _USUAL, *FOR_EVERY_GAME])}
+    return {opponent.label: opponent for opponent in named_opponents([*sources, *_DEFAULTS, *FOR_EVERY_GAME])}
 
 
-def usual_opponent(rules: Rules) -> str:
-    return _USUAL if covers(load_agent(_USUAL), rules) else _FOR_ANY_RULES
+def default_opponent(rules: Rules) -> Opponent:
+    """It also stands in for a bot that fails."""
+    return next(it for name in _DEFAULTS for it in named_opponents([name]) if not it.limit(rules))
 
 
 def able_to_play(opponents: Mapping[str, Opponent], rules: Rules) -> list[str]:
     """The labels of those in a roster that can play by these rules. The first is the default."""
-    labels = dict.fromkeys(usual_opponent(rules) if label == _USUAL else label for label in opponents)
-    return [label for label in labels if not opponents[label].limit(rules)]
+    return [label for label, opponent in opponents.items() if not opponent.limit(rules)]
 
 
 def _label(source: str) -> str:

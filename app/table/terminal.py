@@ -2,10 +2,15 @@
 
 import sys
 import textwrap
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from fantan.app.table import coach
+from fantan.app.table.coach import Coach
 from fantan.app.table.game import PERSON, TableGame
+from fantan.app.table.names import addressed
+from fantan.app.table.opponents import BotFailure
 from fantan.arena.review.choices import choices_in
 from fantan.engine.card_text.one_by_one import KD_NOTICE
 from fantan.engine.cards import PASS, Action, card_name, parse_card
@@ -18,17 +23,19 @@ from fantan.support.errors import InputError
 from fantan.support.parsing import fold
 
 _PACE = 0.5  # seconds before a bot's move, where a person is watching
+_LONG_THOUGHT = 1.0  # seconds after which the person is told who is thinking
 _LONGEST_LINE = 200
 _WIDTH = 100
 _HELP = "Type a card, as in 7H or ruter dam, or pass, hint, score, rules or quit. Enter makes your only move."
 
 
-def play_in_terminal(game: TableGame) -> None:
+def play_in_terminal(game: TableGame, coach: Coach) -> None:
     """Play until the game is over, the person quits, or the input ends."""
     print(_HELP)
+    causes: dict[str, str] = {}  # of each bot's first failure; they name its cards, and so wait for the end
     try:
         while True:
-            _play_round(game)
+            _play_round(game, coach, causes)
             if game.is_over:
                 break
             _show_sheet(game)
@@ -39,13 +46,15 @@ def play_in_terminal(game: TableGame) -> None:
             game.begin_next_round()
     except EOFError:
         print("\nYou left the game unfinished.")
-        return
-    ending = _drawn(game.moment.view(PERSON), game)
-    print("\n" + ending.replace("\nYou wins.", "\nYou win!"))
-    _show_sheet(game)
+    else:
+        print(f"\n{_drawn(game.moment.view(PERSON), game)}")
+        _show_sheet(game)
+    finally:
+        for cause in causes.values():
+            print(cause, file=sys.stderr)
 
 
-def offer_review(game: TableGame) -> None:
+def offer_review(game: TableGame, coach: Coach) -> None:
     """After a whole game, and only where a person can answer: judging takes seconds."""
     try:
         if not (game.is_over and sys.stdin.isatty()):
@@ -55,7 +64,10 @@ def offer_review(game: TableGame) -> None:
     except EOFError:
         return
     print("Judging your choices. Ctrl-C stops it.", flush=True)
-    worst = coach.costliest(choices_in(CheckedRecord(game.record()), [PERSON]), 3)
+    try:
+        worst = coach.costliest(choices_in(CheckedRecord(game.record()), [PERSON]), 3)
+    except BotFailure as failure:
+        raise InputError(failure.cause) from None
     for choice, verdict in worst:
         reach = verdict.loss_ci95[1] - verdict.loss
         print(f"\n{_drawn(choice.view, game)}")
@@ -68,29 +80,58 @@ def offer_review(game: TableGame) -> None:
 
 
 def _drawn(view: View, game: TableGame) -> str:
-    return render_text(view, names=game.names, title=game.title)
+    return addressed(render_text(view, names=game.names, title=game.title))
 
 
 def _say(paragraph: str) -> None:
     print(textwrap.fill(paragraph, _WIDTH))
 
 
-def _play_round(game: TableGame) -> None:
+def _play_round(game: TableGame, coach: Coach, causes: dict[str, str]) -> None:
     round = game.moment.view(PERSON).round
     print(f"\n== {game.moment.round_title(round)} ==\n{aim(game.rules, round)}\n{task(game.rules, round)}")
     if aside := taken_out(game.rules, round):
         print("Taken out:", *aside)
     print()
     while (seat := game.mover) is not None:
-        if seat == PERSON:
-            action = _ask(game)
-        else:
-            if sys.stdout.isatty():
-                time.sleep(_PACE)
-            action = game.think()
+        action = _ask(game, coach) if seat == PERSON else _bots_move(game, game.names[seat], causes)
         before = game.moment.view(PERSON)
         game.apply(action)
         _tell_move(before, game.moment.view(PERSON), game.names)
+
+
+def _bots_move(game: TableGame, name: str, causes: dict[str, str]) -> Action:
+    if sys.stdout.isatty():
+        time.sleep(_PACE)
+    while True:
+        try:
+            with _saying_if_slow(f"{name} is thinking..."):
+                return game.think()
+        except BotFailure as failure:
+            causes.setdefault(str(failure), failure.cause)
+            if (remedy := _ask_for_remedy(failure)) != "t":
+                return game.think_instead(from_now_on=remedy == "a")
+
+
+@contextmanager
+def _saying_if_slow(message: str) -> Iterator[None]:
+    timer = threading.Timer(_LONG_THOUGHT, print, [message], {"file": sys.stderr})
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _ask_for_remedy(failure: BotFailure) -> str:
+    print(f"{failure}. The cause names its cards, so it is shown when the game ends or you quit.")
+    question = f"Let {failure.stand_in} make this move (m) or all its moves (a), try again (t), or quit (q)? "
+    try:
+        while (typed := _read(question)) not in ("m", "a", "t"):
+            pass
+    except EOFError:
+        raise failure from None
+    return typed
 
 
 def _tell_move(before: View, after: View, names: list[str]) -> None:
@@ -100,16 +141,16 @@ def _tell_move(before: View, after: View, names: list[str]) -> None:
         drawn = "".join(f", drawing {card_name(card)}" for card in after.draws[len(before.draws) :])
         print(f"{names[move.seat]}: {card_name(move.action)}{drawn}")
     else:
-        print(f"{move_in_words(move, names)}.")
+        print(addressed(f"{move_in_words(move, names)}."))
     if scene.is_trick_taken and scene.trick_winner is not None:
-        print(f"The trick goes to {names[scene.trick_winner]}.")
+        print(addressed(f"The trick goes to {names[scene.trick_winner]}."))
     if scene.sweeper is not None:
         print(f"{names[scene.sweeper]} took every card that costs.")
     if "out" in scene.seats[move.seat].notes:
         print(f"{names[move.seat]} went out.")
 
 
-def _ask(game: TableGame) -> Action:
+def _ask(game: TableGame, coach: Coach) -> Action:
     view = game.moment.view(PERSON)
     print(f"\n{_drawn(view, game)}")
     if view.is_extra_turn:
@@ -121,7 +162,7 @@ def _ask(game: TableGame) -> Action:
         if not typed and len(view.legal_actions) == 1:
             return view.legal_actions[0]
         if typed in ("hint", "h"):
-            _show_hint(view)
+            _show_hint(view, coach)
         elif typed in ("score", "s"):
             _show_sheet(game)
         elif typed in ("rules", "r"):
@@ -162,11 +203,17 @@ def _read(prompt: str) -> str:
     return typed
 
 
-def _show_hint(view: View) -> None:
+def _show_hint(view: View, coach: Coach) -> None:
+    try:
+        with _saying_if_slow(f"{coach.name(view.rules)} is thinking..."):
+            values = coach.move_values(view)
+    except BotFailure as failure:  # the coach sees only the person's own cards
+        print(failure.cause)
+        return
     print(
         "Your margin in this round (the others' mean points minus yours), best first, with standard errors:"
     )
-    for value in coach.move_values(view):
+    for value in values:
         print(f"  {card_name(value.action):4} {value.margin:+z6.2f} +/- {value.margin_error:.2f}")
     _say(coach.caveat(view.rules))
 

@@ -4,9 +4,8 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from fantan.agents.search.advice import advise
-from fantan.app.table import coach
-from fantan.app.web.limits import ADVICE_WORLDS, REVIEW_SECONDS
+from fantan.app.table.coach import Coach
+from fantan.app.web.limits import REVIEW_SECONDS
 from fantan.arena.review.choices import Choice
 from fantan.configs.titles import game_title
 from fantan.engine.cards import HIDDEN, Action, card_name, cards_in
@@ -18,35 +17,29 @@ from fantan.support.errors import InputError
 _ROUNDING = 1e-12
 
 
-def hint(view: View) -> dict[str, Any]:
-    """The legal actions, best first: by the coach's margin, and by the mover's points under `heuristic`."""
-    return {
-        "choices": [
-            {"action": card_name(advice.action), "points": advice.points, "error": advice.points_error}
-            for advice in advise(view, ADVICE_WORLDS)
-        ],
-        "values": [it._asdict() | {"action": card_name(it.action)} for it in coach.move_values(view)],
-        **about_judge(view.rules),
-    }
+def hint(coach: Coach, view: View) -> dict[str, Any]:
+    """The legal actions, best first."""
+    values = [it._asdict() | {"action": card_name(it.action)} for it in coach.move_values(view)]
+    return {"values": values, **about_judge(coach, view.rules)}
 
 
-def about_judge(rules: Rules) -> dict[str, str]:
-    return {"judge": coach.judge_name(rules), "caveat": coach.caveat(rules)}
+def about_judge(coach: Coach, rules: Rules) -> dict[str, str]:
+    return {"judge": coach.name(rules), "caveat": coach.caveat(rules)}
 
 
-def verdict(view: View, played: Action) -> dict[str, Any]:
+def verdict(coach: Coach, view: View, played: Action) -> dict[str, Any]:
     found = coach.verdict(view, played)
     return found._asdict() | {"played": card_name(played), "best": card_name(found.best)}
 
 
-def first_verdicts(choices: Sequence[tuple[int, Choice]]) -> list[dict[str, Any]]:
+def first_verdicts(coach: Coach, choices: Sequence[tuple[int, Choice]]) -> list[dict[str, Any]]:
     """On as many of these choices, each with its position, as one request has time for; at least one."""
     verdicts, deadline = [], time.monotonic() + REVIEW_SECONDS
     for position, choice in choices:
         view = choice.view
         title = round_title(view.rules, view.round, game_title(view.rules))
         verdicts.append(
-            {"position": position, "round": title, "move": choice.move} | verdict(view, choice.played)
+            {"position": position, "round": title, "move": choice.move} | verdict(coach, view, choice.played)
         )
         if time.monotonic() >= deadline:
             break

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
+from fantan.app.web.guard import sentence
 from fantan.engine.cards import CARDS, RANK_LETTERS, SUIT_LETTERS, card_name
 from fantan.engine.options import (
     CHOICES,
@@ -20,6 +22,7 @@ from fantan.engine.options import (
     choices_of,
     range_of,
 )
+from fantan.engine.rules import Rules, contracts_of, idle_options
 from fantan.engine.wording import SUITS, card_in_words, title
 
 # Wording only: an option or a value that is missing here is offered under its own name.
@@ -79,7 +82,7 @@ _TRICK_KEYS = [
 ]
 _KEYS = {"card_points": _CARD_KEYS, "trick_points_at": _TRICK_KEYS}
 _EXAMPLE = re.compile(r", as in \S+=\S+$")
-_QUOTE_OR_SETTING = re.compile(rf"'[^']*'|\b({'|'.join(OPTIONS)})\b(?:=(\w+))?")
+_QUOTE_OR_NAME = re.compile(rf"'[^']*'|\b({'|'.join([*OPTIONS, *SPECS])})\b(?:=(\w+))?")
 
 
 def controls(game: str) -> list[dict[str, Any]]:
@@ -92,15 +95,33 @@ def controls(game: str) -> list[dict[str, Any]]:
 
 
 def in_the_forms_words(message: str) -> str:
-    """The engine's message, with the options and values in it called as the form calls them."""
+    """The engine's message, with the games, options and values in it called as the form calls them."""
 
     def renamed(found: re.Match[str]) -> str:
         option, value = found.groups()
         if not option or not (value or "_" in option):  # a user's text, or a plain word such as trump
             return found[0]
+        if option in SPECS:
+            return title(option)
         return f"“{_label(option, _TITLES)}{f': {_label(value, _VALUES)}' if value else ''}”"
 
-    return _QUOTE_OR_SETTING.sub(renamed, _EXAMPLE.sub("", message))
+    return _QUOTE_OR_NAME.sub(renamed, _EXAMPLE.sub("", message))
+
+
+@lru_cache(maxsize=256)
+def idle_notes(rules: Rules, round: str) -> tuple[str, ...]:
+    """The house rules that have no effect. Those of a contract are told in its own round alone."""
+    contracts, notes = contracts_of(rules), []
+    if round in contracts:
+        rules = contracts[round]
+    else:
+        notes += [f"the contract “{name}” is not played" for name in contracts if name not in rules.rounds]
+    for name, reason in idle_options(rules).items():
+        option, _, part = name.partition(".")
+        if option != "contracts":
+            label = _label(option, _TITLES) + (f": {_label(part, dict(_CARD_KEYS))}" if part else "")
+            notes.append(f"“{label}” has no effect, as {in_the_forms_words(reason)}")
+    return tuple(map(sentence, notes))
 
 
 def _control(game: str, option: str, default: object) -> dict[str, Any]:

@@ -6,10 +6,11 @@ from http import HTTPStatus
 from ipaddress import ip_address
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from fantan.app.web.limits import MAX_REQUEST, MAX_UPLOAD, Refusal
+from fantan.app.web.limits import MAX_REQUEST, MAX_UPLOAD
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -57,20 +58,22 @@ class Guard:
         try:
             self._check_sender(headers, is_api)
             _check_size(headers, MAX_UPLOAD if scope["path"] == "/api/replays" else MAX_REQUEST)
-        except Refusal as refusal:
-            app = refusal_reply(refusal.status, str(refusal))
+        except HTTPException as refusal:
+            app = refusal_reply(refusal.status_code, refusal.detail)
         return await app(scope, receive, send_with_headers)
 
     def _check_sender(self, headers: Headers, is_api: bool) -> None:
         host = headers.get("host", "").lower()
         if not self._is_own(host):
-            raise Refusal(HTTPStatus.FORBIDDEN, "unknown host; allow its name with fantan serve --allow-host")
+            raise HTTPException(
+                HTTPStatus.FORBIDDEN, "unknown host; allow its name with fantan serve --allow-host"
+            )
         is_own_origin = headers.get("origin", f"http://{host}").lower() in (
             f"http://{host}",
             f"https://{host}",
         )
         if not is_own_origin or (is_api and headers.get("sec-fetch-site") in ("cross-site", "same-site")):
-            raise Refusal(HTTPStatus.FORBIDDEN, "requests from other sites are refused")
+            raise HTTPException(HTTPStatus.FORBIDDEN, "requests from other sites are refused")
 
     def _is_own(self, host: str) -> bool:
         """Another site can point a name of its own at this server (DNS rebinding), but never an address."""
@@ -85,6 +88,8 @@ class Guard:
 def _check_size(headers: Headers, most: int) -> None:
     """Refuse before any of the body is read. The HTTP parser holds a body to its stated length."""
     if "transfer-encoding" in headers:
-        raise Refusal(HTTPStatus.LENGTH_REQUIRED, "a request must state its length")
+        raise HTTPException(HTTPStatus.LENGTH_REQUIRED, "a request must state its length")
     if int(headers.get("content-length", 0)) > most:
-        raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"this request may have at most {most:,} bytes")
+        raise HTTPException(
+            HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"this request may have at most {most:,} bytes"
+        )

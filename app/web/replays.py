@@ -4,42 +4,33 @@ import asyncio
 from http import HTTPStatus
 from typing import Any
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, HTTPException, Request
 
 from fantan.agents.coverage import require_within
 from fantan.agents.driver import dismiss
 from fantan.agents.neural.policy import PolicyAgent
 from fantan.app.table.opponents import Opponent, able_to_play
 from fantan.app.web.analyses import about_judge, chances, first_verdicts, hint, verdict
+from fantan.app.web.bodies import PositionToJudge, SeatToReview, offered
 from fantan.app.web.guard import sentence
-from fantan.app.web.limits import MAX_REPLAYS, MAX_REVIEWS, UPLOAD_SECONDS, Refusal, Shelf
+from fantan.app.web.limits import MAX_REPLAYS, MAX_REVIEWS, UPLOAD_SECONDS
 from fantan.app.web.scenes import describe
-from fantan.app.web.tables import Body, offered
+from fantan.app.web.store import Store
+from fantan.app.web.tables import Start
+from fantan.app.web.threads import on_thread, unless_busy
 from fantan.app.web.uploads import Upload
-from fantan.app.web.workers import Analysts, on_thread
 from fantan.engine.cards import Action, parse_card
 from fantan.engine.game import View
 from fantan.support.parsing import whole_number
 
 
-class Question(Body):
-    game: int
-    position: int
-    agent: str
-
-
-class SeatInGame(Body):
-    game: int
-    seat: int
-    start: int = 0  # how many of its choices to leave out
-
-
 class Replays:
-    def __init__(self, opponents: dict[str, Opponent], analysts: Analysts) -> None:
-        self._opponents = opponents
-        self._analysts = analysts
-        self._reviewers = Analysts(MAX_REVIEWS)
-        self._shelf: Shelf[Upload] = Shelf("replay", MAX_REPLAYS)
+    def __init__(self, start: Start, analyses: asyncio.Semaphore) -> None:
+        self._opponents, self._coach = start.opponents, start.coach
+        self._analyses = analyses
+        self._reviews = asyncio.Semaphore(MAX_REVIEWS)
+        self._reviewing = asyncio.Lock()  # one at a time, so that together they take one core from the tables
+        self._uploads: Store[Upload] = Store("replay", MAX_REPLAYS)
         self.router = APIRouter(prefix="/api/replays")
         self.router.post("")(self.open)
         self.router.get("/{key}")(self.scene)
@@ -48,15 +39,15 @@ class Replays:
             self.router.post(f"/{{key}}/{act.__name__}")(act)
 
     async def open(self, request: Request) -> dict[str, str]:
-        self._shelf.make_room()
-        with self._analysts:
+        self._uploads.make_room()
+        async with unless_busy(self._analyses):
             try:
                 content = await asyncio.wait_for(request.body(), UPLOAD_SECONDS)
             except TimeoutError:
-                raise Refusal(HTTPStatus.REQUEST_TIMEOUT, "the upload took too long") from None
+                raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, "the upload took too long") from None
             upload = await on_thread(lambda: Upload(content))
-        self._shelf.make_room()  # another upload may have taken the place meanwhile
-        return {"id": self._shelf.add(upload)}
+        self._uploads.make_room()  # another upload may have taken the place meanwhile
+        return {"id": self._uploads.add(upload)}
 
     async def scene(
         self,
@@ -67,7 +58,7 @@ class Replays:
         all_hands: bool = False,
         skip: int = 0,
     ) -> dict[str, Any]:
-        upload = self._shelf.get(key)
+        upload = self._uploads.get(key)
 
         def find_scene() -> dict[str, Any]:
             found, skipped = upload.find(game, whole_number(skip, "skip", -1, 1))
@@ -78,46 +69,48 @@ class Replays:
 
         return await on_thread(find_scene)
 
-    async def judgement(self, key: str, question: Question) -> dict[str, Any]:
+    async def judgement(self, key: str, question: PositionToJudge) -> dict[str, Any]:
         """What each of the mover's choices is worth, and an agent's chance of making it."""
-        upload, opponent = self._shelf.get(key), offered(self._opponents, question.agent)
+        upload, opponent = self._uploads.get(key), offered(self._opponents, question.agent)
 
         def judge() -> dict[str, Any]:
             moment, played = upload.game(question.game).at(question.position)
             mover = moment.view(0).current_player
             if mover is None:
-                raise Refusal(HTTPStatus.CONFLICT, "the round is over")
+                raise HTTPException(HTTPStatus.CONFLICT, "the round is over")
             require_within(opponent.limit, moment.rules, opponent.label)
             view = moment.view(mover)
-            leaning, answer = _leaning(view, opponent), hint(view)
-            for choice in (*answer["choices"], *answer["values"]):
-                choice["chance"] = leaning.get(parse_card(choice["action"]), 0.0)
-            return answer | {
-                "played": played,
-                "verdict": verdict(view, parse_card(played)) if played and view.legal_actions[1:] else None,
-                "notes": [sentence(note) for note in opponent.notes(moment.rules)],
-            }
+            leaning, answer = _leaning(view, opponent), hint(self._coach, view)
+            for value in answer["values"]:
+                value["chance"] = leaning.get(parse_card(value["action"]), 0.0)
+            found = (
+                verdict(self._coach, view, parse_card(played)) if played and view.legal_actions[1:] else None
+            )
+            return answer | {"played": played, "verdict": found, "notes": []}
 
-        return await self._analysts.run(judge)
+        async with unless_busy(self._analyses):
+            return await on_thread(judge)
 
-    async def review(self, key: str, asked: SeatInGame) -> dict[str, Any]:
+    async def review(self, key: str, asked: SeatToReview) -> dict[str, Any]:
         """The next few verdicts on a seat's choices. Nothing runs between two requests."""
-        upload = self._shelf.get(key)
+        upload = self._uploads.get(key)
 
         def judge() -> dict[str, Any]:
             replay = upload.game(asked.game)
             choices = replay.choices(asked.seat)
-            verdicts = first_verdicts(choices[whole_number(asked.start, "start", 0, len(choices)) :])
-            return {"total": len(choices), "verdicts": verdicts, **about_judge(replay.rules)}
+            start = whole_number(asked.start, "start", 0, len(choices))
+            verdicts = first_verdicts(self._coach, choices[start:])
+            return {"total": len(choices), "verdicts": verdicts, **about_judge(self._coach, replay.rules)}
 
-        return await self._reviewers.run_in_turn(judge)
+        async with unless_busy(self._reviews), self._reviewing:
+            return await on_thread(judge)
 
     async def leave(self, key: str) -> dict[str, Any]:
-        self._shelf.leave(key)
+        self._uploads.leave(key)
         return {}
 
     async def close(self, key: str) -> dict[str, Any]:
-        self._shelf.remove(key)
+        self._uploads.remove(key)
         return {}
 
 
@@ -131,7 +124,6 @@ def _scene(upload: Upload, game: int, position: int, seat: int, all_hands: bool)
         "last": replay.last,
         "rounds": replay.rounds,
         "choice_positions": [at for at, _ in choices],
-        "notes": [sentence(note) for note in replay.notes],
         **chances(moment.view(seat)),
     }
 

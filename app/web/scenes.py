@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from fantan.app.table.game import Moment
-from fantan.configs.titles import name_title, preset_of
+from fantan.app.table.names import addressed
+from fantan.app.web.controls import idle_notes
 from fantan.engine.cards import PASS, SEVEN, SUIT_LETTERS, Card, CardSet, Seat, card_name, cards_in
 from fantan.engine.description import RowRound, TrickRound
 from fantan.engine.game import View, position_of
@@ -49,7 +50,8 @@ def describe(moment: Moment, seat: Seat, names: Sequence[str], all_hands: bool =
         "gifts": [(giver, receiver, card_name(card)) for giver, receiver, card in told.gifts],
         "asking": view.asking,
         "is_extra_turn": view.is_extra_turn,
-        "event": _event(told, scene, tricks, drawn, names),
+        "event": addressed(_event(told, scene, tricks, drawn, names)),
+        "notes": idle_notes(moment.rules, view.round),
         "trick": [] if scene.is_trick_taken else _written(scene.trick),
         "last_trick": {"plays": _written(tricks[-1].moves), "taker": tricks[-1].taker} if tricks else None,
         "card_points": _card_points(position, [*view.hand, *(card for _, card in scene.trick)]),
@@ -83,7 +85,6 @@ def _round(view: View, title: str) -> dict[str, Any]:
     return {
         "title": title,
         "place": f"{place}, sheet {view.sheet + 1}" if view.sheet else place,
-        "preset": (preset := preset_of(rules)) and name_title(preset),
         "aim": aim(rules, view.round),
         "task": task(rules, view.round),
         "how_to_play": rules_in_full(rules, view.round),

@@ -1,6 +1,8 @@
 """The web application, and running it."""
 
+import asyncio
 import gc
+import logging
 import mimetypes
 import socket
 import sys
@@ -18,18 +20,20 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from fantan.agents.loading import built_in_name
 from fantan.app.table.game import PERSON, TableGame
 from fantan.app.table.opponents import BotFailure, Opponent, able_to_play
+from fantan.app.web.bodies import ChosenRules
 from fantan.app.web.controls import in_the_forms_words
 from fantan.app.web.form import describe_form, describe_rules
 from fantan.app.web.guard import Guard, refusal_reply
-from fantan.app.web.limits import Refusal
+from fantan.app.web.limits import MAX_ANALYSES
 from fantan.app.web.replays import Replays
-from fantan.app.web.tables import Start, Tables, WishedRules
-from fantan.app.web.workers import Analysts, on_thread
+from fantan.app.web.tables import Start, Tables
+from fantan.app.web.threads import on_thread
 from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, Misfit, printable, quoted
 
@@ -37,14 +41,9 @@ STATIC = Path(__file__).parent / "static"
 _KEEP_ALIVE = 60  # seconds; longer than most people think about a move
 
 
-def build_app(
-    opponents: dict[str, Opponent],
-    start: Start,
-    host_names: Sequence[str] = (),
-    is_loopback: bool = True,
-) -> FastAPI:
-    analysts = Analysts()
-    tables, form = Tables(opponents, start, analysts), describe_form(start.rules, opponents)
+def build_app(start: Start, host_names: Sequence[str] = (), is_loopback: bool = True) -> FastAPI:
+    analyses = asyncio.Semaphore(MAX_ANALYSES)
+    tables, form = Tables(start, analyses), describe_form(start.rules, start.opponents)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -53,10 +52,10 @@ def build_app(
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)  # the generated docs would load scripts from elsewhere
     app.add_middleware(Guard, host_names=host_names, is_loopback=is_loopback)
-    for kind in (Refusal, InputError, RequestValidationError, ClientDisconnect):
+    for kind in (HTTPException, InputError, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)
     app.include_router(tables.router)
-    app.include_router(Replays(opponents, analysts).router)
+    app.include_router(Replays(start, analyses).router)
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry can say otherwise
     app.mount("/static", StaticFiles(directory=STATIC))
 
@@ -69,9 +68,9 @@ def build_app(
         return form
 
     @app.post("/api/rules")
-    async def rules(wish: WishedRules) -> dict[str, Any]:
+    async def rules(chosen: ChosenRules) -> dict[str, Any]:
         try:
-            return describe_rules(wish.checked(), opponents)
+            return describe_rules(chosen.checked(), start.opponents)
         except Misfit as error:
             raise Misfit(in_the_forms_words(str(error)), error.keys) from None
 
@@ -82,13 +81,16 @@ async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         return refusal_reply(HTTPStatus.BAD_REQUEST, f"bad {quoted(first['loc'][-1])}: {first['msg']}")
-    if isinstance(error, Refusal):
-        return refusal_reply(error.status, str(error))
+    if isinstance(error, HTTPException):
+        return refusal_reply(error.status_code, error.detail)
     if isinstance(error, Misfit):
         keys = [printable(str(key)) for key in error.keys]
         return refusal_reply(HTTPStatus.BAD_REQUEST, str(error), keys=keys)
-    status = HTTPStatus.BAD_GATEWAY if isinstance(error, BotFailure) else HTTPStatus.BAD_REQUEST
-    return refusal_reply(status, str(error))
+    if isinstance(error, BotFailure):
+        logging.getLogger("fantan").error(error.cause)
+        message = f"{error}; the cause is shown in the terminal"
+        return refusal_reply(HTTPStatus.BAD_GATEWAY, message, stand_in=error.stand_in)
+    return refusal_reply(HTTPStatus.BAD_REQUEST, str(error))
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -105,19 +107,13 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run(
-    listener: socket.socket,
-    host_names: Sequence[str],
-    opponents: dict[str, Opponent],
-    start: Start,
-    open_browser: bool,
-) -> None:
+def run(listener: socket.socket, host_names: Sequence[str], start: Start, open_browser: bool) -> None:
     """Print the table's address, and serve it until Ctrl-C."""
     host, port = listener.getsockname()[:2]
     address = ip_address(host)
     print("Getting the bots ready. The first time, this compiles them.", file=sys.stderr)
-    _warm_up(start.rules, opponents[able_to_play(opponents, start.rules)[0]])
-    app = build_app(opponents, start, host_names, address.is_loopback)
+    _warm_up(start.rules, start.opponents[able_to_play(start.opponents, start.rules)[0]])
+    app = build_app(start, host_names, address.is_loopback)
     gc.freeze()  # or a full collection would walk all of numba's objects, while a move waits
     if not address.is_loopback:
         print("Anyone who can reach this address can play here, without encryption.", file=sys.stderr)

@@ -3,84 +3,70 @@
 import asyncio
 import json
 from dataclasses import dataclass, field
+from functools import partial
 from http import HTTPStatus
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from fastapi import APIRouter, Response
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import APIRouter, BackgroundTasks, HTTPException, Response
 
+from fantan.agents.protocol import require_turn
+from fantan.app.table.coach import Coach
 from fantan.app.table.game import PERSON, TableGame
-from fantan.app.table.opponents import Opponent
+from fantan.app.table.opponents import BotFailure, Opponent
 from fantan.app.web.analyses import hint
-from fantan.app.web.guard import sentence
-from fantan.app.web.limits import MAX_TABLES, Refusal, Shelf
-from fantan.app.web.presets import wished_rules
+from fantan.app.web.bodies import Advance, Move, NewTable, Step, offered
+from fantan.app.web.limits import MAX_TABLES
 from fantan.app.web.scenes import describe
-from fantan.app.web.workers import Analysts, on_thread
+from fantan.app.web.store import Store
+from fantan.app.web.threads import on_thread, unless_busy
 from fantan.configs.titles import are_same_game
-from fantan.engine.options import MAX_PLAYERS
-from fantan.engine.rules import Rules, idle_options
-from fantan.support.errors import LONGEST_NAME
-from fantan.support.parsing import choose
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-
-class WishedRules(Body):
-    game: str
-    players: int | None = None
-    rules: dict[str, Any] = {}
-
-    def checked(self) -> Rules:
-        return wished_rules(self.game, self.players, self.rules)
-
-
-class Wish(WishedRules):
-    opponents: Annotated[list[str], Field(min_length=1, max_length=MAX_PLAYERS - 1)]
-    name: Annotated[str, Field(max_length=LONGEST_NAME)] = ""
-
-
-class Step(Body):
-    step: int
-
-
-class Move(Step):
-    action: str
-
-
-@dataclass
-class _Table:
-    game: TableGame
-    wish: Wish
-    notes: list[str]
-    thinking: asyncio.Lock = field(default_factory=asyncio.Lock)
-
-    def at(self, asked: Step) -> TableGame:
-        if asked.step != self.game.step:
-            raise Refusal(HTTPStatus.CONFLICT, "the game has moved on")
-        return self.game
-
-    def scene(self) -> dict[str, Any]:
-        scene = describe(self.game.moment, PERSON, self.game.names)
-        return scene | {"step": self.game.step, "notes": self.notes}
+from fantan.engine.rules import Rules
 
 
 class Start(NamedTuple):
     """What the command line chose."""
 
     rules: Rules  # they fill in the form
-    source: str | None = None  # the file or preset that they came from, which names a table that keeps them
+    opponents: dict[str, Opponent]
+    coach: Coach
+    source: str | None = None  # the file or preset of the rules, which names a table that keeps them
     seed: int | None = None  # the nth table to open gets its nth deal
 
 
+@dataclass
+class _Table:
+    game: TableGame
+    request: NewTable
+    failed_at: int | None = None  # the step at which a bot last failed
+    thinking: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def at(self, asked: Step) -> TableGame:
+        if asked.step != self.game.step:
+            raise HTTPException(HTTPStatus.CONFLICT, "the game has moved on")
+        return self.game
+
+    def scene(self) -> dict[str, Any]:
+        return describe(self.game.moment, PERSON, self.game.names) | {"step": self.game.step}
+
+    async def move_bot(self, asked: Advance) -> None:
+        game = self.game
+        think = partial(game.think_instead, asked.stand_in == "game") if asked.stand_in else game.think
+        try:
+            game.apply(await on_thread(think))
+        except BotFailure:
+            self.failed_at = game.step
+            raise
+
+    async def stop_bots(self) -> None:
+        async with self.thinking:
+            await on_thread(self.game.close)
+
+
 class Tables:
-    def __init__(self, opponents: dict[str, Opponent], start: Start, analysts: Analysts) -> None:
-        self._opponents = opponents
+    def __init__(self, start: Start, analyses: asyncio.Semaphore) -> None:
         self._start = start
-        self._analysts = analysts
-        self._shelf: Shelf[_Table] = Shelf("table", MAX_TABLES)
+        self._analyses = analyses
+        self._tables: Store[_Table] = Store("table", MAX_TABLES)
         self._opened = 0
         self.router = APIRouter(prefix="/api/tables")
         self.router.post("")(self.open)
@@ -91,73 +77,70 @@ class Tables:
         for act in (self.move, self.advance, self.hint, self.leave):
             self.router.post(f"/{{key}}/{act.__name__}")(act)
 
-    async def open(self, wish: Wish) -> dict[str, str]:
-        rules = wish.checked()
-        opponents = [offered(self._opponents, label) for label in wish.opponents]
-        source = self._start.source if are_same_game(rules, self._start.rules) else None
-        game = TableGame(rules, opponents, wish.name, self._start.seed, self._opened, source)
-        if idle := self._shelf.make_room():
-            on_thread(idle.game.close)
+    async def open(self, request: NewTable, afterwards: BackgroundTasks) -> dict[str, str]:
+        rules, start, tables = request.checked(), self._start, self._tables
+        opponents = [offered(start.opponents, label) for label in request.opponents]
+        source = start.source if are_same_game(rules, start.rules) else None
+        game = TableGame(rules, opponents, request.name, start.seed, self._opened, source)
+        if gone := tables.make_room():
+            afterwards.add_task(on_thread, gone.game.close)
+        for table in (tables.items[key] for key in tables.left):  # these keep their games, but no processes
+            if not table.thinking.locked():
+                afterwards.add_task(table.stop_bots)
         self._opened += 1
-        return {"id": self._shelf.add(_Table(game, wish, _notes(rules, opponents)))}
+        return {"id": tables.add(_Table(game, request))}
 
     async def scene(self, key: str) -> dict[str, Any]:
-        return self._shelf.get(key).scene()
+        return self._tables.get(key).scene()
 
-    async def wish(self, key: str) -> Wish:
-        return self._shelf.get(key).wish
+    async def wish(self, key: str) -> NewTable:
+        return self._tables.get(key).request
 
     async def move(self, key: str, move: Move) -> dict[str, Any]:
-        table = self._shelf.get(key)
+        table = self._tables.get(key)
         table.at(move).play(move.action)
         return table.scene()
 
-    async def advance(self, key: str, step: Step) -> dict[str, Any]:
+    async def advance(self, key: str, asked: Advance) -> dict[str, Any]:
         """Let a bot move, or begin the next round."""
-        table = self._shelf.get(key)
+        table = self._tables.get(key)
         async with table.thinking:
-            game = self._shelf.get(key).at(step)  # it may have moved on or closed during the wait
+            game = self._tables.get(key).at(asked)  # it may have moved on or closed during the wait
             if game.is_over or game.mover == PERSON:
-                raise Refusal(HTTPStatus.CONFLICT, "no bot is to move")
+                raise HTTPException(HTTPStatus.CONFLICT, "no bot is to move")
+            if asked.stand_in and table.failed_at != game.step:
+                raise HTTPException(HTTPStatus.CONFLICT, "no bot has failed at this step")
             if game.mover is None:
                 game.begin_next_round()
             else:
-                game.apply(await on_thread(game.think))
+                await table.move_bot(asked)
             return table.scene()
 
     async def hint(self, key: str, step: Step) -> dict[str, Any]:
-        view = self._shelf.get(key).at(step).moment.view(PERSON)
-        return await self._analysts.run(lambda: hint(view))
+        view = self._tables.get(key).at(step).moment.view(PERSON)
+        require_turn(view)
+        async with unless_busy(self._analyses):
+            return await on_thread(lambda: hint(self._start.coach, view))
 
     async def record(self, key: str) -> Response:
-        game = self._shelf.get(key).game
+        game = self._tables.get(key).game
         if not game.is_over:
-            raise Refusal(HTTPStatus.FORBIDDEN, "the record shows every hand, so it waits for the game's end")
+            raise HTTPException(
+                HTTPStatus.FORBIDDEN, "the record shows every hand, so it waits for the game's end"
+            )
         headers = {"Content-Disposition": f'attachment; filename="{game.rules.game}.jsonl"'}
         return Response(json.dumps(game.record()) + "\n", headers=headers, media_type="application/jsonl")
 
     async def leave(self, key: str) -> dict[str, Any]:
-        self._shelf.leave(key)
+        self._tables.leave(key)
         return {}
 
     async def close(self, key: str) -> dict[str, Any]:
-        table = self._shelf.get(key)
+        table = self._tables.get(key)
         async with table.thinking:  # it keeps its place until then, which bounds the bots that think at once
-            await on_thread(self._shelf.remove(key).game.close)
+            await on_thread(self._tables.remove(key).game.close)
         return {}
 
     def close_all(self) -> None:
-        for table in self._shelf.items():
+        for table in self._tables.items.values():
             table.game.close()
-
-
-def _notes(rules: Rules, opponents: list[Opponent]) -> list[str]:
-    """What the terminal would warn of."""
-    notes = [note for opponent in opponents for note in opponent.notes(rules)]
-    notes += [f"the rule {name} has no effect: {reason}" for name, reason in idle_options(rules).items()]
-    return [sentence(note) for note in dict.fromkeys(notes)]
-
-
-def offered(opponents: dict[str, Opponent], label: str) -> Opponent:
-    """A request's text is only ever looked up among the labels. It never reaches `load_agent`."""
-    return opponents.get(label) or opponents[choose(label, opponents, "opponent")]

@@ -13,7 +13,6 @@ from fantan.agents.loading import NEWEST
 from fantan.app.table.game import Moment
 from fantan.app.table.names import seat_names
 from fantan.app.web.limits import MAX_SKIPPED_GAMES, MAX_UPLOADED_GAMES
-from fantan.app.web.workers import own_warnings
 from fantan.arena.review.choices import Choice, choices_in
 from fantan.configs.titles import game_title
 from fantan.engine.cards import Seat
@@ -25,7 +24,6 @@ from fantan.support.parsing import whole_number
 from fantan.support.text import blaming
 
 _SHORT_NAMES = {versioned: name for name, versioned in NEWEST.items()}
-_MOST_NOTES = 3
 _LIST_ITEM = re.compile(r"[^\s,\]]")
 
 
@@ -33,9 +31,7 @@ class Replay:
     """One game. Each round has a position before each of its moves, and one after the last."""
 
     def __init__(self, text: str) -> None:
-        with own_warnings() as heard:
-            record = parse_record(text)
-        self.notes = [*dict.fromkeys(heard)][:_MOST_NOTES]
+        record = parse_record(text)
         self.names = seat_names([_SHORT_NAMES.get(name, name) for name in record["agents"]])
         self._moves: list[list[str]] = [entry["moves"] for entry in record["rounds"]]
         *self._starts, end = accumulate((len(moves) + 1 for moves in self._moves), initial=0)
@@ -64,9 +60,8 @@ class Replay:
         game, moves, made = self._deals[round].clone(), self._moves[round], number - self._starts[round]
         for move in moves[:made]:
             game.apply(move)
-        return Moment(game.rules, round_states(game)[: round + 1], self._title), next(
-            iter(moves[made:]), None
-        )
+        moment = Moment(game.rules, round_states(game)[: round + 1], self._title)
+        return moment, moves[made] if made < len(moves) else None
 
 
 class Upload:

@@ -1,19 +1,24 @@
 import io
 import os
 import re
+import shutil
 import subprocess
 import sys
+import time
 from itertools import cycle
 from types import SimpleNamespace
 
 import pytest
 
 import fantan
+from fantan.agents.loading import NEWEST
+from fantan.app.table import terminal
 from fantan.app.table.names import seat_names
 from fantan.app.table.opponents import named_opponents, roster
 from fantan.engine.options import GAMES
 from fantan.engine.records import read_records, replay_record
-from tests.common import run_cli
+from tests.common import FIXTURES, run_cli
+from tests.platforms import not_on_windows
 
 EVERY_MOVE = "".join(f"{fantan.card_name(action).lower()}\n" for action in range(53))
 ASKING = "--game", "ristiseiska", "--seed", 2
@@ -33,6 +38,15 @@ class Fails:
         return view.legal_actions[0]
 
 
+class Ponders:
+    def act(self, view):
+        deadline = time.monotonic() + 60
+        while "Ponders is thinking" not in sys.stderr.getvalue():
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        return view.legal_actions[0]
+
+
 @pytest.fixture
 def play(monkeypatch):
     def run(typed, *flags):
@@ -42,6 +56,7 @@ def play(monkeypatch):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [*GAMES, "hearts", "ristiseiska", "badam_satti"])
 def test_every_game_can_be_played_to_its_end(play, game, tmp_path):
     result = play(EVERY_MOVE * 100, "--game", game, "--records", tmp_path / "mitt spill ø.jsonl")
@@ -78,8 +93,9 @@ def test_a_gift_is_told_to_its_two_seats_alone_and_an_extra_turn_can_be_declined
     result = play(f"decline\n{EVERY_MOVE}".replace("\n", "\nd\n") * 100, *ASKING, "--records", tmp_path / "r")
     *_, game = replay_record(*read_records(tmp_path / "r"))
     names = ["You", *(f"heuristic {seat}" for seat in (1, 2, 3))]
+    others = ["you", *names[1:]]
     gifts = [
-        f"{names[giver]} gave {'a card' if card == fantan.HIDDEN else fantan.card_name(card)} to {names[to]}."
+        f"{names[giver]} gave {fantan.card_name(card).replace('hidden', 'a card')} to {others[to]}."
         for giver, to, card in game.view(0).gifts
     ]
     told = [line.lstrip("> ") for line in re.sub("(?s)╭.*?: [^\n]*\n", "", result.out).splitlines()]
@@ -88,14 +104,22 @@ def test_a_gift_is_told_to_its_two_seats_alone_and_an_extra_turn_can_be_declined
     assert "You declined the extra turn." in told and "You to give" in result.out
 
 
-def test_pimc_takes_the_champions_place_in_a_game_that_it_cannot_play(monkeypatch):
+@pytest.mark.slow
+def test_the_default_opponent_can_play_the_game_and_one_that_cannot_is_refused(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.StringIO("rules\n"))
     result = run_cli("play", "--game", "hearts", "--seed", 1)
-    assert "pimc 1" in result.out and "must lead it to the first trick" in " ".join(result.out.split())
-    refused = run_cli("play", "champion", "--game", "hearts")
-    assert (refused.status, refused.out) == (2, "") and "champion reads the observation v0" in refused.err
+    assert result.status == 0 and "must lead it to the first trick" in " ".join(result.out.split())
+    for flags in (["champion-v1"], ["--by", "champion-v1"]):
+        refused = run_cli("play", *flags, "--game", "hearts")
+        assert (refused.status, refused.out) == (2, "") and "observation v0" in refused.err
 
 
+def test_the_agent_of_by_gives_the_hints(play):
+    result = play("hint\n", "--by", f"{__name__}:First", "--game", "sjuan", "--rule", "ranks=3")
+    assert "+/-" in result.out and "estimate, by First." in result.out
+
+
+@pytest.mark.slow
 def test_the_costliest_moves_are_offered_where_a_person_can_answer(monkeypatch, tmp_path):
     moves = cycle(EVERY_MOVE.split())
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(isatty=lambda: True))
@@ -137,9 +161,57 @@ def test_a_game_that_is_cut_off_is_saved(play, error, status, tmp_path, monkeypa
     assert len(game.view(0).history) > 8
 
 
+def test_a_built_in_agent_moves_for_a_failing_bot_whose_cards_are_shown_only_at_the_end(
+    monkeypatch, tmp_path
+):
+    moves, remedies, seen = cycle(EVERY_MOVE.split()), iter(["", "t", "m", "a"]), []
+
+    def answer(prompt):
+        seen.append(sys.stdout.getvalue() + sys.stderr.getvalue())
+        return next(remedies if "make this move" in prompt else moves)
+
+    monkeypatch.setattr("builtins.input", answer)
+    result = run_cli("play", f"{__name__}:Fails", "--game", "grand", "--records", tmp_path / "r")
+    (record,) = read_records(tmp_path / "r")
+    assert result.status == 0 and record["winners"] and next(remedies, None) is None
+    assert record["agents"][1:] == [f"Fails + {NEWEST['champion']}"] * 3
+    assert "hand: " not in seen[-1] and result.err.count("RuntimeError") == result.err.count("hand: ") == 1
+
+
+def test_a_slow_bot_is_named(play, monkeypatch):
+    monkeypatch.setattr(terminal, "_LONG_THOUGHT", 0)
+    assert "Ponders is thinking" in play(EVERY_MOVE * 2, f"{__name__}:Ponders", "--game", "grand").err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_game_is_added_to_those_in_the_file(play, tmp_path, encoding):
+    path = tmp_path / "mine.jsonl"
+    play(EVERY_MOVE * 30, "--records", path)
+    (first,) = read_records(path)
+    path.write_text(path.read_text().strip(), encoding)  # as an editor may save it
+    for typed in ("quit\n", ""):
+        assert play(typed, "--records", path).status == 0
+    assert [record == first for record in read_records(path)] == [True, False, False]
+
+
+@pytest.mark.slow
+@not_on_windows("ends a process outright")
+def test_a_game_is_added_when_the_process_is_told_to_end(tmp_path):
+    path = shutil.copy(FIXTURES / "records_format_1.jsonl", tmp_path)
+    before = list(read_records(path))
+    command = [sys.executable, "-u", "-m", "fantan", "play", "random", "--records", path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        next(line for line in process.stdout if line.startswith(b"You to"))
+        process.terminate()
+        assert process.wait(120) == 143
+    *kept, added = read_records(path)
+    assert kept == before and added["agents"][0] == "person"
+
+
 def test_bad_flags_are_refused_before_the_game(play, tmp_path):
     for flags, message in [
         (["--records", tmp_path / "missing" / "game.jsonl"], "cannot write"),
+        (["--records", shutil.copy(FIXTURES / "family_rules.toml", tmp_path)], "no game record"),
         (["champoin"], "did you mean 'champion'?"),
         (["random", "--players", 2], "2 players"),
     ]:
@@ -148,6 +220,7 @@ def test_bad_flags_are_refused_before_the_game(play, tmp_path):
         assert message in result.err
 
 
+@pytest.mark.slow
 def test_a_plain_terminal_and_the_end_of_input():
     result = subprocess.run(
         [sys.executable, "-m", "fantan", "play", "random"],

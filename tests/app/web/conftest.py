@@ -1,12 +1,12 @@
 import os
 import shutil
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
 from fantan.agents.search.judge import Judge
 from fantan.app.table import coach
-from fantan.app.web import analyses
 from tests.app.web.serving import serving
 
 _PATIENCE = 180_000  # milliseconds; only a failing test waits so long, but a busy machine may be compiling
@@ -20,15 +20,18 @@ _QUIET = (
 )
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in getattr(item, "fixturenames", ()):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def judge(request, monkeypatch):
     """A hasty one, unless a test asks for "usual"."""
     if getattr(request, "param", None) != "usual":
-        monkeypatch.setattr(coach, "_judge", lambda rules: Judge(rules, "pimc:worlds=16", worlds=128))
-        monkeypatch.setattr(analyses, "ADVICE_WORLDS", 64)
-    yield
-    coach.move_values.cache_clear()
-    coach.verdict.cache_clear()
+        monkeypatch.setattr(coach, "strongest_judge", lambda rules: "pimc:worlds=16")
+        monkeypatch.setattr(coach, "Judge", partial(Judge, worlds=128))
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ import numpy as np
 import uvicorn
 
 import fantan
+from fantan.app.table.coach import named_coach
 from fantan.app.table.opponents import roster
 from fantan.app.web.server import build_app, listen, server_config
 from fantan.app.web.tables import Start
@@ -72,8 +73,9 @@ def bots_turn(scene):
 
 
 @contextmanager
-def serving(agents=("heuristic",), seed=1, game="fan_tan", **settings):
-    app, replies = build_app(roster(agents), Start(load_rules(game), game, seed), **settings), []
+def serving(agents=("heuristic",), seed=1, game="fan_tan", by=None, **settings):
+    rules, replies = load_rules(game), []
+    app = build_app(Start(rules, roster(agents), named_coach(by, rules), game, seed), **settings)
 
     async def noting(scope, receive, send):
         async def note(message):

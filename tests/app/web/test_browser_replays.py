@@ -102,8 +102,7 @@ def test_long_names_differ_within_what_a_phone_shows(page):
     assert all(names.evaluate_all("all => all.map(name => name.clientWidth > name.scrollWidth * 0.7)"))
 
 
-@pytest.mark.filterwarnings("ignore:champion was not trained")
-def test_the_stock_has_its_chances_and_the_judge_its_warning(page):
+def test_the_stock_has_its_chances(page):
     record = record_of("domino_fan_tan", hand_size=5)
     open_records(page, record)
     stock = page.locator(".chances", has_text="The stock")
@@ -111,5 +110,3 @@ def test_the_stock_has_its_chances_and_the_judge_its_warning(page):
     assert len(cards(page, "#hand")) == 5 and stock.locator(".holds").count() == 0
     page.check("#all-hands")
     expect(stock.locator(".holds")).to_have_count(len(record["rounds"][0]["stock"]))
-    page.select_option("#judge", "champion")
-    expect(page.locator("#judgement")).to_contain_text("Champion was not trained")

@@ -2,7 +2,7 @@
 
 import json
 
-from fantan.app.table import coach
+from fantan.app.table.coach import Coach
 from fantan.app.web import analyses
 from fantan.arena.review.choices import choices_in
 from fantan.engine.records import CheckedRecord
@@ -18,7 +18,7 @@ def test_the_costliest_moves_lead_into_the_replay(page, site):
     page.get_by_role("button", name="Your three costliest moves").click()
     expect(page.locator("#costliest-progress")).to_contain_text(" choices.")
     choices = list(choices_in(CheckedRecord(site.get(f"{table}/record").json()), [0]))
-    judged = coach.costliest(choices, 99)
+    judged = Coach().costliest(choices, 99)
     links = [f"No Queens, move {choice.move}" for choice, _ in judged]
     assert page.locator("#costliest a").all_inner_texts() == links[:3] and len(links) > 3
     assert "coach's estimate" in page.inner_text("#costliest") and fits_the_width(page)

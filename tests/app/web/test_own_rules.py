@@ -5,9 +5,9 @@ import json
 import pytest
 
 import fantan
-from fantan.app.table.opponents import roster
+from fantan.app.table.opponents import default_opponent, roster
+from fantan.app.web.bodies import ChosenRules
 from fantan.app.web.form import describe_form
-from fantan.app.web.presets import wished_rules
 from fantan.configs.reading import load_rules
 from fantan.engine.options import MAX_CONTRACTS, SPECS, read_options
 from tests.app.web.serving import cards_named, hidden_cards_sent, known_cards, my_turn, record_of, serving
@@ -29,6 +29,10 @@ def test_a_gift_reaches_its_two_seats_alone_at_a_table(site):
         for (giver, to, shown), card in zip(scene["gifts"], given, strict=True):
             assert shown == (card if 0 in (giver, to) else "hidden")
             kinds.add((giver == 0, to == 0))
+        events = {json.loads(text).get("event", "") for _, text in site.replies}
+        assert any(event.endswith(" to you.") for event in events) == any(
+            to == 0 for _, to, _ in scene["gifts"]
+        )
     assert len(kinds) == 3, "these deals should have gifts from, to and past the person"
 
 
@@ -51,20 +55,20 @@ def test_a_replay_shows_a_gift_as_each_seat_saw_it(site):
             assert bool(scene["chances_note"]) == ("hidden" in json.dumps(scene["gifts"]))
 
 
-@pytest.mark.parametrize("site", [[]], indirect=True)
-def test_pimc_comes_first_where_the_champion_cannot_play(site):
+@pytest.mark.parametrize("site", [["champion-v1", "random"]], indirect=True)
+def test_only_the_agents_that_can_play_by_the_rules_are_offered(site):
     def able(game):
         return site.post("rules", json={"game": game}).json()["opponents"]
 
-    assert able("femkamp") == site.get("setup").json()["opponents"] and able("femkamp")[0] == "champion"
-    assert able("hearts")[0] == "pimc" and "champion" not in " ".join(able("hearts"))
-    assert "Champion reads the observation v0" in site.wish("hearts", ["champion"]).json()["error"]
-    assert describe_form(HEARTS, roster())["opponents"][0] == "pimc"
-    assert describe_form(HEARTS, roster(["random"]))["opponents"][:2] == ["random", "pimc"]
+    assert able("femkamp") == site.get("setup").json()["opponents"] and able("femkamp")[0] == "champion-v1"
+    assert able("hearts")[0] == "random" and "champion-v1" not in able("hearts")
+    assert "observation v0" in site.wish("hearts", ["champion-v1"]).json()["error"]
+    assert describe_form(HEARTS, roster(["champion-v1", "random"]))["opponents"][0] == "random"
+    assert describe_form(HEARTS, roster())["opponents"][0] == default_opponent(HEARTS).label
 
     replay = site.open_replay(record_of("tricks", **HEARTS.options))
     assert site.get(replay).json()["agents"] == able("hearts")
-    refused = site.post(f"{replay}/judgement", json={"game": 0, "position": 0, "agent": "champion"})
+    refused = site.post(f"{replay}/judgement", json={"game": 0, "position": 0, "agent": "champion-v1"})
     assert refused.status_code == 400
 
 
@@ -85,8 +89,8 @@ def test_every_preset_and_every_value_of_the_form_is_the_engines():
     for preset in form["presets"]:
         rules = load_rules(preset["name"])
         assert (
-            wished_rules(preset["game"], None, preset["rules"])
-            == wished_rules(preset["name"], None, {})
+            ChosenRules(game=preset["game"], rules=preset["rules"]).checked()
+            == ChosenRules(game=preset["name"]).checked()
             == rules
         )
     games = [*form["games"], form["tricks"]]

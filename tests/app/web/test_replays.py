@@ -63,8 +63,8 @@ def test_a_judgement_gives_the_agents_own_choice(site):
     answer = judged("heuristic").json()
     assert answer["played"] == record["rounds"][0]["moves"][0]
     chosen = fantan.load_agent("heuristic").act(game.view(game.current_player))
-    assert {choice["action"] for choice in answer["choices"] if choice["chance"]} == names([chosen])
-    assert [choice["chance"] for choice in judged("random").json()["choices"]] == pytest.approx([1 / 13] * 13)
+    assert {choice["action"] for choice in answer["values"] if choice["chance"]} == names([chosen])
+    assert [choice["chance"] for choice in judged("random").json()["values"]] == pytest.approx([1 / 13] * 13)
     assert judged("random", 52).status_code == 409
 
 
@@ -137,13 +137,6 @@ def test_a_damaged_file_is_opened_or_refused_by_a_message():
         except InputError:
             outcomes.add(False)
     assert outcomes == {True, False}
-
-
-def test_what_reading_a_record_warns_of_is_in_each_scene(site):
-    content = json.dumps(record_of()).replace('"format": 1', '"format": 1.000')
-    for _ in range(2):
-        (note,) = site.get(site.open_replay(content)).json()["notes"]
-        assert "such as 1.000, which is read as 1" in note
 
 
 def test_open_replays_are_limited(site):

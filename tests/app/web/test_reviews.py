@@ -1,15 +1,17 @@
 """The coach's routes: hints, a move's cost, and a seat's review."""
 
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import fantan
-from fantan.app.table import coach
+from fantan.agents.search.judge import Judge, strongest_judge
 from fantan.app.web import analyses, replays
 from fantan.engine.records import replay_record
-from tests.app.web.serving import my_turn, record_of
+from tests.app.web.serving import my_turn, record_of, serving
+from tests.common import FIXTURES
 
 
 def reviewed(site, replay, seat):
@@ -20,6 +22,7 @@ def reviewed(site, replay, seat):
     return verdicts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("judge", ["usual"], indirect=True)
 def test_a_review_and_a_hint_are_those_of_the_commands(site):
     contracts = {name: {"card_points": {"K": 4}, "ranks": 4} for name in ("one", "two")}
@@ -39,18 +42,19 @@ def test_a_review_and_a_hint_are_those_of_the_commands(site):
     assert last["round"] == "two" and answer["verdict"].items() < last.items()
     view = list(replay_record(record))[last["position"] - 1].view(1)
     assert [(it["action"], it["margin"]) for it in answer["values"]] == [
-        (fantan.card_name(it.action), it.margin) for it in fantan.advise(view, 2048, by="pimc")
+        (fantan.card_name(it.action), it.margin) for it in Judge(view.rules).values(view)
     ]
-    assert answer["judge"] == "pimc" and "coach's estimate" in answer["caveat"]
+    assert strongest_judge(view.rules).startswith(answer["judge"]) and "coach's estimate" in answer["caveat"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("judge", ["usual"], indirect=True)
 @pytest.mark.parametrize(("players", "name"), [(2, "perfect"), (4, "champion_search")])
 def test_to_follow_a_hint_costs_nothing(site, players, name):
     table = site.open_table(players=players)
     scene = site.play(table, lambda scene: len(scene["legal"]) > 1 and len(scene["hand"]) < 8)
     hint = site.post(f"{table}/hint", json={"step": scene["step"]}).json()
-    assert (hint["judge"], "exact" in hint["caveat"]) == (name, name == "perfect")
+    assert hint["judge"].startswith(name) and ("exact" in hint["caveat"]) == (name == "perfect")
     assert sorted(it["action"] for it in hint["values"]) == sorted(scene["legal"])
     site.post(f"{table}/move", json={"step": scene["step"], "action": hint["values"][0]["action"]})
     site.play(table)
@@ -59,12 +63,39 @@ def test_to_follow_a_hint_costs_nothing(site, players, name):
     assert answer.json()["verdict"]["loss"] <= 1e-9
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("judge", ["usual"], indirect=True)
+def test_a_runs_folder_gives_the_hints_and_costs_under_the_rules_that_it_can_see(tmp_path):
+    run = tmp_path / "family"
+    run.mkdir()
+    shutil.copy(FIXTURES / "policy-1-mlp.safetensors", run / "policy.safetensors")
+    record = record_of("sjuan", ranks=3)
+    with serving(by=str(run)) as site:
+        replay = site.open_replay(record)
+        seat, view = next(
+            (game.current_player, game.view(game.current_player))
+            for game in replay_record(record)
+            if game.legal_actions()[1:]
+        )
+        (first, *_) = reviewed(site, replay, seat)
+        assert first["loss"] == Judge(view.rules, run).verdict(view, first["played"]).loss
+        hints = []
+        for game, rules in [
+            ("sjuan", {"ranks": 3}),
+            ("tricks", {"trick_points": 1, "trump": "S", "ranks": 2}),
+        ]:
+            table = site.open_table(game, rules=rules)
+            hints.append(site.post(f"{table}/hint", json={"step": site.play(table, my_turn)["step"]}).json())
+        assert hints[0]["judge"] == "family" != hints[1]["judge"] and "by family." in hints[0]["caveat"]
+        assert not any(str(tmp_path) in text for _, text in site.replies)
+
+
 def test_a_request_judges_little_and_bad_ones_are_refused(site, monkeypatch):
     monkeypatch.setattr(analyses, "REVIEW_SECONDS", 0)
     replay = site.open_replay(record_of("grand"))
     site.get(replay)
     answer = site.post(f"{replay}/review", json={"game": 0, "seat": 0}).json()
-    assert answer["total"] > len(answer["verdicts"]) == coach.verdict.cache_info().misses == 1
+    assert answer["total"] > len(answer["verdicts"]) == 1
     for change in ({"game": 1}, {"seat": 4}, {"seat": -1}, {"start": -1}, {"start": 14}, {"by": "random"}):
         assert site.post(f"{replay}/review", json={"game": 0, "seat": 0} | change).status_code == 400
 
@@ -77,7 +108,7 @@ def two_reviews(monkeypatch):
 def test_reviews_take_turns_and_hold_up_no_table_and_no_hint(two_reviews, site, monkeypatch):
     begun, may_end = threading.Semaphore(0), threading.Event()
 
-    def slowly(choices):
+    def slowly(coach, choices):
         begun.release()
         assert may_end.wait(120)
         return []

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import fantan
-from fantan.agents.champion import WEIGHTS
-from fantan.agents.loading import FOR_EVERY_GAME
-from fantan.app.web import limits, tables
+from fantan.agents.loading import FOR_EVERY_GAME, NEWEST
+from fantan.app.web import limits, store, tables
 from tests.app.web.serving import CARD, bots_turn, my_turn, serving
+from tests.common import FIXTURES
 
 HERE = __name__
 
@@ -41,6 +41,14 @@ class Breaks:
         return view.legal_actions[0]
 
 
+class Closes:
+    def act(self, view):
+        return view.legal_actions[0]
+
+    def close(self):
+        self.closed.release()
+
+
 @pytest.fixture
 def slow(monkeypatch):
     monkeypatch.setattr(Slow, "thinking", threading.Semaphore(0), raising=False)
@@ -55,6 +63,7 @@ def test_a_seed_gives_the_deals_of_new_game_and_then_others(site):
     assert first != second
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", FOR_EVERY_GAME)
 def test_every_built_in_agent_plays_and_judges(site, agent):
     assert agent in site.get("setup").json()["opponents"]
@@ -62,7 +71,7 @@ def test_every_built_in_agent_plays_and_judges(site, agent):
     assert len(site.play(table, lambda scene: scene["step"] == 4)["last_trick"]["plays"]) == 4
     replay = site.post("replays", content=json.dumps(fantan.new_game("no_queens", seed=0).record())).json()
     answer = site.post(f"replays/{replay['id']}/judgement", json={"game": 0, "position": 0, "agent": agent})
-    chances = [choice["chance"] for choice in answer.json()["choices"]]
+    chances = [choice["chance"] for choice in answer.json()["values"]]
     assert (len(chances), sum(chances)) == (13, pytest.approx(1))
     if agent == "champion":
         assert sum(chance > 0 for chance in chances) > 1, "a network shows how far it leans"
@@ -70,7 +79,9 @@ def test_every_built_in_agent_plays_and_judges(site, agent):
 
 def test_a_trained_policy_plays_under_its_folders_name(tmp_path):
     (tmp_path / "my run").mkdir()
-    (tmp_path / "my run" / "policy.safetensors").write_bytes(WEIGHTS.read_bytes())
+    (tmp_path / "my run" / "policy.safetensors").write_bytes(
+        (FIXTURES / "policy-1-mlp.safetensors").read_bytes()
+    )
     with serving([str(tmp_path / "my run")]) as site:
         table = site.open_table(opponents=["my run"])
         assert site.play(table)["winners"]
@@ -121,12 +132,13 @@ def test_nobody_moves_or_gets_a_hint_for_another_seat(site):
 def test_a_hint_ranks_the_legal_moves_and_changes_nothing(site):
     table = site.open_table("no_queens")
     scene = site.play(table, lambda scene: len(scene["legal"]) > 2)
-    choices = site.post(f"{table}/hint", json={"step": scene["step"]}).json()["choices"]
+    choices = site.post(f"{table}/hint", json={"step": scene["step"]}).json()["values"]
     assert sorted(choice["action"] for choice in choices) == sorted(scene["legal"])
-    assert [choice["points"] for choice in choices] == sorted(choice["points"] for choice in choices)
+    assert [choice["loss"] for choice in choices] == sorted(choice["loss"] for choice in choices)
     assert site.get(table).json() == scene
 
 
+@pytest.mark.slow
 def test_thinking_bots_hold_up_no_other_table_and_move_once(slow):
     waiting = 45  # more than a usual pool of threads
     with serving([f"{HERE}:Slow"]) as site, ThreadPoolExecutor(waiting + 1) as pool:
@@ -144,7 +156,7 @@ def test_thinking_bots_hold_up_no_other_table_and_move_once(slow):
 
 
 def test_hints_beyond_the_limit_are_refused_at_once(site, slow, monkeypatch):
-    monkeypatch.setattr(tables, "hint", lambda view: {"slowly": slow().act(view)})
+    monkeypatch.setattr(tables, "hint", lambda coach, view: {"slowly": slow().act(view)})
     table = site.open_table()
     step = {"step": site.play(table, my_turn)["step"]}
     with ThreadPoolExecutor(limits.MAX_ANALYSES) as pool:
@@ -177,6 +189,35 @@ def test_a_failed_bot_is_started_anew_for_another_try(monkeypatch):
         table = site.open_table(opponents=["Breaks"])
         step = {"step": site.play(table, bots_turn)["step"]}
         assert [site.post(f"{table}/advance", json=step).status_code for _ in range(2)] == [502, 200]
+
+
+def test_a_stand_in_moves_only_for_a_bot_that_failed_and_the_record_says_so():
+    with serving([f"{HERE}:Telltale"]) as site:
+        table = site.open_table("grand", ["Telltale", "random", "Telltale"])
+
+        def advance(stand_in=None):
+            scene = site.play(table, lambda scene: scene["mover"] in (1, 3))
+            return site.post(f"{table}/advance", json={"step": scene["step"], "stand_in": stand_in})
+
+        for stand_in in ("move", "game"):
+            assert advance(stand_in).status_code == 409
+            assert advance().json()["stand_in"] == "champion"
+            assert advance(stand_in).status_code == 200
+        site.play(table)
+        both = f"Telltale + {NEWEST['champion']}"
+        assert site.get(f"{table}/record").json()["agents"] == ["person", both, "random-v1", both]
+
+
+def test_a_table_that_was_left_keeps_its_game_but_not_its_bots(monkeypatch):
+    monkeypatch.setattr(Closes, "closed", threading.Semaphore(0), raising=False)
+    with serving([f"{HERE}:Closes"]) as site:
+        assert Closes.closed.acquire(blocking=False), "the one that was loaded at the start"
+        table = site.open_table("sjuan", ["Closes"], players=2)
+        scene = site.play(table, lambda scene: scene["step"] > 3)
+        site.post(f"{table}/leave")
+        site.open_table()
+        assert Closes.closed.acquire(timeout=120)
+        assert site.get(table).json() == scene and site.play(table)["winners"]
 
 
 def test_no_request_can_name_a_file_a_module_a_command_or_a_budget(site, tmp_path):
@@ -222,7 +263,7 @@ def test_tables_are_limited_and_the_longest_idle_makes_room(site, monkeypatch):
     site.delete(opened.pop())
     assert site.wish().status_code == 200
     site.get(opened[0])
-    monkeypatch.setattr(limits, "IDLE_SECONDS", 0)
+    monkeypatch.setattr(store, "IDLE_SECONDS", 0)
     assert site.wish(opponents=["random"] * 4).status_code == 400  # which must cost nobody a table
     assert site.wish().status_code == 200
     assert [site.get(table).status_code for table in opened[:3]] == [200, 404, 200]
