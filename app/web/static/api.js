@@ -1,10 +1,11 @@
 // Requests to the server, and what the browser remembers between visits.
 
 export class Refusal extends Error {
-  constructor(status, message, keys) {
+  constructor(status, message, { keys, stand_in } = {}) {
     super(message);
     this.status = status;
     this.keys = keys; // those that lead to a wrong house rule
+    this.standIn = stand_in; // the agent that can move for a bot that failed
     this.mayPass = status === 0 || status === BUSY || status >= 500; // so another try is worth it
   }
 }
@@ -27,9 +28,15 @@ export async function request(method, path, body) {
   }
   const answer = await reply.json().catch(() => null);
   if (!reply.ok || answer === null) {
-    throw new Refusal(reply.status, answer?.error ?? `The server failed with status ${reply.status}.`, answer?.keys);
+    throw new Refusal(reply.status, answer?.error ?? `The server failed with status ${reply.status}.`, answer ?? {});
   }
   return answer;
+}
+
+// Shows another screen, and waits until it is there.
+export function goTo(address) {
+  location.hash = address;
+  return new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
 }
 
 // When the tab closes or shows something else, the server may give this table's or replay's place away.

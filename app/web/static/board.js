@@ -133,9 +133,17 @@ function trick(scene, swept) {
 }
 
 function drawLog(scene) {
+  const receivers = scene.gifts.map(([, receiver]) => scene.seats[receiver].name);
   const line = ([mover, action], at) => {
-    const shown = { give: ["gave", chip(action)], decline: chip("decline") }[scene.move_kinds[at]] ?? chip(action);
-    return html("li", { "data-key": at }, nameTag(scene.seats[mover].name), shown);
+    const kind = scene.move_kinds[at];
+    const gift = kind === "give" && [
+      "gave",
+      action === "hidden" ? " a card " : chip(action),
+      "to",
+      nameTag(receivers.shift().replace(/^You$/, "you"), "receiver"),
+    ];
+    return html("li", { "data-key": at }, nameTag(scene.seats[mover].name), gift || chip(kind === "decline" ? kind : action));
   };
+  byId("log").classList.toggle("wide", scene.gifts.length > 0);
   update(byId("log"), scene.moves.map(line).slice(-LOG_LENGTH).reverse());
 }

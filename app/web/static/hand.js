@@ -34,8 +34,9 @@ export function moveFocus(step) {
   all.at(at < 0 ? Math.min(step, 0) : (at + step) % all.length)?.focus();
 }
 
+// Returns the card, or the Pass button.
 export function markHint(action) {
   const choice = action === "pass" ? byId("pass") : byId("hand").querySelector(`[data-card="${action}"]`);
   choice.classList.add("hinted");
-  choice.focus({ preventScroll: true });
+  return choice;
 }

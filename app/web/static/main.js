@@ -1,6 +1,6 @@
 // The page's three screens. The part of the address after # says which one is shown.
 
-import { recall, request } from "./api.js";
+import { goTo, recall, request } from "./api.js";
 import { card, loadDeck } from "./cards.js";
 import { byId, setChildren } from "./dom.js";
 import { Table } from "./play.js";
@@ -19,6 +19,7 @@ function route() {
   leaving.abort();
   leaving = new AbortController();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  document.activeElement?.blur(); // or a second Enter would reach a control of the last screen
   clearProblem();
   scrollTo(0, 0);
   for (const id of EMPTIED.split(" ")) setChildren(byId(id));
@@ -33,7 +34,18 @@ function route() {
   screen?.refresh();
 }
 
-// One such job runs at a time, so a double click opens one table. Its failure is shown.
+// The second half of a double click must not land on what took the first one's place, nor make a second move.
+let clicked = null;
+function dropSecondClick(event) {
+  const control = event.target.closest("a, button, summary");
+  if (event.detail < 2) clicked = control;
+  else if (control && (control !== clicked || control.closest("#felt"))) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+
+// One such job runs at a time, until its screen is there, so a second press opens nothing. Its failure is shown.
 let busy = false;
 async function attempt(job) {
   if (busy) return;
@@ -62,7 +74,8 @@ async function start() {
     if (file) attempt(() => openRecord(file, setup));
   };
   const playAgain = async () => startGame(await request("GET", `${table()}/wish`));
-  const watch = async () => void (location.hash = `replay=${await replayOfTable(address().get("table"))}`);
+  const watch = async () => goTo(`replay=${await replayOfTable(address().get("table"))}`);
+  document.addEventListener("click", dropSecondClick, true);
   byId("setup-form").addEventListener("submit", deal);
   byId("play-again").addEventListener("click", () => attempt(playAgain));
   byId("watch").addEventListener("click", () => attempt(watch));

@@ -14,17 +14,11 @@ import { drawSheet, outcome } from "./sheet.js";
 
 // Milliseconds that a move stays alone on the table. A finished trick stays twice as long.
 const PACES = { slow: 1400, normal: 750, fast: 300, instant: 0 };
+const SLOW_BOT = 300; // after this long a wait, the table says who is thinking
 const SLOW_HINT = 4000;
 
 const pace = () => PACES[byId("pace").value];
 const flight = () => Math.min(320, 0.6 * pace());
-
-// The second half of a double click, or of a double press, would land on whatever took the first one's place.
-function dropSecondClick(event) {
-  if (event.detail < 2) return;
-  event.preventDefault();
-  event.stopPropagation();
-}
 
 function prompt({ asking, seats, is_extra_turn, legal }) {
   if (asking !== null) return `Give ${seats[asking].name} a card.`;
@@ -32,6 +26,12 @@ function prompt({ asking, seats, is_extra_turn, legal }) {
   return legal[0] === "pass" ? "No card fits, so you must pass." : "Your turn.";
 }
 
+function thinking({ asking, mover, seat, seats }) {
+  const gift = asking !== null && ` of a card to give ${asking === seat ? "you" : seats[asking].name}`;
+  return `${seats[mover].name} is thinking${gift || ""}…`;
+}
+
+// A card gets the focus only from a key that asks for it, so Enter never plays one that was not chosen.
 export class Table {
   #id;
   #left; // aborted when the person leaves this table
@@ -39,22 +39,19 @@ export class Table {
   #swept = false;
   #sending = false;
   #stalled = false; // a bot's move did not come
-  #byKeyboard = false;
 
   constructor(id, left) {
     this.#id = id;
     this.#left = left;
-    const on = (target, name, handler, capture) => target.addEventListener(name, handler, { signal: left, capture });
+    const on = (target, name, handler) => target.addEventListener(name, handler, { signal: left });
     leaveWith(left, `tables/${id}`);
     new Costliest(id, left);
-    on(document, "click", dropSecondClick, true);
     on(byId("pass"), "click", () => this.#play("pass"));
     on(byId("hint"), "click", () => this.#hint());
-    on(byId("result"), "click", () => byId("between").showModal());
+    on(byId("result"), "click", () => this.#showSheet(this.#scene));
     on(byId("next-round"), "click", () => this.#send("advance"));
     on(byId("pace"), "change", () => remember("pace", byId("pace").value));
     on(document, "keydown", (event) => this.#key(event));
-    on(document, "pointerdown", () => (this.#byKeyboard = false));
     on(document, "visibilitychange", () => document.hidden || this.refresh());
     byId("pace").value = recall("pace") in PACES ? recall("pace") : "normal";
     byId("save-record").href = `api/tables/${id}/record`;
@@ -82,7 +79,6 @@ export class Table {
     byId("result").hidden = !over;
     byId("advice").hidden = true;
     setChildren(byId("status"), scene.event, mine && ` ${prompt(scene)}`);
-    if (mine && this.#byKeyboard) moveFocus(0);
   }
 
   #show(scene) {
@@ -100,11 +96,11 @@ export class Table {
   }
 
   // The bot thinks while the last move is still being looked at.
-  async #carryOn(scene) {
+  async #carryOn(scene, standIn = null) {
     const isCurrent = () => this.#scene === scene && !this.#left.aborted;
     const botMoves = scene.mover !== null && scene.mover !== scene.seat;
     this.#stalled = false;
-    const thought = botMoves && this.#post("advance", scene).catch((error) => error);
+    const thought = botMoves && this.#post("advance", scene, { stand_in: standIn }).catch((error) => error);
     await pause(trickIsFinished(scene) ? 2 * pace() : pace());
     if (isCurrent() && trickIsFinished(scene) && scene.mover !== null) {
       await sweepTrick(scene.last_trick.taker, flight());
@@ -112,12 +108,24 @@ export class Table {
       this.#swept = true;
       byId("middle").querySelector(".trick").replaceChildren();
     }
+    const say = (...words) => isCurrent() && botMoves && setChildren(byId("status"), [scene.event, ...words].join(" "));
+    const late = botMoves && setTimeout(() => say(thinking(scene)), SLOW_BOT);
     const next = await thought;
+    clearTimeout(late);
     if (!isCurrent()) return;
     this.#stalled = next instanceof Error;
-    if (this.#stalled) this.#fail(next, () => this.#carryOn(scene));
-    else if (next) this.#show(next);
+    if (this.#stalled) {
+      say();
+      this.#fail(next, () => this.#carryOn(scene), next.standIn ? this.#standInOffers(scene, next.standIn) : []);
+    } else if (next) this.#show(next);
     else if (scene.mover === null) this.#showSheet(scene);
+  }
+
+  #standInOffers(scene, agent) {
+    return [
+      [`Let ${agent} move`, () => this.#carryOn(scene, "move")],
+      [`Let ${agent} play on`, () => this.#carryOn(scene, "game")],
+    ];
   }
 
   #showSheet(scene) {
@@ -128,7 +136,7 @@ export class Table {
     byId("next-round").hidden = finished;
     byId("after-game").hidden = !finished;
     byId("between").showModal();
-    byId(finished ? "play-again" : "next-round").focus();
+    byId(finished ? "between-title" : "next-round").focus(); // an Enter too many must not leave a finished game
   }
 
   // Every request names the step that it answers, and the server refuses any other.
@@ -152,8 +160,8 @@ export class Table {
     }
   }
 
-  async #hint() {
-    const scene = this.#scene;
+  async #hint(takesFocus = false) {
+    const [scene, focused] = [this.#scene, document.activeElement];
     if (!scene || scene.mover !== scene.seat || byId("hint").disabled) return;
     byId("hint").disabled = true;
     setChildren(byId("status"), "Thinking…");
@@ -169,14 +177,15 @@ export class Table {
     setChildren(byId("advice-table"), valueTable(answer.values));
     setChildren(byId("advice-caveat"), answer.caveat);
     byId("advice").hidden = false;
-    setChildren(byId("status"), scene.asking === null ? "Hint: " : "Hint: give ", chip(action), `, for a margin of about ${signed(margin, 1)} in this round.`);
-    markHint(action);
+    setChildren(byId("status"), scene.asking === null ? "Hint: " : `Hint: give ${scene.seats[scene.asking].name} `, chip(action), `, for a margin of about ${signed(margin, 1)} in this round.`);
+    const choice = markHint(action);
+    if (takesFocus && [focused, document.body].includes(document.activeElement)) choice.focus({ preventScroll: true });
   }
 
-  #fail(error, retry) {
+  #fail(error, retry, remedies) {
     if (this.#left.aborted) return;
     if (error.status === STALE) return void this.refresh();
-    if (error.status !== GONE) return showProblem(error.message, retry);
+    if (error.status !== GONE) return showProblem(error.message, retry, remedies);
     if (recall("table") === this.#id) remember("table", null);
     backToForm(error.message);
   }
@@ -184,13 +193,12 @@ export class Table {
   #key(event) {
     const again = isSecondPress(event);
     if (again && [" ", "Enter"].includes(event.key)) return event.preventDefault();
-    this.#byKeyboard = true;
     if (!isGameKey(event)) return;
     const act = {
       ArrowLeft: () => moveFocus(-1),
       ArrowRight: () => moveFocus(1),
       p: () => (again && this.#scene?.legal.length > 1) || this.#play("pass"), // a forced pass is no choice
-      h: () => this.#hint(),
+      h: () => this.#hint(true),
     }[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     if (!act) return;
     event.preventDefault();

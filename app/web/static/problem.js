@@ -20,13 +20,17 @@ new ResizeObserver(() => {
 
 export const clearProblem = () => void (banner.hidden = true);
 
-export function showProblem(message, retry = null) {
-  const onclick = () => {
-    clearProblem();
-    retry?.();
+// `remedies` are further buttons, each a text and what it does.
+export function showProblem(message, retry = null, remedies = []) {
+  const button = ([text, act]) => {
+    const onclick = () => {
+      clearProblem();
+      act?.();
+    };
+    return html("button", { type: "button", onclick }, text);
   };
-  const button = html("button", { type: "button", onclick }, retry ? "Try again" : "Close");
-  setChildren(banner, html("span", {}, message), button).hidden = false;
+  const buttons = [[retry ? "Try again" : "Close", retry], ...remedies].map(button);
+  setChildren(banner, html("span", {}, message), html("div", { class: "buttons" }, buttons)).hidden = false;
 }
 
 // A new screen starts without a banner, so this one waits for the form to be there.

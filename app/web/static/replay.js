@@ -1,6 +1,6 @@
 // The replay viewer. The address holds the position, so that a reload or a bookmark returns to it.
 
-import { GONE, leaveWith, request } from "./api.js";
+import { GONE, goTo, leaveWith, request } from "./api.js";
 import { drawBoard } from "./board.js";
 import { byId, html, number, setChildren, update } from "./dom.js";
 import { chanceGrids, valueTable } from "./insight.js";
@@ -18,7 +18,7 @@ export async function openRecord(file, setup) {
   const most = setup.max_upload;
   if (file.size > most) throw new Error(`A file of records may be at most ${most / 2 ** 20} MiB.`);
   const { id } = await request("POST", "replays", file);
-  location.hash = `replay=${id}`;
+  await goTo(`replay=${id}`);
 }
 
 // Opens a finished game's record. Returns the replay's id.
@@ -93,7 +93,7 @@ export class Replay {
     const scene = this.#scene;
     if (!scene) return;
     drawBoard(scene);
-    const duty = scene.asking !== null ? "give a card" : scene.is_extra_turn ? "move again" : "move";
+    const duty = scene.asking !== null ? `give ${scene.seats[scene.asking].name} a card` : scene.is_extra_turn ? "move again" : "move";
     const next = scene.mover === null ? `${outcome(scene)}.` : `${scene.seats[scene.mover].name} to ${duty}.`;
     setChildren(byId("status"), `${scene.event} ${next.replace("!.", "!")}`);
     setChildren(byId("chances-title"), "Who holds what, as ", html("bdi", {}, scene.seats[scene.seat].name), " can tell");

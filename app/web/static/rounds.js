@@ -84,9 +84,10 @@ export class Rounds {
     const kind = html("select", { name: "contract-game" }, gameOptions(this.#games, game));
     const [heading, options] = [html("bdi", {}, named), html("div", { class: "fields" })];
     const contract = { id, name };
+    const drawn = {}; // by game, so that the points typed in for one outlast a look at another
     const drawOptions = (values) => {
       const chosen = this.#games.find(({ name }) => name === kind.value);
-      const [elements, read] = ruleFields(chosen, values ?? chosen.rules);
+      const [elements, read] = (drawn[chosen.name] ??= ruleFields(chosen, values ?? chosen.rules));
       setChildren(options, elements);
       contract.read = () => ({ game: chosen.game, ...read() });
     };

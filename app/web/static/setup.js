@@ -1,21 +1,18 @@
 // The form for a new game. Its games, house rules and opponents all come from the server.
 
-import { recall, remember, request, thisTab } from "./api.js";
+import { goTo, recall, remember, request, thisTab } from "./api.js";
 import { byId, html, range, setChildren } from "./dom.js";
 import { labelled, option, ruleFields } from "./fields.js";
 import { catalogue, gameOptions } from "./games.js";
 import { clearProblem, showProblem } from "./problem.js";
 import { Rounds } from "./rounds.js";
 
-// It closes the table that this tab dealt before; other tabs keep theirs.
-export async function startGame(wish) {
-  const { id } = await request("POST", "tables", wish);
-  const before = thisTab.recall("tables");
-  if (before) request("DELETE", `tables/${before}`).catch(() => {}); // failing that, it is freed when idle
-  thisTab.remember("tables", id);
+// The game before it stays on the server, and the browser's Back leads to it.
+export async function startGame(table) {
+  const { id } = await request("POST", "tables", table);
   remember("table", id);
-  remember("name", wish.name);
-  location.hash = `table=${id}`;
+  remember("name", table.name);
+  await goTo(`table=${id}`);
 }
 
 const fault = html("p", { id: "fault", role: "status" });
@@ -78,7 +75,10 @@ export class SetupForm {
 
   #changed() {
     clearProblem();
-    if (byId("setup-form").querySelector("#house-rules input:invalid")) return;
+    if (byId("setup-form").querySelector("#house-rules input:invalid")) {
+      this.#asked = null;
+      return clearNotes();
+    }
     this.#chosen.game = this.#game.name;
     this.#chosen.rules[this.#game.name] = this.#readRules();
     thisTab.remember("form", JSON.stringify({ setup: this.#setup, chosen: this.#chosen }));
@@ -92,13 +92,14 @@ export class SetupForm {
       const answer = await request("POST", "rules", asked);
       if (asked === this.#asked) this.#show(answer);
     } catch (error) {
+      if (asked === this.#asked) clearNotes();
       if (asked === this.#asked && error.keys) showFault(error);
       throw error;
     }
   }
 
   #show({ about, contracts, opponents }) {
-    fault.remove();
+    clearNotes();
     setChildren(byId("about-game"), about);
     for (const [name, text] of Object.entries(contracts)) {
       const contract = fieldAt(["contracts", name]);
@@ -145,6 +146,12 @@ function fieldAt(keys) {
       (field) => tidy(field.dataset.rule) === tidy(key) && field.parentElement.closest("[data-rule], #house-rules") === holder,
     ) ?? holder;
   return keys.reduce(within, byId("house-rules"));
+}
+
+// What was said of the rules as they were before.
+function clearNotes() {
+  fault.remove();
+  for (const note of document.querySelectorAll("#about-game, .contract .about")) setChildren(note);
 }
 
 function showFault({ keys, message }) {

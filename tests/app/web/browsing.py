@@ -1,6 +1,6 @@
 """A person's ways of using the page, and of reading it."""
 
-PHONE = {"width": 390, "height": 740}
+PHONE = {"width": 390, "height": 664}
 CHOICES = "#hand button:enabled, #pass:enabled"
 
 NEEDED = """after => {

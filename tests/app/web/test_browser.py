@@ -226,17 +226,14 @@ def test_the_replay_viewer(page, tmp_path):
     expect(page.locator("#problem")).to_contain_text(f"Line 1: unknown game '{MARKUP}'")
 
 
-def test_a_new_game_closes_its_own_tabs_table_and_a_closed_one_leads_to_the_form(page, site):
-    deal(page, "sjuan")
-    first, other = table_of(page), page.context.new_page()
-    other.goto(site.url)
-    deal(other, "grand")
+def test_a_new_game_loses_no_other_and_a_closed_one_leads_to_the_form(page, site):
+    step, first = deal(page, "sjuan"), table_of(page)
     page.get_by_role("link", name="New game").click()
-    with page.expect_response(lambda reply: reply.request.method == "DELETE"):
-        deal(page, "sjuan")
-    statuses = [site.get(table).status_code for table in (first, table_of(other), table_of(page))]
-    assert statuses == [404, 200, 200]
-    assert sum(text == "{}" and not path.endswith("/leave") for path, text in site.replies) == 1
+    deal(page, "grand")
+    for _ in range(2):
+        page.go_back()
+    expect(page.locator("#round-title")).to_have_text("Sjuan")
+    assert (table_of(page), wait_for_person(page)) == (first, step)
 
     site.delete(table_of(page))
     page.reload()

@@ -65,12 +65,31 @@ def test_a_family_writes_its_own_contracts(page, site):
     assert page.locator(".fact").all_inner_texts() == ["Trumps ", "This trick +1"] and fits_the_width(page)
 
 
-@pytest.mark.parametrize("site", [[]], indirect=True)
-def test_hearts_is_played_against_pimc_and_shows_what_costs(page, site):
+def test_what_is_said_of_a_contract_goes_when_it_no_longer_holds(page):
+    page.select_option("#game", "femkamp")
+    page.get_by_text("House rules").click()
+    page.get_by_role("button", name="Add a contract").click()
+    about, points = page.locator(".contract .about"), page.locator(".contract .entries input")
+    for wrong in ("0", "999"):  # which the server refuses, and the page itself
+        points.fill("7")
+        expect(about).to_contain_text("counts +7")
+        points.fill(wrong)
+        expect(about).to_be_empty()
+    assert page.locator("#fault").count() == 0
+
+    points.fill("9")
+    page.select_option("[name=contract-game]", "sjuan")
+    expect(about).to_contain_text("Empty your hand")
+    page.select_option("[name=contract-game]", "tricks")
+    expect(about).to_contain_text("counts +9")
+
+
+@pytest.mark.parametrize("site", [["champion-v1", "pimc"]], indirect=True)
+def test_hearts_is_played_by_those_who_can_and_shows_what_costs(page, site):
     page.select_option("#game", "hearts")
     expect(page.locator("#opponent")).to_have_value("pimc")
     page.select_option("#game", "grand")
-    expect(page.locator("#opponent")).to_have_value("champion")
+    expect(page.locator("#opponent")).to_have_value("champion-v1")
     page.select_option("#game", "hearts")
     assert dealt_rules(page, site) == (HEARTS, ["pimc"] * 3)
     assert page.locator(".fact [aria-label=hearts]").count() == 1
@@ -104,6 +123,8 @@ def test_giving_declining_and_going_out(page, site):
     page.emulate_media(reduced_motion="reduce")
     wait_for_person(page, scene["step"])
     assert scene["legal"][0] not in cards(page, "#hand") + cards(page, "#middle")
+    gift = page.locator(f"#log li[data-key='{len(scene['moves'])}']").text_content()
+    assert gift.startswith("Yougave") and gift.endswith("toheuristic 1")
 
     table, scene = sit_where(lambda scene: scene["is_extra_turn"])
     expect(page.locator("#pass")).to_have_text("Decline")

@@ -1,15 +1,17 @@
 """The table in Chromium: slips of the hand, errors, and what a newcomer is told."""
 
+import threading
+
 import pytest
 
 from tests.app.web.browsing import (
     CHOICES,
     PHONE,
     cut_the_network,
-    deal,
     expect,
     fits_the_width,
     is_in_sight,
+    is_over,
     sit_at,
     table_of,
     wait_for_person,
@@ -26,6 +28,17 @@ class FailsOnce:
         if not FailsOnce.has_failed:
             FailsOnce.has_failed = True
             raise RuntimeError("no idea")
+        return view.legal_actions[0]
+
+
+class AlwaysFails:
+    def act(self, view):
+        raise RuntimeError("no idea")
+
+
+class Ponders:
+    def act(self, view):
+        assert self.may_move.wait(120)
         return view.legal_actions[0]
 
 
@@ -89,7 +102,7 @@ def test_a_banner_covers_nothing_and_goes_when_play_goes_on(page, site, monkeypa
         site.post(f"{table}/move", json={"step": 0, "action": scene["legal"][0]})
     sit_at(page, site, table)
     expect(page.locator("#problem")).to_contain_text("FailsOnce failed")
-    assert all(is_in_sight(page, part) for part in ("#problem", "#round-task", "header .button"))
+    assert all(is_in_sight(page, part) for part in ("#problem", "#round-task", "#new-game"))
     expect(page.locator("#felt")).to_be_in_viewport(ratio=0.99)
     page.get_by_role("button", name="Try again").click()
     step = wait_for_person(page)
@@ -125,22 +138,32 @@ def test_try_again_works_over_the_sheet(page, site):
     expect(page.locator("#position-text")).to_contain_text("0 /")
 
 
-def test_a_phone_shows_the_whole_table_with_the_aim_and_the_rules(page):
+SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("body *:not(svg *)")]
+  .filter((it) => it.checkVisibility() && [...it.childNodes].some((node) => node.data?.trim()))
+  .map((it) => parseFloat(getComputedStyle(it).fontSize)))"""
+
+
+def test_a_small_phone_shows_the_whole_table_in_letters_that_can_be_read(page, site):
     page.set_viewport_size(PHONE)
-    page.get_by_text("House rules").click()
-    for game, aim, rule in [
-        ("grand", "Take tricks. Lowest wins.", "There is no trump"),
-        ("fan_tan", "Empty your hand; the ace is low.", "must play if a card fits"),
+    for game, players in [
+        ("femkamp", 5),
+        ("hearts", 3),
+        ("fan_tan", 4),
+        ("domino_fan_tan", 2),
+        ("ristiseiska", 8),
     ]:
-        deal(page, game)
-        assert page.evaluate("scrollY") == 0 and fits_the_width(page)
-        assert page.locator("#felt").bounding_box()["height"] <= PHONE["height"] - 48
-        assert is_in_sight(page, "#round-task") and aim in page.inner_text("#round-task")
-        page.get_by_role("button", name="Rules").click()
-        assert rule in page.inner_text("#rules")
-        page.get_by_role("button", name="Back to the table").click()
-        assert page.is_hidden("#rules")
-        page.get_by_role("link", name="New game").click()
+        table = site.open_table(game, players=players)
+        site.play(table, my_turn)
+        sit_at(page, site, table)
+        expect(page.locator(".seat")).to_have_count(players)
+        assert page.evaluate("scrollY") == 0 and fits_the_width(page), game
+        assert page.locator("#felt").bounding_box()["height"] <= PHONE["height"] - 48, game
+        assert page.evaluate(SMALLEST_TEXT) >= 11, game
+    assert is_in_sight(page, "#round-task") and "Empty your hand" in page.inner_text("#round-task")
+    page.get_by_role("button", name="Rules").click()
+    assert "must play if a card fits" in page.inner_text("#rules")
+    page.get_by_role("button", name="Back to the table").click()
+    assert page.is_hidden("#rules")
 
 
 def test_the_pot_is_shown_and_who_took_it(page, site):
@@ -159,11 +182,97 @@ def test_the_pot_is_shown_and_who_took_it(page, site):
     assert page.inner_text(".pot") == taken
 
 
-@pytest.mark.filterwarnings("ignore:champion was not trained")
-def test_the_terminals_warnings_are_in_the_page(page, site):
-    sit_at(page, site, site.open_table("grand", ["champion"], rules={"points": {"queen": 5}}))
-    expect(page.locator("#notes")).to_contain_text("Champion was not trained for grand with 4 players")
-    assert "points.queen has no effect" in page.inner_text("#notes")
-    sit_at(page, site, site.open_table("no_clubs", ["champion"]))
-    expect(page.locator("#round-title")).to_have_text("No Clubs")
+def test_an_idle_rule_is_told_in_the_forms_words_and_in_its_own_round(page, site):
+    sit_at(page, site, site.open_table("grand", rules={"points": {"queen": 5}}))
+    expect(page.locator("#notes")).to_contain_text(
+        "“Points: Queen” has no effect, as it counts only in No Queens"
+    )
+    contract = {"trick_points": 1, "sweep": "zero", "ranks": 1}
+    table = site.open_table("femkamp", rules={"order": ["odd", "grand"], "contracts": {"odd": contract}})
+    site.play(table, lambda scene: scene["mover"] is None)
+    sit_at(page, site, table)
+    expect(page.locator("#notes")).to_contain_text("“Sweep” has no effect")
+    page.click("#next-round")
+    expect(page.locator("#round-title")).to_contain_text("Grand")
     assert page.inner_text("#notes") == ""
+
+
+def test_a_finished_game_outlasts_further_presses_and_play_again(page, site):
+    table = site.open_table("tricks", rules={"trick_points": 1, "ranks": 1})
+    sit_at(page, site, table)
+    step = wait_for_person(page)
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Enter")
+    wait_for_person(page, step)
+    for key in ("Shift", "Enter", " "):
+        page.keyboard.press(key)
+    assert is_over(page) and table_of(page) == table
+    page.keyboard.press("Escape")
+    page.press("#result", "Enter")
+    expect(page.locator("#between-title")).to_be_focused()
+
+    page.click("#play-again")
+    expect(page.locator("#between")).to_be_hidden()
+    page.go_back()
+    expect(page.locator("#save-record")).to_have_attribute("href", f"api/{table}/record")
+    assert site.get(f"{table}/record").json()["winners"]
+
+
+@pytest.mark.parametrize("site", [[f"{__name__}:Ponders"]], indirect=True)
+def test_a_slow_bot_is_named_and_its_move_leaves_the_focus_where_it_is(page, site, monkeypatch):
+    monkeypatch.setattr(Ponders, "may_move", threading.Event(), raising=False)
+    table = site.open_table("grand", ["Ponders"])
+    if my_turn(scene := site.get(table).json()):
+        scene = site.post(f"{table}/move", json={"step": 0, "action": scene["legal"][0]}).json()
+    sit_at(page, site, table)
+    expect(page.locator("#status")).to_contain_text(f"Ponders {scene['mover']} is thinking")
+    page.press("#open-rules", "Enter")
+    page.keyboard.press("Escape")
+    Ponders.may_move.set()
+    wait_for_person(page)
+    assert "thinking" not in page.inner_text("#status")
+    expect(page.locator("#open-rules")).to_be_focused()
+
+    page.press("#pace", "End")
+    page.set_viewport_size(PHONE)  # which draws the table again
+    page.press("#hint", "Enter")
+    expect(page.locator(".hinted")).not_to_be_focused()
+    page.keyboard.press("h")
+    expect(page.locator(".hinted")).to_be_focused()
+
+
+@pytest.mark.parametrize("site", [[f"{__name__}:AlwaysFails"]], indirect=True)
+def test_a_built_in_agent_moves_for_a_bot_that_always_fails(page, site):
+    page.set_viewport_size(PHONE)
+    table = site.open_table("grand", ["AlwaysFails"])
+    if my_turn(scene := site.get(table).json()):
+        scene = site.post(f"{table}/move", json={"step": 0, "action": scene["legal"][0]}).json()
+    sit_at(page, site, table)
+    page.get_by_role("button", name="Let champion move").click()
+    expect(page.locator("#felt")).to_have_attribute("data-step", str(scene["step"] + 1))
+    page.get_by_role("button", name="Let champion play on").click()
+    wait_for_person(page)
+    assert page.is_hidden("#problem") and site.play(table)["winners"]
+
+
+def test_a_double_press_deals_once_and_a_double_click_does_one_thing(page, site):
+    choosers = []
+    page.on("filechooser", lambda chooser: choosers.append(chooser))
+    page.wait_for_selector("#emblem .card")
+    page.evaluate(  # a second Enter at the worst moment: the table is open, but the form is still there
+        """() => addEventListener(
+          "hashchange", () => document.forms[0].requestSubmit(), { once: true, capture: true })"""
+    )
+    page.press("#name", "Enter")
+    wait_for_person(page)
+    page.keyboard.press("Enter")
+    box = page.locator("#new-game").bounding_box()
+    for count in (1, 2, 1):  # a phone counts no taps
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + 10, click_count=count)
+        expect(page.locator("#deal")).to_be_visible()
+
+    page.select_option("#game", "hearts")
+    page.get_by_text("House rules").click()
+    page.get_by_role("button", name="Remove this line").first.dblclick()
+    assert page.locator("[name=card_points] .entries > div").count() == 1
+    assert (sum(path == "/api/tables" for path, _ in site.replies), choosers) == (1, [])
