@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fantan.app.options import GameOption, PlayersOption, RuleOption, rules_from_flags
+from fantan.app.commands.table_flags import GameOption, unnamed_rules
+from fantan.app.options import PlayersOption, RuleOption, rules_from_flags
 from fantan.engine.rules import Rules, round_rules
 from fantan.support.errors import printable
 from fantan.support.parsing import fold
@@ -62,7 +63,7 @@ def advise(
     from fantan.engine.notation.view import view_from_moves
     from fantan.render.text import render_text
 
-    rules = rules_from_flags(game, players, rule)
+    rules = rules_from_flags(game, players, rule, unnamed_rules([by], game, players))
     view = view_from_moves(
         hand=hand, moves=" ".join(moves or ()), round=round, dealer=dealer, first=first, **rules
     )

@@ -7,17 +7,11 @@ from typing import Annotated
 
 import typer
 
-from fantan.app.options import GameOption, PlayersOption, RuleOption, SeedOption, rules_from_flags
+from fantan.app.commands.table_flags import CoachOption, GameOption, unnamed_rules
+from fantan.app.options import PlayersOption, RuleOption, SeedOption, rules_from_flags
 from fantan.support.files import append_line
 from fantan.support.outputs import check_outputs
 from fantan.support.paths import absolute_path, is_stream, keeping_working_folder
-
-CoachOption = Annotated[
-    str | None,
-    typer.Option(
-        "--by", metavar="AGENT", help="Who gives the hints and costs. [default: the strongest for the rules]"
-    ),
-]
 
 
 def play(
@@ -43,7 +37,7 @@ def play(
     from fantan.app.table.opponents import default_opponent, named_opponents
     from fantan.app.table.terminal import offer_review, play_in_terminal
 
-    rules = rules_from_flags(game, players, rule)
+    rules = rules_from_flags(game, players, rule, unnamed_rules([*(opponents or ()), by], game, players))
     records = records and _file_to_add_to(records)
     seated = named_opponents(opponents) if opponents else [default_opponent(rules)]
     coach = named_coach(by, rules)

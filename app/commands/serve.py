@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from fantan.app.commands.play import CoachOption
-from fantan.app.options import GameOption, PlayersOption, RuleOption, SeedOption, rules_from_flags
+from fantan.app.commands.table_flags import CoachOption, GameOption, unnamed_rules
+from fantan.app.options import PlayersOption, RuleOption, SeedOption, rules_from_flags
+from fantan.support.errors import InputError
 from fantan.support.extras import require_extra
 from fantan.support.parsing import whole_number
 
@@ -39,7 +40,11 @@ def serve(
     from fantan.app.web.tables import Start
     from fantan.engine.rng import checked_seed
 
-    rules, seed = rules_from_flags(game, players, rule), None if seed is None else checked_seed(seed)
+    try:
+        own = unnamed_rules([*(agents or ()), by], game, players)
+    except InputError:  # they were trained for several games, and the form asks which to play
+        own = None
+    rules, seed = rules_from_flags(game, players, rule, own), None if seed is None else checked_seed(seed)
     with listen(host, whole_number(port, "--port", 0, 65535)) as listener:
         start = Start(rules, roster(agents or ()), named_coach(by, rules), game, seed)
         run(listener, [host, *(allow_host or ())], start, open_browser)

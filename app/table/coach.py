@@ -29,6 +29,11 @@ class Coach:
     def name(self, rules: Rules) -> str:
         return self._agent(rules).label
 
+    def notes(self, rules: Rules) -> list[str]:
+        if self._by is None or self._agent(rules) is self._by:
+            return []
+        return [f"{self._by.label} cannot play by these rules, so another agent judges."]
+
     def costliest(self, choices: Iterable[Choice], number: int) -> list[tuple[Choice, Verdict]]:
         judged = [(choice, self.verdict(choice.view, choice.played)) for choice in choices]
         return sorted((it for it in judged if it[1].loss >= _LEAST_COST), key=lambda it: -it[1].loss)[:number]

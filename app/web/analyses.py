@@ -20,7 +20,7 @@ _ROUNDING = 1e-12
 def hint(coach: Coach, view: View) -> dict[str, Any]:
     """The legal actions, best first."""
     values = [it._asdict() | {"action": card_name(it.action)} for it in coach.move_values(view)]
-    return {"values": values, **about_judge(coach, view.rules)}
+    return {"values": values, "notes": coach.notes(view.rules), **about_judge(coach, view.rules)}
 
 
 def about_judge(coach: Coach, rules: Rules) -> dict[str, str]:

@@ -86,7 +86,7 @@ class Replays:
             found = (
                 verdict(self._coach, view, parse_card(played)) if played and view.legal_actions[1:] else None
             )
-            return answer | {"played": played, "verdict": found, "notes": []}
+            return answer | {"played": played, "verdict": found}
 
         async with unless_busy(self._analyses):
             return await on_thread(judge)

@@ -175,7 +175,7 @@ export class Table {
     clearProblem();
     const [{ action, margin }] = answer.values;
     setChildren(byId("advice-table"), valueTable(answer.values));
-    setChildren(byId("advice-caveat"), answer.caveat);
+    setChildren(byId("advice-caveat"), [...answer.notes, answer.caveat].join(" "));
     byId("advice").hidden = false;
     setChildren(byId("status"), scene.asking === null ? "Hint: " : `Hint: give ${scene.seats[scene.asking].name} `, chip(action), `, for a margin of about ${signed(margin, 1)} in this round.`);
     const choice = markHint(action);

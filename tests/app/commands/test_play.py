@@ -74,6 +74,7 @@ def test_a_preset_keeps_its_name_at_the_table_and_in_the_replay(play, tmp_path):
     assert "\nHearts\n" in run_cli("replay", tmp_path / "r").out
 
 
+@pytest.mark.slow
 def test_commands_and_slips_make_no_move_and_show_no_hidden_card(play, tmp_path):
     flags = "--game", "no_queens", "--records", tmp_path / "left.jsonl"
     result = play("hint\nscore\n\x1b[2J\npass\nhelp\nquit\n", *flags)
@@ -112,6 +113,19 @@ def test_the_default_opponent_can_play_the_game_and_one_that_cannot_is_refused(m
     for flags in (["champion-v1"], ["--by", "champion-v1"]):
         refused = run_cli("play", *flags, "--game", "hearts")
         assert (refused.status, refused.out) == (2, "") and "observation v0" in refused.err
+
+
+@pytest.mark.slow
+def test_a_policy_brings_its_own_game(play):
+    queens, solution = FIXTURES / "policy-1-suits.safetensors", FIXTURES / "solution-1.safetensors"
+    for flags in ([queens], ["--by", queens]):
+        assert "== No Queens ==" in play("", *flags).out
+    assert "== Grand ==" in play("", queens, "--game", "grand").out
+    assert "--game" in play("", queens, "--by", solution).err
+    hand = "AC 2C 3C 4C 5C 6C 7C 8C 9C TC JC QC KC"
+    assert run_cli("advise", "--hand", hand, "--by", queens, "--moves", "2H", "--worlds", 2).out.startswith(
+        "No Queens"
+    )
 
 
 def test_the_agent_of_by_gives_the_hints(play):

@@ -87,6 +87,7 @@ def test_a_runs_folder_gives_the_hints_and_costs_under_the_rules_that_it_can_see
             table = site.open_table(game, rules=rules)
             hints.append(site.post(f"{table}/hint", json={"step": site.play(table, my_turn)["step"]}).json())
         assert hints[0]["judge"] == "family" != hints[1]["judge"] and "by family." in hints[0]["caveat"]
+        assert [len(hint["notes"]) for hint in hints] == [0, 1]
         assert not any(str(tmp_path) in text for _, text in site.replies)
 
 
