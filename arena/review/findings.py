@@ -24,7 +24,7 @@ class AgentLoss:
     agent: str
     games: int
     seats: int  # in all those games
-    deals: int
+    deals: int  # of the finished games
     choices: int
     mistakes: int
     loss: float  # for one seat in one game

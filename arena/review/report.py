@@ -65,7 +65,10 @@ def _caveats(review: Findings, form: str) -> Iterator[str]:
     if any(f"{part.loss:{form}}".startswith("-") for part in parts):
         yield "A loss below 0 means that the moves played did better than the judge's on its sampled deals."
     if review.unfinished:
-        yield f"{counted(review.unfinished, 'game')} stopped before the end, which makes the losses smaller."
+        yield (
+            f"{counted(review.unfinished, 'game')} stopped before the end. Such a game counts in an agent's loss "
+            "only if the agent has no finished one."
+        )
 
 
 def _figures(it: AgentLoss | Part, form: str) -> list[Cell]:

@@ -21,6 +21,7 @@ from fantan.support.arrays import Floats
 MOST_MISTAKES = 1_000
 FEWEST_COSTLY_DEALS = 3  # for an interval: fewer say too little of how the deals vary
 _UNSEEN_MISTAKES = 2
+_UNFINISHED = -1  # the group of all the games that stopped early
 
 Judged = Sequence[tuple[Choice, Verdict]]
 
@@ -59,17 +60,21 @@ class _AgentTally:
                 sums.add(group, verdict)
 
     def result(self, agent: str) -> AgentLoss:
-        whole = self._part("", self._whole)
-        counts = self._games, sum(self._seats.values()), len(self._seats), whole.choices, whole.mistakes
+        whole, deals = self._part("", self._whole), len(self._finished())
+        counts = self._games, sum(self._seats.values()), deals, whole.choices, whole.mistakes
         rounds, stages, kinds = (
             tuple(self._part(name, sums) for name, sums in split.items() if sums.choices)
             for split in (self._rounds, self._stages, self._kinds)
         )
         return AgentLoss(agent, *counts, whole.loss, whole.loss_ci95, rounds, stages, kinds)
 
+    def _finished(self) -> list[int]:
+        return [group for group in self._seats if group != _UNFINISHED]
+
     def _part(self, name: str, sums: _Sums) -> Part:
-        seats = np.array(list(self._seats.values()), float)
-        losses = np.array([sums.losses.get(group, 0.0) for group in self._seats])
+        groups = self._finished() or [_UNFINISHED]  # among whole games, those would lower the loss
+        seats = np.array([self._seats[group] for group in groups], float)
+        losses = np.array([sums.losses.get(group, 0.0) for group in groups])
         loss = float(losses.sum() / seats.sum())
         return Part(name, sums.choices, sums.mistakes, loss, self._interval(losses, seats))
 
@@ -79,7 +84,7 @@ class _AgentTally:
         Much of a loss comes from rare large mistakes. Deals that happen to lack them have both a low mean and
         a small spread, so Student's t alone is too low far more often than it claims.
         """
-        if sum(map(bool, self._whole.losses.values())) < FEWEST_COSTLY_DEALS:
+        if sum(bool(self._whole.losses.get(group)) for group in self._finished()) < FEWEST_COSTLY_DEALS:
             return UNBOUNDED
         low, high = ratio_interval(losses, seats)
         return low, high + _UNSEEN_MISTAKES * self._largest_cost / float(seats.sum())
@@ -100,7 +105,9 @@ class Tally:
             self.games[game.record.rules] += 1
             self.unfinished += not game.is_over
         agent = game.record.agents[seat]
-        self._agents[agent].add(game.number, self._group_of(game.record), judged)
+        self._agents[agent].add(
+            game.number, self._group_of(game.record) if game.is_over else _UNFINISHED, judged
+        )
         self._worst += [_mistake(game.number, agent, choice, it) for choice, it in judged if it.is_mistake]
         if len(self._worst) > 2 * MOST_MISTAKES:
             self._worst = _costliest(self._worst)

@@ -239,6 +239,16 @@ def test_each_game_gets_the_judge_of_its_rules_and_unfinished_ones_are_noted():
     assert (review.games, review.unfinished) == (3, 1) and "1 game stopped before the end" in str(review)
 
 
+def test_an_unfinished_game_does_not_lower_the_loss(duel):
+    path, _, whole = duel
+    begun = random_record(3, ["random", "random"], moves=12, **TWO)
+    (alone,) = fantan.review(begun).agents
+    assert alone.loss > 0 and (alone.deals, alone.loss_ci95) == (0, UNKNOWN)
+    both, finished = fantan.review([begun, *fantan.read_records(path)]).agents[1], whole.agents[1]
+    assert (both.loss, both.loss_ci95[0]) == (finished.loss, finished.loss_ci95[0])
+    assert both.mistakes == finished.mistakes + alone.mistakes
+
+
 def test_a_narrowed_review_gives_the_same_verdicts(tmp_path):
     path = saved(tmp_path, *(random_record(seed, game="femkamp") for seed in range(2)))
     whole, part = fantan.review(path, **QUICK), fantan.review(path, **QUICK, number=2, seat=1)
