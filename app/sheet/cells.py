@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fantan.app.sheet.headings import Headings
 from fantan.engine.options import FEMKAMP_ROUNDS
 from fantan.support.errors import InputError
-from fantan.support.parsing import tidy
+from fantan.support.parsing import plain_number, tidy
 from fantan.support.text import FilePath, place, read_small_file
 
 LONGEST_LINE = 20_000
@@ -76,12 +76,14 @@ def is_date(text: str) -> bool:
 
 
 def number(text: str) -> int | None:
-    """A whole number in any of the ways a spreadsheet shows one: -5, −5, (5), 5-, -5,00, or a dash for 0."""
+    """A whole number as spreadsheets show one: -5, −5, (5), 5-, -5,00, -5E+00, or a dash for 0."""
     if re.search(r"[0-9]\s+(?![0-9]{3}\b)[0-9]", text):  # two numbers, which are not one of two digits
         return None
     text = "".join(tidy(text).replace("—", "-").split()).lstrip("'=").strip('"')
     if text == "-":
         return 0
+    if re.fullmatch(r"-?[0-9](?:[.,][0-9]+)?E\+0[0-8]", text):
+        text = plain_number(text, "points", is_whole=True)
     found = re.fullmatch(r"([+(-]?)([0-9]{1,9})(?:[.,]00?)?([)-]?)", text)
     sign = {"": 1, "+": 1, "-": -1, "()": -1}.get(found[1] + found[3]) if found else None
     return sign * int(found[2]) if found and sign else None

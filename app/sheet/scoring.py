@@ -42,9 +42,9 @@ class FilledSheet:
         self._dates = self._find_dates(scored)
         self._name_column = self._find_names(scored)
         self._players, sum_rows = self._sort_rows(scored)
-        self._note_unused(rows)
         self.rules = self._with_players(rules)
         self.points = {name: self._read_points(name, row) for name, row in self._players.items()}
+        self._note_unused(rows)
         for index, column in enumerate(self._rounds):
             self._check_column(column, [points[index] for points in self.points.values()])
         self._check_written_sums(sum_rows)
@@ -153,7 +153,17 @@ class FilledSheet:
         for column in sorted({column for row in self._players.values() for column in row} - used):
             label = quoted(self._header[column].text) if column in self._header else "what has no heading"
             holder = next(row for row in (self._header, *self._players.values()) if column in row)
+            if column not in self._header and not self._is_femkamp and self._may_be_a_round(column):
+                raise InputError(
+                    f"{self._at(holder, column)}: these points have no round's number; "
+                    "number them, or give them a heading if they are no round"
+                )
             self.notes.append(f"{self._at(holder, column)}: {label} is not counted")
+
+    def _may_be_a_round(self, column: int) -> bool:
+        """Whether it holds numbers, other than the totals."""
+        written = {name: number(row[column].text) for name, row in self._players.items() if column in row}
+        return any(amount not in (None, self.totals[name]) for name, amount in written.items())
 
     def _with_players(self, rules: Rules) -> Rules:
         low, high, _ = SPECS[rules.game]

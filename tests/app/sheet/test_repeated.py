@@ -55,6 +55,7 @@ def test_a_sheet_reads_the_same_however_it_was_kept(tmp_path, name):
         (FILLED.replace("30", "31"), "line 5: the sum for 'Åse' is written as '31'"),
         (FILLED.replace("1;4", "1;fire"), "line 2: 'Åse' has 'fire' for Round 1"),
         (FILLED.replace("Runde", "Påsken"), "'Påsken' may be a player, or head the rounds' numbers"),
+        (written(ROWS[:-1]) + "\n;26;;;", "line 5: these points have no round's number"),
         (UNNUMBERED.replace("Åse", ""), "these points have no name"),
         (";A;B;C\nMon;26;0;0\nTue;0;26;0\nWed;0;0;26", "the players may be the rows or the columns"),
         ("A;B\n13;13", "is for 3 to 5 players, and this sheet has points for 2"),
@@ -68,8 +69,8 @@ def test_a_fault_or_a_doubt_is_named(tmp_path, content, message):
     assert (ran.status, result) == (2, None) and message in ran.err
 
 
-def test_what_has_no_number_among_numbered_rounds_is_left_out_with_a_note(tmp_path):
-    ran, result = score(tmp_path, FILLED + "Plass;2;3;1;4\n;1;1;1;1\n", "--game=hearts")
+def test_what_is_clearly_no_round_is_left_out_with_a_note(tmp_path):
+    ran, result = score(tmp_path, FILLED + "Plass;2;3;1;4\n;30;39;19;42\n", "--game=hearts")
     assert result["totals"] == TOTALS
     assert "line 6: 'Plass' is not counted" in ran.err and "line 7: what has no heading is not" in ran.err
 

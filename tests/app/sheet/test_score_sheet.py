@@ -53,6 +53,7 @@ SAVED = {
     "typographic minus": WORKED.replace("-", "−"),
     "accounting": re.sub(r"-(\d)", r"(\1)", WORKED).replace(";0;", "; - ;"),
     "decimals": re.sub(r"(\d+)", r"\1,00", WORKED),
+    "exponents": re.sub(r"\d+", lambda it: f"{int(it[0]):.2E}".replace(".", ","), WORKED),
     "quoted": rearranged(lambda rows: [[f'"{cell}"' for cell in row] for row in rows]),
     "no sums, no name heading": rearranged(lambda rows: [row[:-1] for row in rows]).replace("Navn", ""),
     "a margin": rearranged(lambda rows: [["", *row, ""] for row in rows]),
