@@ -12,7 +12,7 @@ import pytest
 from scipy import stats
 
 import fantan
-from fantan.agents.search.judge import Judge
+from fantan.agents.search.judge import Judge, strongest_judge
 from fantan.arena.review import api, tally
 from fantan.arena.review.choices import choices_in, judged_choices
 from fantan.arena.review.games import Games
@@ -232,10 +232,8 @@ def test_each_game_gets_the_judge_of_its_rules_and_unfinished_ones_are_noted():
         random_record(1, **TWO),
     ]
     review = fantan.review(records, worlds=8)
-    assert [(it.by.partition(":")[0], it.exact, it.games) for it in review.judges] == [
-        ("perfect", True, 2),
-        ("pimc", False, 1),
-    ]
+    assert [(it.exact, it.games) for it in review.judges] == [(True, 2), (False, 1)]
+    assert [it.by for it in review.judges] == ["perfect", strongest_judge(review.judges[1].rules)]
     assert (review.games, review.unfinished) == (3, 1) and "1 game stopped before the end" in str(review)
 
 
