@@ -67,7 +67,8 @@ def _page(rules: Rules, words: Wording, layout: _Layout, round_notes: list[str])
     lines = sum(-(-len(note) // _NOTE_LETTERS) for note in layout.own_notes) + any(layout.own_notes)
     height = min(_TALLEST_ROW, max(_ROUNDS_HEIGHT - _NOTE_LINE * lines, 0) / len(layout.rows))
     source = files("fantan.app.sheet").joinpath("page.jinja").read_text("utf-8")
-    page = Template(source, autoescape=True, undefined=StrictUndefined, keep_trailing_newline=True).render(
+    template = Template(source, autoescape=True, undefined=StrictUndefined, keep_trailing_newline=True)
+    page: str = template.render(
         words=words,
         layout=layout,
         players=rules.players,

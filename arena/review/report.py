@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from fantan.arena.reports import wording as words
-from fantan.arena.reports.description import INTERVAL, Cell, Item, NumberedList, Report, Table
+from fantan.arena.reports.description import INTERVAL, Cell, Item, NumberedList, Report, Section, Table
 from fantan.arena.review.findings import AgentLoss, Findings, Mistake, Part
 from fantan.arena.review.tally import FEWEST_COSTLY_DEALS
 from fantan.engine.cards import card_name
@@ -23,7 +23,7 @@ _LOSS = (
 def review_report(review: Findings, worst: int = SHOWN_MISTAKES) -> Report:
     form = f"z.{words.decimals(*(agent.loss_ci95 for agent in review.agents))}f"
     rows = [[Cell(it.agent), Cell(f"{it.games:,}"), *_figures(it, form)] for it in review.agents]
-    sections = [
+    sections: list[Section] = [
         Table("Points lost a game", _LOSS, ["Agent"], ["Games", *_FIGURES], rows),
         *_costliest(review, worst),
         *_splits(review.agents, form),
@@ -66,8 +66,8 @@ def _caveats(review: Findings, form: str) -> Iterator[str]:
         yield "A loss below 0 means that the moves played did better than the judge's on its sampled deals."
     if review.unfinished:
         yield (
-            f"{counted(review.unfinished, 'game')} stopped before the end. Such a game counts in an agent's loss "
-            "only if the agent has no finished one."
+            f"{counted(review.unfinished, 'game')} stopped before the end. Such a game counts in an "
+            "agent's loss only if the agent has no finished one."
         )
 
 
