@@ -19,20 +19,21 @@ _PLAIN = (type(None), bool, int, float, complex, str, bytes, np.generic)
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)  # often seeded by the clock
 
 
-def object_state(given: object, reads_outside: bool = True) -> str:
+def object_state(given: object, reads_outside: bool = True, with_parameters: bool = True) -> str:
     """Covers its attributes and weights, its code, and the outer variables that this code reads.
 
     Outer variables are shared with the runs, which may log to them. So lists among them are passed over, and
     of a dict or an object only the parts count that the code names. Without `reads_outside`, only numbers,
-    strings, tuples and functions count there.
+    strings, tuples and functions count there. Without `with_parameters`, torch's parameters count by their
+    shapes alone.
     """
-    described = _Describer(reads_outside).value(given)
+    described = _Describer(reads_outside, with_parameters).value(given)
     return "sha256:" + hashlib.sha256(json.dumps(described).encode()).hexdigest()
 
 
 class _Describer:
-    def __init__(self, reads_outside: bool) -> None:
-        self._reads_outside = reads_outside
+    def __init__(self, reads_outside: bool, with_parameters: bool) -> None:
+        self._reads_outside, self._with_parameters = reads_outside, with_parameters
         self._seen: dict[int, object] = {}  # kept alive, so that no id is used again
 
     def value(self, value: Any) -> Any:
@@ -58,6 +59,8 @@ class _Describer:
         if isinstance(value, type | FunctionType | ModuleType):
             return value.__name__
         if _is_tensor(value):
+            if not self._with_parameters and isinstance(value, sys.modules["torch"].nn.Parameter):
+                return list(value.shape)
             return self.value(value.detach().cpu().double().numpy())
         if isinstance(value, _GENERATORS):
             return type(value).__name__
@@ -103,7 +106,7 @@ class _Describer:
         if isinstance(value, np.ndarray) or _is_tensor(value):
             return self.value(value)
         if hasattr(type(value), "state_dict") and hasattr(type(value), "forward"):  # a torch module
-            return self.value(dict(value.state_dict()))
+            return self.value(dict(value.state_dict(keep_vars=True)))
         parts = value if isinstance(value, Mapping) else getattr(value, "__dict__", {})
         return self._outer({word: parts[word] for word in words & parts.keys()}, words, depth - 1)
 

@@ -95,5 +95,7 @@ def test_a_networks_weights_count():
 
     before = {object_state(teacher), object_state(loss)}
     assert before == {object_state(copy.deepcopy(teacher)), object_state(loss)}
+    shapes = object_state(teacher, with_parameters=False)
     teacher.weight.data += 1
+    assert object_state(teacher, with_parameters=False) == shapes
     assert not before & {object_state(teacher), object_state(loss)}
