@@ -154,10 +154,12 @@ def test_a_report_that_cannot_be_written_costs_no_other(duel, tmp_path, monkeypa
     def refuse(*_):
         raise PermissionError(13, "Access is denied")
 
+    duel[2].save_json(tmp_path / "r.json")
     monkeypatch.setattr(api.Review, "save_json", refuse)
     ran = run_cli("review", duel[0], "--json", tmp_path / "r.json", "--html", tmp_path / "r.html")
     assert ran.status == 3 and "r.json: Access is denied" in ran.err
     assert "Points lost" in ran.out and (tmp_path / "r.html").exists()
+    assert not (tmp_path / "r.json").exists(), "the earlier one would pass for the new"
 
 
 def test_a_stop_keeps_the_seats_that_waited_for_a_slower_one(duel, monkeypatch):
