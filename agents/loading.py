@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from fantan.agents.names import Typed, keywords_for, read_settings, split_settings, text_function_in
 from fantan.agents.outside.classes import checked_agent, instantiate, load_class
-from fantan.agents.outside.command import CommandAgent, command_words
+from fantan.agents.outside.command import command_agent
 from fantan.agents.protocol import Agent
 from fantan.support.errors import InputError, quoted
 from fantan.support.outputs import has_code_suffix
@@ -52,7 +52,7 @@ def load_agent(name: str | PathLike[str], seed: int | None = None) -> Agent:
         raise InputError(f"an agent's name is text or a path, not {quoted(name)}")
     name = fspath(name).strip()
     if (command := command_in(name)) is not None:
-        return CommandAgent(command_words(command), seed)
+        return command_agent(command, seed)
     if versioned := built_in_name(name):
         return cast(Agent, _built_in_class(versioned)(seed=seed, **_typed_settings(versioned, name)))
     head, typed = split_settings(name)

@@ -6,29 +6,29 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import permutations
 from os import PathLike
-from typing import Any, cast
+from typing import Any
 
 from fantan.agents.loading import AgentLike
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
+from fantan.agents.outside.process import BotFault
 from fantan.agents.versions import Versions
 from fantan.arena.entrants.entrant import Entrant, Kind, enter
 from fantan.arena.entrants.games import USUAL_GAME, own_rules
 from fantan.arena.entrants.labels import Entry, labelled, require_clear_labels
 from fantan.arena.execution.running import Running, run
-from fantan.arena.execution.store import kept_versions, resumed_plan
+from fantan.arena.execution.stored_plan import kept_versions, read_plan
 from fantan.arena.plan import DEFAULT_DEALS, MAX_AGENTS, Plan, Terms, require_distinct
 from fantan.arena.results import Results
 from fantan.arena.stats.sprt import FEWEST_DEALS, read_sprt
 from fantan.arena.summaries import AgentSummary, Comparison, MatchResult
-from fantan.arena.tally import PairedTally, RankedTally, Tally
+from fantan.arena.tally import PairedTally, RankedTally
 from fantan.configs.named_rules import named_rules
 from fantan.engine.chosen.reading import read_chosen_deals
 from fantan.engine.options import OPTIONS, read_options
 from fantan.engine.rng import checked_seed
 from fantan.engine.rules import Rules, warn_of_idle_options
 from fantan.support.errors import InputError
-from fantan.support.numerals import flag_number
-from fantan.support.parsing import fold, warn, whole_number, with_known_keys
+from fantan.support.parsing import fold, plain_number, warn, whole_number, with_known_keys
 from fantan.support.text import counted
 
 Field = AgentLike | Sequence[AgentLike]
@@ -68,8 +68,7 @@ def match(
     elif (alpha, beta) != (0.05, 0.05):
         warn("alpha and beta have no effect without sprt, whose error rates they are")
     results = run_match(agent, field, label, terms, running)
-    warn_of_faults(results.agents)
-    return results.matches[0]
+    return _whole(results).matches[0]
 
 
 def tournament(
@@ -110,8 +109,7 @@ def compare(
 ) -> Comparison:
     """How much better `first` does than `second`, on the same deals against the same field."""
     terms, running = _read_options([first, second, *_listed(field)], game, players, deals, seed, options)
-    results = run_comparison(first, second, field, label, terms, running)
-    warn_of_faults(results.agents)
+    results = _whole(run_comparison(first, second, field, label, terms, running))
     assert results.comparison
     return results.comparison
 
@@ -121,7 +119,7 @@ def run_match(agent: AgentLike, field: Field, label: Label, terms: Terms, runnin
     if terms.sprt and terms.deals < FEWEST_DEALS:
         warn(f"sprt decides nothing in under {FEWEST_DEALS} deals, and at most {terms.deals} are played")
     warn_of_idle_limits(plan)
-    return run(plan, running, Tally(plan))
+    return run(plan, running)
 
 
 def run_comparison(
@@ -129,7 +127,7 @@ def run_comparison(
 ) -> Results:
     plan = _against_field([first, second], field, label, terms, running)
     warn_of_idle_limits(plan)
-    return run(plan, running, PairedTally(plan))
+    return run(plan, running, PairedTally)
 
 
 def _against_field(
@@ -166,7 +164,7 @@ def run_tournament(entries: Sequence[Entry], terms: Terms, running: Running) -> 
         )
     plan = Plan(terms, entrants, (everyone,) if terms.mixed else tuple(permutations(everyone, 2)))
     warn_of_idle_limits(plan)
-    return run(plan, running, RankedTally(plan))
+    return run(plan, running, RankedTally)
 
 
 def enter_all(entries: Sequence[Entry], versions: Versions | None = None) -> tuple[Entrant, ...]:
@@ -175,7 +173,11 @@ def enter_all(entries: Sequence[Entry], versions: Versions | None = None) -> tup
     entrants: list[Entrant] = []
     for place, (name, agent) in enumerate(entries, 1):
         entrant = enter(agent, name, versions)
-        if not name and entrant.fingerprint is None and any(other.name == entrant.name for other in entrants):
+        if (
+            not name
+            and not isinstance(agent, str | PathLike)
+            and any(other.name == entrant.name for other in entrants)
+        ):
             entrant = replace(entrant, name=f"{entrant.name} {place}")  # two objects of one class
         entrants.append(entrant)
     require_clear_labels(entries, entrants)
@@ -202,8 +204,8 @@ def _read_options(
 
 def unnamed_game(agents: Iterable[AgentLike], players: int | None, running: Running) -> Rules | str:
     """What is played if no game is named: that of the resumed run, or else the policies' own."""
-    if stored := resumed_plan(running.resumed):
-        return cast(Rules, stored["rules"])
+    if stored := read_plan(running.resumed):
+        return stored.rules
     return own_rules(agents, players) or USUAL_GAME
 
 
@@ -217,12 +219,12 @@ def settled_terms(
     **others: Any,
 ) -> Terms:
     """A resumed run keeps the seed and the number of deals that are not given. A new one draws its seed."""
-    stored = resumed_plan(running.resumed) or {}
+    stored = read_plan(running.resumed)
     chosen = None if deals_from is None else read_chosen_deals(deals_from, rules, distinct=True)
     if deals is None:
-        deals = stored.get("deals", usual_deals if chosen is None else len(chosen))
+        deals = stored.deals if stored else usual_deals if chosen is None else len(chosen)
     if seed is None or is_secret(seed):
-        seed = stored.get("seed", drawn_seed())
+        seed = stored.seed if stored else drawn_seed()
     return Terms(rules, deals, _read_seed(seed), deals_from=chosen, **others)
 
 
@@ -242,7 +244,7 @@ def _rules(game: str | Rules, players: int | None, changes: dict[str, Any]) -> R
 def _read_seed(seed: object) -> int:
     if not isinstance(seed, str):
         return checked_seed(seed)
-    return whole_number(flag_number(seed, "seed", is_whole=True), "seed", 0, (1 << 128) - 1)
+    return whole_number(plain_number(seed, "seed", is_whole=True), "seed", 0, (1 << 128) - 1)
 
 
 def is_secret(seed: object) -> bool:
@@ -255,7 +257,7 @@ def warn_of_idle_limits(plan: Plan) -> None:
         users = [
             it for it in plan.entrants if it.kind in (Kind.USER_MOVES, Kind.USER_BATCHES, Kind.USER_TEXT)
         ]
-        if users and not any(entrant.is_timed for entrant in users):
+        if users and not any(entrant.is_program for entrant in users):
             warn(
                 f"move_time and start_time have no effect on {users[0].name}, which runs inside the match; "
                 "enter it through cmd: to limit its time"
@@ -269,12 +271,20 @@ def split_options(options: dict[str, Any], *groups: Collection[str]) -> list[dic
     return [{name: value for name, value in named.items() if name in group} for group in groups]
 
 
-def warn_of_faults(agents: Iterable[AgentSummary]) -> None:
+def _whole(results: Results) -> Results:
+    """A match with a retired entrant has no figure to return."""
+    for agent in results.retired:
+        raise BotFault(_faults_of(agent), max(agent.fault_kinds, key=agent.fault_kinds.__getitem__))
+    warn_of_faults(results.agents, stacklevel=4)
+    return results
+
+
+def warn_of_faults(agents: Iterable[AgentSummary], stacklevel: int = 3) -> None:
     for agent in agents:
         if agent.faults:
-            warnings.warn(
-                f"{agent.faults:,} moves of {agent.name} were faults, and were made at random. "
-                f"The first: {agent.first_fault}",
-                RuntimeWarning,
-                stacklevel=3,
-            )
+            warnings.warn(_faults_of(agent), RuntimeWarning, stacklevel=stacklevel)
+
+
+def _faults_of(agent: AgentSummary) -> str:
+    outcome = "so it was retired, and has no result" if agent.retired else "and were made at random"
+    return f"{agent.faults:,} moves of {agent.name} were faults, {outcome}. The first: {agent.first_fault}"

@@ -10,13 +10,13 @@ from fantan.agents.loading import AgentLike
 from fantan.arena.api import LIMITS, RUNNING, split_options, warn_of_faults, warn_of_idle_limits
 from fantan.arena.entrants.entrant import enter
 from fantan.arena.execution.running import Running, check_paths, open_workers, run
-from fantan.arena.execution.store import PLAN_FILE, check_folder, kept_versions, require_same_agent
+from fantan.arena.execution.stored_plan import PLAN_FILE, kept_versions, plan_to_store, require_same_agent
 from fantan.arena.plan import Plan, Terms
-from fantan.arena.results import Ladder, save_reports
-from fantan.arena.tally import Tally
+from fantan.arena.results import Ladder, with_saved_reports
 from fantan.engine.options import ALIASES
 from fantan.engine.rules import Rules
 from fantan.support.errors import InputError
+from fantan.support.files import clear_partials
 from fantan.support.locks import holding
 from fantan.support.parsing import choose, switch
 
@@ -92,14 +92,14 @@ def run_ladder(
     with open_workers(running, [entrant]) as workers, ExitStack() as stack:
         if running.out is not None:
             stack.enter_context(holding(Path(running.out)))
+            clear_partials(Path(running.out))
         for plan, own in zip(plans, _in_own_folders(running, plans), strict=True):
             progress = running.progress and _shifted(running.progress, done, total)
-            steps.append(run(plan, replace(own, progress=progress, outputs=()), Tally(plan), workers))
+            steps.append(run(plan, replace(own, progress=progress, outputs=()), workers=workers))
             done += plan.terms.deals
-        result = Ladder(f"{VERSION}-long" if long else VERSION, tuple(steps))
-        if running.out is not None:
-            save_reports(result, Path(running.out))
-    return result
+        unsaved = next((step.unsaved for step in steps if step.unsaved), "")
+        result = Ladder(f"{VERSION}-long" if long else VERSION, tuple(steps), unsaved)
+        return result if running.out is None else with_saved_reports(result, Path(running.out))
 
 
 def _chosen(
@@ -120,11 +120,11 @@ def _in_own_folders(running: Running, plans: Sequence[Plan]) -> list[Running]:
     if begun and not running.resume:
         raise InputError(f"{root} already holds a run; add --resume to go on with it, or name another")
     if not begun:
-        check_folder(root, plans[0], running.resume)
+        plan_to_store(root, plans[0], running.resume)
     runnings = []
     for plan in plans:
         folder = root / f"{plan.terms.rules.game}-{plan.entrants[1].name.partition(':')[0]}"
-        check_folder(folder, plan, folder.exists())
+        plan_to_store(folder, plan, folder.exists())
         runnings.append(replace(running, out=folder, resume=folder.exists()))
     if begun:  # also when other games are asked for this time
         require_same_agent(begun, plans[0].entrants[0])

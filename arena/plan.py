@@ -1,8 +1,8 @@
 """What is to be played: everything that the result depends on, checked."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -117,6 +117,12 @@ class Plan:
             raise InputError(
                 f"--per-deal keeps at most {MOST_KEPT_MARGINS:,} margins, and this run has {margins:,}"
             )
+
+    def without(self, retired: Collection[int]) -> "Plan":
+        """The matches that count once these entrants are out. Mixed tables need enough others."""
+        lineups = [tuple(index for index in lineup if index not in retired) for lineup in self.lineups]
+        fewest = self.terms.rules.players if self.terms.mixed else len(self.lineups[0])
+        return replace(self, lineups=tuple(lineup for lineup in lineups if len(lineup) >= fewest))
 
     def block_size(self, lineup: Lineup) -> int:
         """Deals in a block. It depends on neither the workers nor the number of deals, so no result does."""

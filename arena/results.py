@@ -1,14 +1,19 @@
 """What tournaments and ladders return: their figures, with a method for each report."""
 
+import warnings
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from fantan.arena.reports.contests import contest_report
 from fantan.arena.reports.csv import as_csv
 from fantan.arena.reports.html import as_html
 from fantan.arena.reports.json import json_report, json_text
+from fantan.arena.reports.saving import save_each
 from fantan.arena.summaries import Contest, LadderSteps
-from fantan.support.files import write_atomically, write_or_warn
+from fantan.support.errors import Incomplete
+from fantan.support.files import write_atomically
 from fantan.support.outputs import REPORT_FILES, save_output
 from fantan.support.text import FilePath
 
@@ -43,13 +48,22 @@ class Ladder(Reported, LadderSteps):
     steps: tuple[Results, ...]
 
 
-def save_reports(results: Results | Ladder, folder: Path) -> None:
-    """A run's own three reports. The two that people keep open in other programs may fail."""
-    json_file, html_file, csv_file = (folder / name for name in REPORT_FILES)
-    write_atomically(json_file, json_text(results.to_dict()))
+R = TypeVar("R", Results, Ladder)
+
+
+def with_saved_reports(results: R, folder: Path) -> R:
+    """Write a run's own three reports. If one fails, as when Excel has it open, the results say so."""
     report = contest_report(results)
-    write_or_warn(html_file, as_html(report))
-    write_or_warn(csv_file, as_csv(report, "matches"))
+    texts = json_text(results.to_dict()), as_html(report), as_csv(report, "matches")
+    try:
+        save_each(
+            (folder / name, partial(write_atomically, content=text))
+            for name, text in zip(REPORT_FILES, texts, strict=True)
+        )
+    except Incomplete as error:
+        warnings.warn(str(error), RuntimeWarning, stacklevel=1)
+        return replace(results, unsaved=f"the reports in {folder} are not whole; --resume writes them again")
+    return results
 
 
 def _inputs(results: Any) -> list[Path]:

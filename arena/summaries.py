@@ -108,6 +108,7 @@ class Contest:
     matches: tuple[MatchResult, ...]
     ranking: tuple[Standing, ...] = ()
     comparison: Comparison | None = None
+    unsaved: str = field(default="", compare=False)  # why a report is missing from the run's folder
 
     @property
     def retired(self) -> tuple[AgentSummary, ...]:
@@ -120,6 +121,7 @@ class LadderSteps:
 
     version: str
     steps: tuple[Contest, ...]
+    unsaved: str = field(default="", compare=False)
 
     @property
     def retired(self) -> tuple[AgentSummary, ...]:

@@ -1,10 +1,12 @@
 """Adding blocks up into results, in memory that does not grow with the deals unless each is asked for."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
 from fantan.arena.plan import Lineup, Plan, Terms
-from fantan.arena.play.blocks import LEAD, ROUND_LEADS, SCORE, WIN_PARTS, WINS, Block, Task
+from fantan.arena.play.blocks import LEAD, ROUND_LEADS, SCORE, WIN_PARTS, WINS, Block, lead_unit
 from fantan.arena.play.players import Conduct
 from fantan.arena.results import Results
 from fantan.arena.stats.intervals import Bootstrap, Moments
@@ -12,16 +14,11 @@ from fantan.arena.summaries import AgentSummary, Comparison, MatchResult, RoundR
 from fantan.engine.rng import stream_key
 
 
-def _lead_unit(terms: Terms) -> int:
-    """A sample's lead divided by this is its margin."""
-    return terms.rules.players * (terms.rules.players - 1)
-
-
 class _Row:
     """One measured agent in one lineup."""
 
     def __init__(self, terms: Terms) -> None:
-        units = [_lead_unit(terms)] * (ROUND_LEADS + len(terms.rules.rounds))
+        units = [lead_unit(terms)] * (ROUND_LEADS + len(terms.rules.rounds))
         units[SCORE], units[WINS] = terms.rules.players, terms.rules.players * WIN_PARTS
         self.columns = [Moments(unit) for unit in units]
         self.moves = self.faults = self.field_faults = 0
@@ -29,35 +26,32 @@ class _Row:
 
 
 class Tally:
-    """The results of a plan's matches."""
+    """The results of a plan's matches, but for those of the entrants that are `retired`."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan, terms = plan, plan.terms
-        self._rows = [
-            [_Row(terms) for _ in (lineup if terms.mixed else lineup[:1])] for lineup in plan.lineups
-        ]
-        self._conduct = [Conduct() for _ in plan.entrants]
+    def __init__(self, plan: Plan, retired: Mapping[int, Conduct]) -> None:
+        self._plan, self._retired, terms = plan.without(retired), retired, plan.terms
+        self._rows = {
+            lineup: [_Row(terms) for _ in (lineup if terms.mixed else lineup[:1])]
+            for lineup in self._plan.lineups
+        }
+        self._conduct = [retired.get(index, Conduct()) for index in range(len(plan.entrants))]
 
-    def add(self, task: Task, block: Block) -> None:
+    def add(self, lineup: Lineup, first: int, block: Block) -> None:
+        """A block that counts, and the number of its first deal."""
         faults = [conduct.faults.total() for conduct in block.conduct]
-        for place, row in enumerate(self._rows[task.lineup]):
+        for place, row in enumerate(self._rows[lineup]):
             for column, moments in enumerate(row.columns):
                 moments.add(block.samples[:, place, column])
             row.deal_margins += self._on_request(block.samples[:, place, LEAD])
             row.moves += block.moves
             row.faults += faults[place]
             row.field_faults += sum(faults) - faults[place]
-        for index, conduct in zip(self._plan.lineups[task.lineup], block.conduct, strict=True):
+        for index, conduct in zip(lineup, block.conduct, strict=True):
             self._conduct[index].add(conduct)
 
     def _on_request(self, leads: NDArray[np.int32]) -> list[float]:
         terms = self._plan.terms
-        return (leads / _lead_unit(terms)).tolist() if terms.per_deal else []
-
-    @property
-    def is_decided(self) -> bool:
-        sprt = self._plan.terms.sprt
-        return sprt is not None and sprt.verdict(self._rows[0][0].columns[LEAD]) != "undecided"
+        return (leads / lead_unit(terms)).tolist() if terms.per_deal else []
 
     def results(self) -> Results:
         return Results(self._plan.terms, self._agents(), self._matches())
@@ -70,18 +64,18 @@ class Tally:
                 conduct.faults.total(),
                 dict(sorted(conduct.faults.items())),
                 conduct.first_fault,
-                False,
+                index in self._retired,
                 conduct.seconds / max(1, conduct.decisions),
                 entrant.inputs,
             )
-            for entrant, conduct in zip(self._plan.entrants, self._conduct, strict=True)
+            for index, (entrant, conduct) in enumerate(zip(self._plan.entrants, self._conduct, strict=True))
         )
 
     def _matches(self) -> tuple[MatchResult, ...]:
         names = [entrant.name for entrant in self._plan.entrants]
         return tuple(
             self._match(row, names[index], None if self._plan.terms.mixed else self._field(lineup))
-            for lineup, rows in zip(self._plan.lineups, self._rows, strict=True)
+            for lineup, rows in self._rows.items()
             for index, row in zip(lineup, rows, strict=False)
         )
 
@@ -119,29 +113,32 @@ class Tally:
 class RankedTally(Tally):
     """A tournament's results: also the ranking."""
 
-    def __init__(self, plan: Plan) -> None:
-        super().__init__(plan)
-        matches_each = 1 if plan.terms.mixed else len(plan.entrants) - 1
+    def __init__(self, plan: Plan, retired: Mapping[int, Conduct]) -> None:
+        super().__init__(plan, retired)
+        self._ranked = [index for index in range(len(plan.entrants)) if index not in retired]
+        matches_each = 1 if plan.terms.mixed else len(self._ranked) - 1
         self._rounds = plan.terms.rules.get("order", ())
         self._bootstraps = {
-            column: Bootstrap(len(plan.entrants), plan.terms.deals, _lead_unit(plan.terms) * matches_each)
+            column: Bootstrap(len(self._ranked), plan.terms.deals, lead_unit(plan.terms) * matches_each)
             for column in (LEAD, *range(ROUND_LEADS, ROUND_LEADS + len(self._rounds)))
         }
 
-    def add(self, task: Task, block: Block) -> None:
-        super().add(task, block)
+    def add(self, lineup: Lineup, first: int, block: Block) -> None:
+        super().add(lineup, first, block)
         for place in range(block.samples.shape[1]):
-            agent = self._plan.lineups[task.lineup][place]
+            agent = self._ranked.index(lineup[place])
             for column, bootstrap in self._bootstraps.items():
-                bootstrap.add(agent, task.first, block.samples[:, place, column])
+                bootstrap.add(agent, first, block.samples[:, place, column])
 
     def results(self) -> Results:
         agents, matches = self._agents(), self._matches()
+        if not matches:
+            return Results(self._plan.terms, agents, matches)
         rng = np.random.default_rng(stream_key(self._plan.terms.seed, "bootstrap") % (1 << 64))
         placings, *by_round = (bootstrap.ranking(rng) for bootstrap in self._bootstraps.values())
         ranking = []
         for rank, placing in enumerate(placings, 1):
-            agent = agents[placing.agent]
+            agent = agents[self._ranked[placing.agent]]
             parts = [part for in_round in by_round for part in in_round if part.agent == placing.agent]
             win_rates = [match.win_rate for match in matches if match.agent == agent.name]
             ranking.append(
@@ -167,22 +164,24 @@ class RankedTally(Tally):
 class PairedTally(Tally):
     """Two agents against one field: also their difference, for which one number a deal is kept."""
 
-    def __init__(self, plan: Plan) -> None:
-        super().__init__(plan)
+    def __init__(self, plan: Plan, retired: Mapping[int, Conduct]) -> None:
+        super().__init__(plan, retired)
         self._first_leads: NDArray[np.int32] = np.zeros(plan.terms.deals, np.int32)
-        self._differences = Moments(_lead_unit(plan.terms))
+        self._differences = Moments(lead_unit(plan.terms))
         self._deal_differences: list[float] = []
 
-    def add(self, task: Task, block: Block) -> None:
-        super().add(task, block)
-        kept, leads = self._first_leads[task.first : task.first + task.count], block.samples[:, 0, LEAD]
-        if task.lineup == 0:
+    def add(self, lineup: Lineup, first: int, block: Block) -> None:
+        super().add(lineup, first, block)
+        kept, leads = self._first_leads[first : first + len(block.samples)], block.samples[:, 0, LEAD]
+        if lineup[0] == 0:
             kept[:] = leads
         else:
             self._differences.add(kept - leads)
             self._deal_differences += self._on_request(kept - leads)
 
     def results(self) -> Results:
+        if self._retired:
+            return super().results()
         agents, gap = self._agents(), self._differences
         names = agents[0].name, agents[1].name, self._field(self._plan.lineups[0])
         faults = sum(agent.faults for agent in agents)

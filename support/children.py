@@ -1,47 +1,27 @@
-"""What a worker process must inherit, since it would be too late to set once the worker runs our code."""
+"""How a worker process starts. This imports little, so that it runs before Ctrl-C can find the worker."""
 
 import os
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from contextlib import suppress
+from multiprocessing.connection import Connection
 
 APPLE_BLAS_THREADS = "VECLIB_MAXIMUM_THREADS"  # threadpoolctl cannot limit Apple's Accelerate
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", APPLE_BLAS_THREADS), "1"
+)
 
 
-@contextmanager
-def starting_workers() -> Iterator[None]:
-    """A process started in this block ignores Ctrl-C even while it imports, and has one thread on a Mac."""
-    before = os.environ.get(APPLE_BLAS_THREADS)
-    if sys.platform == "darwin":
-        os.environ[APPLE_BLAS_THREADS] = "1"
-    try:
-        with _ignoring_interrupts():
-            yield
-    finally:
-        if before is None:
-            os.environ.pop(APPLE_BLAS_THREADS, None)
-        else:
-            os.environ[APPLE_BLAS_THREADS] = before
+def start_worker(lifeline: Connection) -> None:
+    """It leaves Ctrl-C and SIGTERM to its parent, and ends when the parent's end of `lifeline` closes."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)  # its own children would inherit SIG_IGN
+    sys.stdout = sys.stderr  # a bot's prints are no results
+    threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
 
 
-if sys.platform == "win32":
-    import ctypes
-
-    @contextmanager
-    def _ignoring_interrupts() -> Iterator[None]:
-        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
-        try:
-            yield
-        finally:
-            ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
-
-else:
-
-    @contextmanager
-    def _ignoring_interrupts() -> Iterator[None]:
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            yield
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+def _end_with(lifeline: Connection) -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    os._exit(0)

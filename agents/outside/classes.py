@@ -6,6 +6,7 @@ import os
 import random
 import sys
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module, invalidate_caches, util
@@ -15,14 +16,18 @@ from typing import Any, cast
 
 from fantan.agents.faults import error_text
 from fantan.agents.names import Typed, keywords_for
+from fantan.agents.outside.declarations import KEYS
+from fantan.agents.outside.reading import noting_reads
 from fantan.agents.protocol import Agent
 from fantan.engine.game import View
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import choose
-from fantan.support.paths import working_folder
+from fantan.support.paths import keeping_working_folder, working_folder
 
 _IMPORTING = threading.RLock()  # sys.path is changed meanwhile
 _SOURCES: dict[str, dict[Path, bytes]] = {}  # by module: its file, then those from beside it, with digests
+# The data that was read while a module was imported, and while each class of it was built with its settings.
+_READ: defaultdict[tuple[object, ...], set[Path]] = defaultdict(set)
 _FOLDERS: dict[str, Path] = {}  # by module: where it went, if it changed the working folder
 
 
@@ -47,9 +52,22 @@ class FunctionAgent:
 def load_class(name: str, seed: int | None, typed: Typed | None = None) -> Agent:
     """The agent that a class builds, or that a function builds or is."""
     with _loading("agent", name):
-        maker = load_member(name)
-        agent = instantiate(maker, seed, keywords_for(maker, typed or {}, name.rpartition(":")[2]))
+        source, _, member = name.rpartition(":")
+        module = _import(source)
+        maker = _member_of(module, source, member)
+        settings = own_settings(maker, typed or {})
+        with noting_reads(_READ[module.__name__, member, *settings.items()], _folder_of(module)):
+            agent = instantiate(maker, seed, keywords_for(maker, settings, member))
     return checked_agent(agent, name)
+
+
+def own_settings(maker: Any, typed: Typed) -> Typed:
+    """Without `files` and `logs`, which are declarations unless the class or function takes them itself."""
+    if not any(key in typed for key in KEYS):
+        return typed
+    parameters = inspect.signature(maker).parameters
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    return {key: text for key, text in typed.items() if key not in KEYS or key in parameters or takes_any}
 
 
 def checked_agent(agent: object, name: str) -> Agent:
@@ -64,7 +82,10 @@ def checked_agent(agent: object, name: str) -> Agent:
 def load_member(name: str) -> Any:
     """What `my_bot.py:MyBot` or `my.module:MyBot` names. This runs the module's code."""
     source, _, member = name.rpartition(":")
-    module = _import(source)
+    return _member_of(_import(source), source, member)
+
+
+def _member_of(module: ModuleType, source: str, member: str) -> Any:
     if not hasattr(module, member):
         own = {key: value for key, value in vars(module).items() if not key.startswith("_")}
         names = [
@@ -123,9 +144,24 @@ def _loading(what: str, name: str) -> Iterator[None]:
 
 def source_files(name: str) -> list[Path]:
     """The file of a class that has been loaded, and the files that it imported from its own folder."""
-    module = _import(name.rpartition(":")[0])
+    with keeping_working_folder():
+        module = _import(name.rpartition(":")[0])
     file = getattr(module, "__file__", None)
-    return list(_SOURCES.get(module.__name__, [Path(file)] if file else []))
+    sources = _SOURCES.get(module.__name__, [Path(file)] if file else [])
+    return [path for path in sources if path not in _READ[module.__name__,]]
+
+
+def files_read(name: str, settings: Typed) -> list[Path]:
+    """The data that a class or function has read from its own folder or the working one, as it was loaded."""
+    source, _, member = name.rpartition(":")
+    with keeping_working_folder():
+        module = _import(source).__name__
+    return sorted(filter(Path.is_file, _READ[module,] | _READ[module, member, *settings.items()]))
+
+
+def _folder_of(module: ModuleType) -> Path:
+    file = getattr(module, "__file__", None)
+    return Path(file).parent if file else Path.cwd()
 
 
 def _import(source: str) -> ModuleType:
@@ -136,7 +172,8 @@ def _import(source: str) -> ModuleType:
         else:
             if str(Path.cwd()) not in sys.path:  # as under `python -m`; last, so that it shadows nothing
                 sys.path.append(str(Path.cwd()))
-            module = import_module(source)
+            with noting_reads(_READ[source,], Path.cwd()):
+                module = import_module(source)
         if (folder := working_folder()) and folder != home:
             _FOLDERS[module.__name__] = folder
         elif module.__name__ in _FOLDERS:  # it counts on being there, and a match has gone back since
@@ -161,13 +198,14 @@ def _import_file(path: Path) -> ModuleType:
     sys.path.append(str(path.parent))
     invalidate_caches()
     try:
-        exec(compile(source, path, "exec"), module.__dict__)  # a .pyc can miss a quick edit
+        with noting_reads(_READ[name,], path.parent):
+            exec(compile(source, path, "exec"), module.__dict__)  # a .pyc can miss a quick edit
     except BaseException:
         del sys.modules[name]
         raise
     finally:
         neighbours = _forget_neighbours(path.parent, set(sys.modules) - earlier)
-    _SOURCES[name] = _digests([path, *neighbours])
+    _SOURCES[name] = _digests([path, *neighbours, *_READ[name,]])
     return module
 
 

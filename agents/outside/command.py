@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fantan.agents.driver import seed_from
+from fantan.agents.outside.declarations import Declared, read_declared
 from fantan.agents.outside.process import BotFault, LineProcess
 from fantan.agents.protocol import require_turn
 from fantan.engine.actions import legal_action
@@ -18,7 +20,7 @@ from fantan.engine.rng import stream_key
 from fantan.engine.rules import Rules
 from fantan.engine.view import known_state
 from fantan.support.errors import InputError, quoted
-from fantan.support.paths import starting_in, working_folder
+from fantan.support.paths import absolute_path, starting_in, working_folder
 from fantan.support.version import VERSION
 
 PROTOCOL = 1
@@ -26,16 +28,47 @@ HOST = "fantan.agents.host"
 MOVE_TIME = 2.0
 START_TIME = 10.0
 _TIME_TO_EXIT = 0.5
+_DECLARATION = re.compile(r"""\s*(files|logs|folder)=((?:"[^"]*"|'[^']*'|\S)*)\s*""")
 _IS_WINDOWS = os.name == "nt"
 _WINDOWS_PROGRAMS = (".exe", ".com", ".bat", ".cmd")
 
 
+class Command(NamedTuple):
+    """What follows `cmd:`: any of `files=`, `logs=` and `folder=`, and then the program's words."""
+
+    words: list[str]
+    declared: Declared
+    folder: Path | None  # in which it runs, and from which its paths start
+    shown: str  # the text without `files=` and `logs=`, which change no move
+
+
+def read_command(text: str) -> Command:
+    typed, kept = {}, ""
+    while found := _DECLARATION.match(text):
+        typed[found[1]], text = "".join(_split(found[2])), text[found.end() :]
+        kept += found[0].lstrip() if found[1] == "folder" else ""
+    folder = absolute_path(typed.pop("folder")) if "folder" in typed else working_folder()
+    if kept and not (folder and os.path.isdir(folder)):  # noqa: PTH112 (never raises)
+        raise InputError(f"there is no folder {folder} for the bot to run in")
+    with starting_in(folder):
+        return Command(command_words(text), read_declared(typed), folder, kept + text)
+
+
+def command_agent(text: str, seed: int | None) -> "CommandAgent":
+    command = read_command(text)
+    return CommandAgent(command.words, seed, folder=command.folder)
+
+
+def _split(text: str) -> list[str]:
+    try:
+        return split_words(text)
+    except ValueError as error:
+        raise InputError(f"cannot read the command {quoted(text, 200)}: {error}") from None
+
+
 def command_words(command: str) -> list[str]:
     """The words of a command, split as a shell splits them. No shell runs it."""
-    try:
-        words = [os.path.expanduser(word) for word in split_words(command)]  # noqa: PTH111 (Path drops "./")
-    except ValueError as error:
-        raise InputError(f"cannot read the command {quoted(command, 200)}: {error}") from None
+    words = [os.path.expanduser(word) for word in _split(command)]  # noqa: PTH111 (Path drops "./")
     if not words or "\0" in command:
         raise InputError("give a program after cmd:, as in 'cmd:python my_bot.py'")
     program = find_program(words[0])
@@ -83,10 +116,11 @@ class CommandAgent:
         seed: int | None = None,
         move_time: float = MOVE_TIME,
         start_time: float = START_TIME,
+        folder: Path | None = None,
     ) -> None:
         self._words, self._move_time, self._start_time = words, move_time, start_time
         self._process: LineProcess | None = None
-        self._home = working_folder()  # a class at the same table may leave it
+        self._home = folder or working_folder()  # a class at the same table may leave it
         self._seed = seed_from(stream_key(seed, "agent"))
         self._wants_observation = self._is_host = False
         self._requests = 0

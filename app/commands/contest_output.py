@@ -3,12 +3,13 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fantan.app.commands.contest_flags import RunFlags
+from fantan.support.errors import Incomplete
 from fantan.support.outputs import REPORT_FILES
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def contest(
 ) -> None:
     """Play, write the files, and print the tables. No output may replace one of the `inputs`."""
     from fantan.arena.reports.contests import contest_report
+    from fantan.arena.reports.saving import save_each
     from fantan.arena.reports.terminal import print_report
 
     out = flags.out
@@ -41,12 +43,14 @@ def contest(
         if out and out.exists():
             print("fantan: stopped; add --resume to go on from here", file=sys.stderr)
         raise
-    with ExitStack() as steps:  # each is taken even if one fails: hours of play are worth showing
-        steps.callback(print_report, contest_report(results))
-        saves = zip(reports, (results.save_json, results.save_html, results.save_csv), strict=True)
-        for path, save in reversed(list(saves)):
-            if path:
-                steps.callback(save, path)
+    try:
+        save_each(zip(reports, (results.save_json, results.save_html, results.save_csv), strict=True))
+    finally:  # hours of play are worth showing
+        print_report(contest_report(results))
+    if names := ", ".join(agent.name for agent in results.retired):
+        raise Incomplete(f"retired, with no result: {names}" + "; --resume tries again" * bool(out))
+    if results.unsaved:
+        raise Incomplete(results.unsaved)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
@@ -13,8 +14,8 @@ from fantan.support.files import write_atomically
 LARGEST_CARRIED = 64 << 20
 
 
-class CannotSeat(InputError):
-    """An agent cannot be set up here. That is no fault of its own, so it stops the run."""
+class SetupError(InputError):
+    """An agent cannot be set up as it was entered. That is no fault of its own, so it stops the run."""
 
 
 @dataclass(frozen=True)
@@ -23,25 +24,24 @@ class PackedFile:
     digest: str
     content: bytes | None = field(compare=False, repr=False)  # None if too large to carry
 
+    @property
+    def is_in_place(self) -> bool:
+        """Whether this machine has the same content at the same path."""
+        return digest_of(self.path) == self.digest
 
-def pack(path: Path) -> PackedFile:
-    path = path.resolve()
-    if path.stat().st_size > LARGEST_CARRIED:
+
+def pack(path: Path, room: int = LARGEST_CARRIED) -> PackedFile:
+    if path.stat().st_size > room:
         return PackedFile(path, _digest_now(path), None)
     content = path.read_bytes()
     return PackedFile(path, hashlib.sha256(content).hexdigest(), content)
-
-
-def is_in_place(file: PackedFile) -> bool:
-    """Whether this machine has the same content at the same path."""
-    return digest_of(file.path) == file.digest
 
 
 def digest_of(path: Path) -> str | None:
     """None if the file cannot be read. It is read again only once it has been written to."""
     try:
         return _digest_now(path)
-    except OSError:
+    except (OSError, ValueError):
         return None
 
 
@@ -56,22 +56,33 @@ def _digest(path: Path, stamp: tuple[int, ...]) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def unpack(files: tuple[PackedFile, ...]) -> Path:
-    """Lay the files out in a private folder as they lay beside the first. Returns the first one's copy."""
+def unpack(files: Sequence[PackedFile]) -> Callable[[Path], Path]:
+    """Where each of these files, or a folder around it, is found here with the content that was packed.
+
+    Unless all are in place, they are copied into a private folder that stands for the root of the disk.
+    """
+    if all(file.is_in_place for file in files):
+        return lambda path: path
     name = hashlib.sha256("".join(file.digest for file in files).encode()).hexdigest()[:16]
-    folder = Path(_private_folder(os.getpid()).name, name)
+    root = Path(_private_folder(os.getpid()).name, name)
+
+    def copy_of(path: Path) -> Path:
+        return root.joinpath(*path.parts[1:])
+
     for file in files:
-        copy = folder / file.path.relative_to(files[0].path.parent)
-        if file.content is None:
-            raise CannotSeat(
-                f"{file.path} is over {LARGEST_CARRIED >> 20} MB, so it is not carried: "
-                "keep it unchanged, at that path, on every worker"
+        if file.content is None and not file.is_in_place:
+            raise SetupError(
+                f"an agent's files are carried only up to {LARGEST_CARRIED >> 20} MB, so keep {file.path} "
+                "unchanged, at that path, on every worker"
             )
-        if not copy.exists():
+        if not (copy := copy_of(file.path)).exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(copy, file.content)
-        copy.chmod(0o700)
-    return folder / files[0].path.name
+            if file.content is None:
+                copy.symlink_to(file.path)
+            else:
+                write_atomically(copy, file.content)
+                copy.chmod(0o700)
+    return copy_of
 
 
 @cache

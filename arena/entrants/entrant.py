@@ -3,9 +3,9 @@
 import copy
 import hashlib
 import json
-import pickle
+import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum
 from os import PathLike, fspath
@@ -36,15 +36,24 @@ from fantan.agents.names import (
     split_settings,
     text_function_in,
 )
-from fantan.agents.outside.classes import load_member, source_files
-from fantan.agents.outside.command import CommandAgent, command_words, find_program
+from fantan.agents.outside.classes import files_read, load_member, own_settings, source_files
+from fantan.agents.outside.command import (
+    MOVE_TIME,
+    START_TIME,
+    Command,
+    CommandAgent,
+    find_program,
+    read_command,
+)
+from fantan.agents.outside.declarations import Declared, read_declared
 from fantan.agents.protocol import Agent
 from fantan.agents.styles.agent import StyledAgent
 from fantan.agents.versions import Versions, with_version
-from fantan.arena.entrants.bundles import CannotSeat, PackedFile, is_in_place, pack, unpack
-from fantan.arena.entrants.mentions import Arguments, command_arguments, setting_arguments
+from fantan.arena.entrants.bot_files import BotFiles, command_files, setting_files
+from fantan.arena.entrants.bundles import PackedFile, SetupError, pack, unpack
+from fantan.arena.entrants.imports import module_files
 from fantan.support.errors import InputError, quoted
-from fantan.support.paths import starting_in, staying, working_folder
+from fantan.support.paths import keeping_working_folder, starting_in, working_folder
 
 # A module's code is read once, so its file counts as it was when a class of it was first entered. The class
 # is kept so that its id is not used again; reloading the module makes new ones.
@@ -69,33 +78,34 @@ _USERS_KINDS = {Way.BATCH: Kind.USER_BATCHES, Way.VIEW: Kind.USER_MOVES, Way.VIE
 class Entrant:
     name: str
     kind: Kind
-    fingerprint: str | None  # None for a Python object, whose play nothing here can vouch for
+    fingerprint: str | None  # None for a Python object, and for a bot whose files are not known
     identity: object  # equal for two spellings of one agent
     _: KW_ONLY
     files: tuple[PackedFile, ...] = ()  # of a policy or a class
-    arguments: Arguments = field(default_factory=Arguments)  # a command's words, or the settings' values
-    recipe: str = ""  # a digest of all that makes it, but for the files that its arguments name
-    first_fingerprint: str | None = None  # as the first release took it, which stored no recipe
+    named: BotFiles = field(default_factory=BotFiles)  # by its command or its settings
+    recipe: str = ""  # a digest of all that makes it, but for the named files
+    earlier_fingerprints: tuple[str, ...] = ()  # as earlier releases took them, to compare with stored ones
     home: Path | None = field(default_factory=working_folder)
     limit: Limit = no_limit
     outputs: tuple[Path, ...] = ()  # a text agent's transcript
+    runs_users_code: bool = True
 
     @property
     def inputs(self) -> tuple[Path, ...]:
         """The files that it is made of, which no output may replace."""
-        return (*(file.path for file in self.files), *self.arguments.inputs)
+        return tuple(file.path for file in (*self.files, *self.named.watched.values()))
 
     @property
     def way(self) -> Way:
         return next((way for way, kind in _USERS_KINDS.items() if kind is self.kind), Way.STATES)
 
     @property
-    def is_timed(self) -> bool:
+    def is_program(self) -> bool:
         return isinstance(self, _Program)
 
     def build(self, seed: int, venue: "Venue", is_first: bool = True) -> Agent:
         """An instance for one seat. `is_first` is false for its other seats at the same table."""
-        with starting_in(None if venue.is_remote else self.home):
+        with starting_in(self._working_folder(venue.is_remote)):
             return self._build(seed, venue, is_first)
 
     def _build(self, seed: int, venue: "Venue", is_first: bool) -> Agent:
@@ -105,13 +115,43 @@ class Entrant:
         """A name under which it loads there as it was entered."""
         raise NotImplementedError
 
+    def _unpacked(self) -> Callable[[Path], Path]:
+        return unpack([*self.files, *self.named.carried])
+
+    def _working_folder(self, is_remote: bool) -> Path | None:
+        """On a cluster it is the one in which the bot's relative paths lead to its own files."""
+        if not is_remote or self.home is None:
+            return self.home
+        if not self.named.carried:
+            return None
+        if (folder := self._unpacked()(self.home)) != self.home:
+            folder.mkdir(parents=True, exist_ok=True)
+        return folder if folder.is_dir() else None
+
+    def _words(self, is_remote: bool) -> list[str]:
+        """Its command, or its settings' values. On a cluster, they name the files that were carried."""
+        words = list(self.named.words)
+        if not is_remote:
+            return words
+        found_at, rewritten = self._unpacked(), {named.path for named in self.named.paths.values()}
+        for place, (before, path, after) in self.named.paths.items():
+            words[place] = f"{before}{found_at(path)}{after}"
+        for label, file in self.named.files.items():  # it may open these by their whole paths
+            if label == str(file.path) and file.path not in rewritten and _is_another(file):
+                raise SetupError(f"a worker has another {label}; remove it there, or make it the same")
+        return words
+
+
+def _is_another(file: PackedFile) -> bool:
+    return file.path.exists() and not file.is_in_place
+
 
 @dataclass(frozen=True)
 class Venue:
     """Where and under what limits an agent is built."""
 
-    move_time: float
-    start_time: float
+    move_time: float = MOVE_TIME
+    start_time: float = START_TIME
     is_remote: bool = False
 
 
@@ -120,7 +160,7 @@ class _BuiltIn(Entrant):
     source: str  # with its version
 
     def _build(self, seed: int, venue: Venue, is_first: bool) -> Agent:
-        return load_agent(self.source, seed)
+        return load_agent(self.name_at(venue), seed)
 
     def name_at(self, venue: Venue) -> str:
         return self.source
@@ -129,7 +169,7 @@ class _BuiltIn(Entrant):
 @dataclass(frozen=True, eq=False)
 class _WithSettings(Entrant):
     source: str
-    settings: tuple[str, ...]  # their names; `arguments` has their values
+    settings: tuple[str, ...]  # their names; `named.words` has their values
     prefix: str = ""
     asking: tuple[tuple[str, str], ...] = ()  # further settings, which change no move
 
@@ -138,7 +178,7 @@ class _WithSettings(Entrant):
             return load_with_settings(self.prefix + self._head(venue), self._typed(venue), seed)
         except InputError as error:
             if venue.is_remote:  # it loaded where it was entered, so the worker lacks something
-                raise CannotSeat(f"on a worker: {error}") from None
+                raise SetupError(f"on a worker: {error}") from None
             raise
 
     def name_at(self, venue: Venue) -> str:
@@ -146,9 +186,7 @@ class _WithSettings(Entrant):
         return self.prefix + self._head(venue) + f":{settings}" * bool(settings)
 
     def _typed(self, venue: Venue) -> dict[str, str]:
-        return dict(zip(self.settings, self.arguments.words_at(venue.is_remote), strict=True)) | dict(
-            self.asking
-        )
+        return dict(zip(self.settings, self._words(venue.is_remote), strict=True)) | dict(self.asking)
 
     def _head(self, venue: Venue) -> str:
         raise NotImplementedError
@@ -159,15 +197,18 @@ class _InModule(_WithSettings):
 
     def _head(self, venue: Venue) -> str:
         try:
-            files = _module_files(self.source)
+            files = _module_file(self.source)
         except (Exception, SystemExit) as error:
-            raise CannotSeat(f"a worker cannot load {quoted(self.source, 200)}: {error!r}") from error
+            raise SetupError(f"a worker cannot load {quoted(self.source, 200)}: {error!r}") from error
         if files != self.files:
             remedy = (
                 "install the same one there" if venue.is_remote else "it was edited after it was imported"
             )
-            raise CannotSeat(f"a worker has another version of {self.source}; {remedy}")
+            raise SetupError(f"a worker has another version of {self.source}; {remedy}")
         return self.source
+
+    def _unpacked(self) -> Callable[[Path], Path]:
+        return unpack(self.named.carried)
 
 
 class _InFiles(_WithSettings):
@@ -177,22 +218,26 @@ class _InFiles(_WithSettings):
     """
 
     def _head(self, venue: Venue) -> str:
-        path = self.files[0].path if all(map(is_in_place, self.files)) else unpack(self.files)
-        return f"{path}{self.source}"
+        path = self.files[0].path
+        is_in_place = not venue.is_remote and all(file.is_in_place for file in self.files)
+        return f"{path if is_in_place else self._unpacked()(path)}{self.source}"
 
 
 class _Program(Entrant):
     def _build(self, seed: int, venue: Venue, is_first: bool) -> Agent:
-        return CommandAgent(self._words(venue), seed, venue.move_time, venue.start_time)
+        return CommandAgent(self._command(venue), seed, venue.move_time, venue.start_time)
 
     def name_at(self, venue: Venue) -> str:
-        words = self._words(venue)
-        return self.name if words == list(self.arguments.words) else f"cmd:{shlex.join(words)}"
+        declared = {key: ";".join(it) for key, it in vars(self.named.declared).items() if it is not None}
+        if (folder := self._working_folder(venue.is_remote)) not in (None, working_folder()):
+            declared["folder"] = str(folder)
+        first = [f"{key}={shlex.quote(text)}" for key, text in declared.items() if text or key == "files"]
+        return "cmd:" + " ".join([*first, shlex.join(self._command(venue))])
 
-    def _words(self, venue: Venue) -> list[str]:
-        words = list(self.arguments.words_at(venue.is_remote))
+    def _command(self, venue: Venue) -> list[str]:
+        words = self._words(venue.is_remote)
         if venue.is_remote and find_program(words[0]) is None:
-            raise CannotSeat(f"a worker has no program {quoted(words[0], 200)}; install it there")
+            raise SetupError(f"a worker has no program {quoted(words[0], 200)}; install it there")
         return words
 
 
@@ -208,66 +253,100 @@ class _Given(Entrant):
         try:
             return agent_from(copy.deepcopy(self.agent), seed)
         except Exception as error:
-            raise CannotSeat(
+            raise SetupError(
                 f"each seat needs its own {self.name}, which cannot be copied ({error}); pass its class"
             ) from error
 
 
-def enter(agent: AgentLike, name: str | None = None, versions: Versions | None = None) -> Entrant:
+def enter(agent: AgentLike | Entrant, name: str | None = None, versions: Versions | None = None) -> Entrant:
     """Check an agent by loading it, and note what it is made of. `versions` are those of a resumed run."""
+    if isinstance(agent, Entrant):
+        return replace(agent, name=name) if name else agent
     if not isinstance(agent, str | PathLike):
-        with staying():
+        with keeping_working_folder():
             instance = agent_from(agent, 0)
         shown = getattr(agent, "__name__", None) or type(agent).__name__
-        given = _Given(name or shown, _kind(instance), None, id(agent), agent, limit=limit_of(instance))
-        return replace(given, outputs=_outputs(instance))
-    typed = fspath(agent).strip()
-    name, typed = name or typed, with_version(typed, versions)
+        return _as_loaded(_Given(name or shown, _kind(instance), None, id(agent), agent), instance)
+    as_typed = fspath(agent).strip()
+    typed = with_version(as_typed, versions)
     if (command := command_in(typed)) is not None:
-        return _enter_program(name, command_words(command))
-    with staying():
+        return _enter_program(read_command(command), name, typed[: -len(command)])
+    with keeping_working_folder():
         instance = load_agent(typed, 0)
-    kind, limit = _kind(instance), limit_of(instance)
     if built_in_name(typed):
-        return _BuiltIn(name, kind, full_name(typed), full_name(typed), typed, limit=limit)
-    return replace(enter_code(typed, name, kind), limit=limit, outputs=_outputs(instance))
+        built_in = _BuiltIn(name or as_typed, _kind(instance), full_name(typed), full_name(typed), typed)
+        return _as_loaded(built_in, instance)
+    return _as_loaded(enter_code(typed, name, _kind(instance)), instance)
+
+
+def _as_loaded(entrant: Entrant, instance: object) -> Entrant:
+    return replace(
+        entrant,
+        limit=limit_of(instance),
+        outputs=getattr(instance, "outputs", ()) if entrant.way is Way.VIEWS else (),
+        runs_users_code=entrant.way is not Way.STATES or getattr(instance, "runs_users_code", False),
+    )
 
 
 def enter_code(typed: str, name: str | None = None, kind: Kind = Kind.USER_MOVES) -> Entrant:
     """Note what a policy, `my.py:NAME` or `my.module:NAME` is made of, once loaded. It need be no agent."""
     head, settings = split_settings(typed)
-    prefix, asking = "", tuple[tuple[str, str], ...]()
+    prefix, asking = "", dict[str, str]()
     if function := text_function_in(head):
         own, settings = parted_text_settings(settings)
-        head, prefix, asking = function, TEXT, tuple(own.items())
-    arguments = setting_arguments(list(settings.values()))
+        head, prefix, asking = function, TEXT, dict(own)
     source, _, member = head.rpartition(":")
     form: type[_WithSettings] = _InFiles
     files: tuple[PackedFile, ...]
     if path := policy_path(head):
-        files, source, member = (pack(path),), "", ""
+        files, source, member = (pack(path.resolve()),), "", ""
+        named = setting_files(list(settings.values()), Declared())
         changes = in_effect(policy_loader(), policy_keywords(settings))
         recipe = _digest([files[0].digest, *changes]) if changes else f"sha256:{files[0].digest}"
     else:
-        with staying():
+        with keeping_working_folder():
             maker = load_member(head)
+        declared = {key: settings[key] for key in settings if key not in own_settings(maker, settings)}
+        settings, asking = own_settings(maker, settings), asking | declared
+        typed = re.sub(r"([:,](files|logs)=[^,]*)+$", "", typed) if declared else typed
+        named = setting_files(list(settings.values()), read_declared(declared))
         changes = in_effect(maker, keywords_for(maker, settings, member))
-        with staying():
-            if source.endswith(".py"):
-                files, source = tuple(map(pack, source_files(head))), f":{member}"
-            else:
-                form, files, source = _InModule, _module_files(head), head
+        code, read = source_files(head), files_read(head, settings)
+        with keeping_working_folder():
+            files = tuple(map(pack, code)) if source.endswith(".py") else _module_file(head)
+        named.add_unnamed({_label(file): file for file in read})
+        if source.endswith(".py"):
+            source = f":{member}"
+        else:
+            imported = {label: file for label, file in module_files(source).items() if file not in code}
+            named.add_unnamed(imported, is_installed=True)
+            form, source = _InModule, head
         recipe = _digest([prefix + member, *(file.digest for file in files), *changes])
-    digests = arguments.digests.values()
-    fingerprint = _digest([recipe, *digests]) if digests else recipe
-    identity = (files[0].path if files else source, prefix + member, *changes)
-    details: dict[str, Any] = {"files": files, "arguments": arguments, "recipe": recipe}
+
+    def with_files(digests: list[str]) -> str:
+        return _digest([recipe, *digests]) if digests else recipe
+
     return form(
-        name or typed, kind, fingerprint, identity, source, tuple(settings), prefix, asking, **details
+        name or typed,
+        kind,
+        None if named.unclear else with_files(list(named.digests.values())),
+        (files[0].path if files else source, prefix + member, *changes),
+        source,
+        tuple(settings),
+        prefix,
+        tuple(asking.items()),
+        files=files,
+        named=named,
+        recipe=recipe,
+        earlier_fingerprints=(with_files(named.digests_by_word),),
     )
 
 
-def _module_files(name: str) -> tuple[PackedFile, ...]:
+def _label(file: Path) -> str:
+    return str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)
+
+
+def _module_file(name: str) -> tuple[PackedFile, ...]:
     member = load_member(name)
     if id(member) not in _MODULE_FILES:
         _MODULE_FILES[id(member)] = member, tuple(map(pack, source_files(name)))
@@ -279,40 +358,39 @@ def inputs_of(*agents: AgentLike) -> list[Path]:
     return [path for agent in agents for path in enter(agent).inputs]
 
 
-def require_portable(entrants: Sequence[Entrant]) -> None:
-    for entrant in entrants:
-        try:
-            pickle.dumps(entrant)
-        except Exception as error:
-            raise InputError(
-                f"{entrant.name} cannot be sent to workers ({error}); name it as my_bot.py:MyBot"
-            ) from error
+def _enter_program(command: Command, name: str | None, prefix: str) -> Entrant:
+    """The bot is its words, with the content in the place of each that is a file, and its other files."""
+    with starting_in(command.folder):
+        named = command_files(command.words, command.declared)
+    whole = {
+        at: named.files[word]
+        for at, word in enumerate(command.words)
+        if at in named.paths and word in named.files
+    }
+    of_words = _digest([whole[at].digest if at in whole else word for at, word in enumerate(command.words)])
 
+    def with_files(digests: list[str]) -> str:
+        return (
+            _digest([of_words, *digests]) if set(digests) - {it.digest for it in whole.values()} else of_words
+        )
 
-def _enter_program(name: str, typed: list[str]) -> Entrant:
-    """The bot is its words, and the files that they name."""
-    arguments = command_arguments(typed)
-    whole = arguments.whole_files
-    first = _digest([whole[at].digest if at in whole else word for at, word in enumerate(typed)])
-    known = {file.digest for file in whole.values()}
-    more = [digest for digest in arguments.digests.values() if digest not in known]
     return _Program(
-        name,
+        name or prefix + command.shown,
         Kind.USER_MOVES,
-        _digest([first, *arguments.digests.values()]) if more else first,
-        tuple(whole[at].path if at in whole else word for at, word in enumerate(typed)),
-        arguments=arguments,
-        recipe=_digest(typed),
-        first_fingerprint=first,
+        None if named.unclear else with_files(list(named.digests.values())),
+        (
+            command.folder,
+            *(whole[at].path.resolve() if at in whole else it for at, it in enumerate(command.words)),
+        ),
+        named=named,
+        recipe=_digest(command.words),
+        earlier_fingerprints=(of_words, with_files(named.digests_by_word)),
+        home=command.folder,
     )
 
 
 def _digest(parts: list[str]) -> str:
     return "sha256:" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-
-
-def _outputs(agent: object) -> tuple[Path, ...]:
-    return getattr(agent, "outputs", ()) if way_to_ask(agent) is Way.VIEWS else ()
 
 
 def _kind(agent: object) -> Kind:

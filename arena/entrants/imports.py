@@ -11,29 +11,30 @@ from pathlib import Path
 is_file = os.path.isfile  # which never raises, whatever the name
 
 
-def local_roots() -> list[Path]:
-    """Where a Python that is started here looks for a module first."""
-    return [Path(folder).absolute() for folder in ["", *os.environ.get("PYTHONPATH", "").split(os.pathsep)]]
-
-
-def installed_roots() -> list[Path]:
-    return [Path(folder).absolute() for folder in sys.path if folder != sysconfig.get_path("stdlib")]
-
-
 def script_files(script: Path) -> list[Path]:
     """The script itself comes first."""
     return _with_imports([script], script.parent) if script.suffix == ".py" else [script]
 
 
-def module_files(name: str, root: Path) -> list[Path]:
-    """What `python -m name` runs, if it lies under `root`."""
-    return _with_imports(list(_files_of(f"{name}.__main__", root)), root)
+def module_files(name: str) -> dict[str, Path]:
+    """What `python -m name` runs, by its path from the folder that it is found in. None of fantan's."""
+    if not all(map(str.isidentifier, name.split("."))) or name.partition(".")[0] == "fantan":
+        return {}
+    folders = ["", *os.environ.get("PYTHONPATH", "").split(os.pathsep), *sys.path]
+    for root in (Path(folder).absolute() for folder in folders if folder != sysconfig.get_path("stdlib")):
+        if files := list(_files_of(f"{name}.__main__", root)):
+            is_library = root.name.endswith("-packages")  # what lies beside it is other libraries
+            files = _with_imports(files, root, name.partition(".")[0] if is_library else None)
+            return {str(path.relative_to(root)): path for path in files}
+    return {}
 
 
-def _with_imports(files: list[Path], root: Path) -> list[Path]:
+def _with_imports(files: list[Path], root: Path, package: str | None = None) -> list[Path]:
     known = set(files)
     for file in files:  # which grows meanwhile
         for name in _imported_names(file, root):
+            if package not in (None, name.partition(".")[0]):
+                continue
             new = [path for path in _files_of(name, root) if path not in known]
             files += new
             known.update(new)

@@ -58,6 +58,8 @@ def _check_workers(client: Any) -> None:
 
 
 class _Cluster:
+    is_remote = True
+
     def __init__(self, client: Any) -> None:
         self._client = client
         self._sent: dict[Entrant, Any] = {}

@@ -1,26 +1,33 @@
 """Playing a plan: every check first, then the games, then the files."""
 
-from collections.abc import Callable, Sequence
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
-from fantan.arena.entrants.entrant import Entrant, require_portable
-from fantan.arena.execution.changes import Watch
+from fantan.arena.entrants.entrant import Entrant
+from fantan.arena.entrants.fingerprints import require_known_files
 from fantan.arena.execution.records import with_fingerprints
 from fantan.arena.execution.schedule import Schedule
-from fantan.arena.execution.store import check_folder, open_store
+from fantan.arena.execution.store import open_store
+from fantan.arena.execution.stored_plan import plan_to_store
 from fantan.arena.execution.workers import Workers, local_workers
-from fantan.arena.plan import Plan
-from fantan.arena.results import Results, save_reports
+from fantan.arena.plan import Lineup, Plan
+from fantan.arena.play.blocks import Block
+from fantan.arena.results import Results, with_saved_reports
 from fantan.arena.tally import Tally
 from fantan.support.errors import InputError, quoted
 from fantan.support.extras import require_extra
 from fantan.support.files import replacing
-from fantan.support.outputs import CONTEST_FILES, check_outputs
+from fantan.support.outputs import CONTEST_FILES, as_output, check_outputs
 from fantan.support.parsing import switch, whole_number
-from fantan.support.paths import pinned, real_path
+from fantan.support.paths import absolute_path, real_path
 from fantan.support.text import FilePath
+
+Played = tuple[Lineup, int, Block]  # with the number of its first deal
 
 MAX_WORKERS = 512
 
@@ -47,7 +54,7 @@ class Running:
         if self.progress and not callable(self.progress):
             raise InputError(f"progress must be a function of two numbers, not {quoted(self.progress)}")
         if self.out is not None:
-            pinned(self.out)  # which refuses what is no path
+            absolute_path(self.out)  # which refuses what is no path
             object.__setattr__(self, "out", Path(self.out).expanduser())
         if self.scheduler is not None and self.workers > 1:
             raise InputError("give --workers or --scheduler, not both: a scheduler has its own workers")
@@ -60,52 +67,91 @@ class Running:
         return Path(self.out) if self.resume and self.out is not None else None
 
 
-def run(plan: Plan, running: Running, tally: Tally, workers: Workers | None = None) -> Results:
+def run(
+    plan: Plan, running: Running, tallied_by: type[Tally] = Tally, workers: Workers | None = None
+) -> Results:
     """Play the plan, on workers that are open already or else on its own."""
-    folder = None if running.out is None else Path(running.out)
     check_paths(replace(running, inputs=(*running.inputs, *plan.terms.inputs)), plan.entrants)
-    if folder:
-        check_folder(folder, plan, running.resume)
-    done, total = 0, plan.terms.deals * len(plan.lineups)
-    report = running.progress or (lambda done, total: None)
-    watch = Watch(plan, running.scheduler is not None)
     with ExitStack() as stack:
+        if running.out is not None:
+            plan_to_store(Path(running.out), plan, running.resume)  # before the wait for workers
         workers = workers or stack.enter_context(open_workers(running, plan.entrants))
-        store = stack.enter_context(open_store(folder, plan, running.resume, watch)) if folder else None
-        records = None if running.records is None else stack.enter_context(replacing(running.records))
-        folder = folder and pinned(folder)
+        store = records = None
+        if running.out is not None:
+            store = stack.enter_context(open_store(Path(running.out), plan, running.resume))
+        if running.records is not None:
+            stack.enter_context(as_output(running.records))
+            records = stack.enter_context(replacing(running.records))
         fingerprints = store.fingerprints if store else [entrant.fingerprint for entrant in plan.entrants]
         by_name = {entrant.name: it for entrant, it in zip(plan.entrants, fingerprints, strict=True)}
-        report(done, total)
-        for task, block in Schedule(plan, workers, store, watch, running.strict, records is not None):
-            tally.add(task, block)
-            if records:
-                records.write(with_fingerprints(block.records or b"", by_name))
-            done += task.count
-            report(done, total)
-            if tally.is_decided:
-                break
+        schedule = Schedule(plan, workers, store, running.strict, records is not None)
+        played = _with_progress(schedule, plan, running.progress or (lambda done, total: None))
+        if any(entrant.runs_users_code for entrant in plan.entrants):
+            played = _held_back(played, stack.enter_context(TemporaryFile()))
+        tally = tallied_by(plan, schedule.retired)
+        for lineup, first, block in played:
+            if schedule.retired.keys().isdisjoint(lineup):
+                tally.add(lineup, first, block)
+                if records:
+                    records.write(with_fingerprints(block.records or b"", by_name))
         results = tally.results()
-        if folder:
-            begun = zip(results.agents, fingerprints, strict=True)
-            results = replace(results, agents=tuple(replace(it, fingerprint=was) for it, was in begun))
-            save_reports(results, folder)
-    return results
+        agents = (
+            replace(agent, fingerprint=it) for agent, it in zip(results.agents, fingerprints, strict=True)
+        )
+        results = replace(results, agents=tuple(agents))
+        return with_saved_reports(results, store.folder) if store else results
+
+
+def _with_progress(schedule: Schedule, plan: Plan, report: Callable[[int, int], None]) -> Iterator[Played]:
+    total = plan.terms.deals * len(plan.lineups)
+    report(0, total)
+    for task, block in schedule:
+        yield task.lineup, task.first, block
+        report(task.match * plan.terms.deals + task.first + task.count, total)
+
+
+def _held_back(played: Iterable[Played], file: IO[bytes]) -> Iterator[Played]:
+    """Play everything first, since a bot that is retired in its last match voids its earlier ones."""
+    count = 0
+    for item in played:
+        pickle.dump(item, file)
+        count += 1
+    file.seek(0)
+    return (pickle.load(file) for _ in range(count))
 
 
 def check_paths(running: Running, entrants: Sequence[Entrant]) -> None:
-    inputs = [*running.inputs, *(path for entrant in entrants for path in entrant.inputs)]
     transcripts = {real_path(path): path for it in entrants for path in it.outputs}  # agents may share one
-    outputs = *transcripts.values(), *running.outputs, running.records
-    check_outputs(*outputs, inputs=inputs, folder=running.out, own=CONTEST_FILES)
+    check_outputs(
+        *running.outputs,
+        running.records,
+        updated=transcripts.values(),
+        inputs=[*running.inputs, *(path for entrant in entrants for path in entrant.inputs)],
+        folder=running.out,
+        own=CONTEST_FILES,
+    )
 
 
 def open_workers(running: Running, entrants: Sequence[Entrant]) -> AbstractContextManager[Workers]:
     if running.scheduler is not None or running.workers > 1:
-        require_portable(entrants)
+        _require_portable(entrants)
     if running.scheduler is None:
         return local_workers(running.workers)
+    for entrant in entrants:
+        require_known_files(entrant)
     require_extra("cluster", "distributed")
     from fantan.arena.execution.cluster import cluster_workers
 
     return cluster_workers(running.scheduler)
+
+
+def _require_portable(entrants: Sequence[Entrant]) -> None:
+    import cloudpickle  # only now, since most runs have no workers
+
+    for entrant in entrants:
+        try:
+            cloudpickle.dumps(entrant)
+        except Exception as error:
+            raise InputError(
+                f"{entrant.name} cannot be sent to workers ({error}); name it as my_bot.py:MyBot"
+            ) from error

@@ -9,12 +9,14 @@ from itertools import islice
 import numpy as np
 
 from fantan.agents.driver import Way
-from fantan.arena.execution.changes import Watch
+from fantan.arena.entrants.entrant import Entrant
+from fantan.arena.entrants.fingerprints import require_unchanged
 from fantan.arena.execution.store import Store
 from fantan.arena.execution.workers import Workers
-from fantan.arena.plan import Plan
-from fantan.arena.play.blocks import Block, Task
-from fantan.arena.play.players import strict_stop
+from fantan.arena.plan import Lineup, Plan
+from fantan.arena.play.blocks import LEAD, Block, Task, lead_unit
+from fantan.arena.play.players import Conduct, strict_stop
+from fantan.arena.stats.intervals import Moments
 from fantan.support.errors import InputError
 
 _MOST_WORKER_DEATHS = 4
@@ -30,24 +32,23 @@ class _Job:
 
 
 class Schedule:
-    """Yields each task with its block. Only a few blocks are held at any time."""
+    """Yields each task with its block. Only a few blocks are held at any time.
+
+    Once an entrant is `retired`, its other matches are not played. At mixed tables the others start again.
+    """
 
     def __init__(
-        self,
-        plan: Plan,
-        workers: Workers,
-        store: Store | None,
-        watch: Watch,
-        strict: bool,
-        with_records: bool,
+        self, plan: Plan, workers: Workers, store: Store | None, strict: bool, with_records: bool
     ) -> None:
-        self._plan, self._workers, self._store, self._watch = plan, workers, store, watch
+        self._plan, self._workers, self._store = plan, workers, store
         self._strict, self._with_records = strict, with_records
-        self._lives = [(plan.terms.restarts + 1,) * len(lineup) for lineup in plan.lineups]
         self._jobs: deque[_Job] = deque()
+        self._conduct: dict[Lineup, list[Conduct]] = {}
+        self.retired: dict[int, Conduct] = {}  # by entrant: how it behaved in its last match
 
     def __iter__(self) -> Iterator[tuple[Task, Block]]:
-        tasks = self._tasks()
+        sprt, margins = self._plan.terms.sprt, Moments(lead_unit(self._plan.terms))
+        tasks = self._tasks(self._plan)
         while True:
             for task in islice(tasks, max(0, self._workers.room() - len(self._jobs))):
                 self._jobs.extend(self._begin(task))
@@ -55,13 +56,37 @@ class Schedule:
                 return
             block = self._finish(self._jobs[0])
             job = self._jobs.popleft()
-            if job.earlier:
+            if job.earlier and block.is_whole:
                 if parts := self._keep_earlier(job, job.earlier, block):
                     self._jobs.extendleft(reversed(parts))
                     continue
                 block = job.block or block
-            self._account(job.task, block)
+            if self._retires_anyone(job.task.lineup, block):
+                self._jobs = deque(job for job in self._jobs if self._stands(job.task.lineup))
+                if self._plan.terms.mixed:
+                    tasks = self._tasks(self._plan.without(self.retired))
+                continue
             yield job.task, block
+            if sprt:
+                margins.add(block.samples[:, 0, LEAD])
+                if sprt.verdict(margins) != "undecided":
+                    return
+
+    def _tasks(self, plan: Plan) -> Iterator[Task]:
+        terms = plan.terms
+        for number, lineup in enumerate(plan.lineups):
+            size = plan.block_size(lineup)
+            for first in range(0, terms.deals, size):
+                if not self._stands(lineup):
+                    break
+                count = min(size, terms.deals - first)
+                yield Task(terms, number, lineup, first, count, self._strict, self._with_records)
+
+    def _stands(self, lineup: Lineup) -> bool:
+        return self.retired.keys().isdisjoint(lineup)
+
+    def _entrants(self, task: Task) -> list[Entrant]:
+        return [self._plan.entrants[index] for index in task.lineup]
 
     def _begin(self, task: Task) -> list[_Job]:
         stored = self._store.get(task) if self._store else None
@@ -80,10 +105,8 @@ class Schedule:
         """Stored deals were played again, and their figures must stand. Returns any jobs that this takes."""
         assert self._store
         is_same = np.array_equal(block.samples[: len(earlier.samples)], earlier.samples)
-        ways = [self._plan.entrants[index].way for index in self._plan.lineups[job.task.lineup]]
-        if not self._still_holds(job.task, earlier):
-            pass  # it was played ahead, and never counted
-        elif len(earlier.samples) == job.task.count:
+        ways = [entrant.way for entrant in self._entrants(job.task)]
+        if len(earlier.samples) == job.task.count:
             if not is_same or _course(block) != _course(earlier):
                 raise InputError(
                     "these deals were stored without their records, and a bot plays them differently now; "
@@ -95,24 +118,12 @@ class Schedule:
         self._store.put(job.task, block)
         return []
 
-    def _tasks(self) -> Iterator[Task]:
-        terms = self._plan.terms
-        for number, lineup in enumerate(self._plan.lineups):
-            size = self._plan.block_size(lineup)
-            for first in range(0, terms.deals, size):
-                count = min(size, terms.deals - first)
-                yield Task(terms, number, first, count, (), self._strict, self._with_records)
-
     def _submit(self, job: _Job) -> None:
-        job.task = replace(job.task, lives=self._lives[job.task.lineup])
-        entrants = [self._plan.entrants[index] for index in self._plan.lineups[job.task.lineup]]
-        job.block, job.future = None, self._workers.submit(job.task.with_own_deals(), entrants)
+        job.future = self._workers.submit(job.task.with_own_deals(), self._entrants(job.task))
 
     def _finish(self, head: _Job) -> Block:
         """Wait for the oldest job, and meanwhile store the others as they end."""
-        while head.block is None or not self._still_holds(head.task, head.block):
-            if head.future is None:
-                self._submit(head)
+        while head.block is None:
             assert head.future
             running = [job.future for job in self._jobs if job.future and not job.future.done()]
             if not head.future.done():
@@ -129,31 +140,29 @@ class Schedule:
             job.deaths += is_head
             if job.deaths == _MOST_WORKER_DEATHS:
                 raise InputError(
-                    f"a worker died {job.deaths} times over the same deals. Enter a Python class that "
-                    'crashes through cmd:; in a script, start workers under if __name__ == "__main__"'
+                    f"a worker died {job.deaths} times over the same deals; "
+                    "enter a Python class that crashes through cmd:"
                 )
             self._submit(job)
         elif error is None or is_head:
             job.block, job.future = future.result(), None
-            self._watch.check_block(job.task)
-            if self._store and not job.earlier:
+            for entrant in self._entrants(job.task):
+                require_unchanged(entrant, self._workers.is_remote)
+            if self._store and job.block.is_whole and not job.earlier:
                 self._store.put(job.task, job.block)
 
-    def _still_holds(self, task: Task, block: Block) -> bool:
-        """False if the block was played with restarts that earlier blocks have since turned out to use up."""
-        return all(
-            assumed == left or conduct.crashes < min(assumed, left)
-            for assumed, left, conduct in zip(
-                block.lives, self._lives[task.lineup], block.conduct, strict=True
-            )
-        )
-
-    def _account(self, task: Task, block: Block) -> None:
-        lives = zip(self._lives[task.lineup], block.conduct, strict=True)
-        self._lives[task.lineup] = tuple(left - conduct.crashes for left, conduct in lives)
-        for index, conduct in zip(self._plan.lineups[task.lineup], block.conduct, strict=True):
+    def _retires_anyone(self, lineup: Lineup, block: Block) -> bool:
+        """Add up the faults of the match so far."""
+        totals = self._conduct.setdefault(lineup, [Conduct() for _ in lineup])
+        for index, total, conduct in zip(lineup, totals, block.conduct, strict=True):
             if self._strict and conduct.faults:  # stored by a run that was not strict
                 raise strict_stop(self._plan.entrants[index].name, conduct)
+            total.add(conduct)
+            if total.crashes > self._plan.terms.restarts or (block.is_whole and total.is_mostly_random):
+                self.retired[index] = total
+                if self._store:
+                    self._store.forget_failures(index)
+        return not self._stands(lineup)
 
 
 def _split(task: Task, stored: Block) -> tuple[Task, Task]:

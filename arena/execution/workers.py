@@ -1,35 +1,31 @@
 """Where blocks are played on this machine: in this process, or in several."""
 
 import multiprocessing
-import os
-import signal
-import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import closing, contextmanager, suppress
 from functools import partial
-from multiprocessing.connection import Connection
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, cast
 
 from threadpoolctl import threadpool_limits
 
 from fantan.arena.entrants.entrant import Entrant
 from fantan.arena.play.blocks import Block, Task, play_block
-from fantan.support.children import starting_workers
+from fantan.support.children import ONE_THREAD, start_worker
 
 BLOCKS_AHEAD = 4  # for each worker, so that one slow block leaves none idle
-_MOST_ON_WINDOWS = 61  # a ProcessPoolExecutor's limit there
 
 T = TypeVar("T")
 
 
 class Workers(Protocol):
+    is_remote: bool = False
+
     def room(self) -> int:
         """How many blocks may be under way at once."""
 
     def call(self, job: Callable[[], T]) -> "Future[T]":
-        """Do any job that can be pickled. If its worker dies, the future raises BrokenExecutor."""
+        """Do any job that cloudpickle can send. If its worker dies, the future raises BrokenExecutor."""
 
     def submit(self, task: Task, entrants: Sequence[Entrant]) -> "Future[Block]":
         return self.call(partial(play_block, task, *entrants))
@@ -42,11 +38,8 @@ def local_workers(count: int) -> Iterator[Workers]:
         with threadpool_limits(1, user_api="blas"):
             yield _ThisProcess()
         return
-    processes = _Processes(count)
-    try:
+    with closing(_Processes(count)) as processes:
         yield processes
-    finally:
-        processes.close()
 
 
 class _ThisProcess(Workers):
@@ -61,19 +54,21 @@ class _ThisProcess(Workers):
 
 class _Processes(Workers):
     def __init__(self, count: int) -> None:
-        self._count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
-        self._context = multiprocessing.get_context("spawn")
-        self._lifeline, self._our_end = self._context.Pipe(duplex=False)
+        self._count = count
+        self._lifeline, self._our_end = multiprocessing.Pipe(duplex=False)  # loky's workers outlive a kill -9
         self._pool = self._new_pool()
 
-    def _new_pool(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(self._count, self._context, _start_worker, (self._lifeline,))
+    def _new_pool(self) -> Executor:
+        from loky import ProcessPoolExecutor  # only now, since most runs have no workers
+
+        starting = {"initializer": start_worker, "initargs": (self._lifeline,), "env": ONE_THREAD}
+        return cast(Executor, ProcessPoolExecutor(self._count, **starting))
 
     def room(self) -> int:
         return BLOCKS_AHEAD * self._count
 
     def call(self, job: Callable[[], T]) -> "Future[T]":
-        with suppress(BrokenExecutor), starting_workers():
+        with suppress(BrokenExecutor):
             return self._pool.submit(job)
         self._pool.shutdown()
         self._pool = self._new_pool()
@@ -83,18 +78,3 @@ class _Processes(Workers):
         self._our_end.close()
         self._pool.shutdown()
         self._lifeline.close()
-
-
-def _start_worker(lifeline: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.stdout = sys.stderr  # a bot's prints are no results
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # for libraries that load later
-    threadpool_limits(1)
-    threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
-
-
-def _end_with(lifeline: Connection) -> None:
-    """The pipe closes when the run ends, however it ends."""
-    with suppress(EOFError, OSError):
-        lifeline.recv_bytes()
-    os._exit(0)

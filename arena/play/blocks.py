@@ -14,15 +14,15 @@ from numpy.typing import NDArray
 
 from fantan.agents.driver import Driver, Way
 from fantan.arena.entrants.entrant import Entrant, Venue
-from fantan.arena.plan import Terms
+from fantan.arena.plan import Lineup, Terms
 from fantan.arena.play.lockstep import Games, Outcome, keys_from, play_games
-from fantan.arena.play.players import Conduct, Player, Referee
+from fantan.arena.play.players import Conduct, OutOfRestarts, Player, Referee
 from fantan.engine.chosen.packed import PackedDeals, no_deals
 from fantan.engine.record_lines import record_lines
 from fantan.engine.rng import stream_key
 from fantan.engine.state import States
 from fantan.support.arrays import Integers
-from fantan.support.paths import staying
+from fantan.support.paths import keeping_working_folder
 
 # The columns of a sample, each summed over one agent's games on one deal. A lead is the margin times the
 # number of other seats, and a whole win is WIN_PARTS, so that all are integers.
@@ -33,10 +33,10 @@ WIN_PARTS = 840  # any number of winners divides it
 @dataclass(frozen=True)
 class Task:
     terms: Terms
-    lineup: int  # its number in the plan
+    match: int  # the number of its lineup in the plan
+    lineup: Lineup
     first: int
     count: int
-    lives: tuple[int, ...]  # by entrant of the lineup: the crashes that it takes to retire it
     strict: bool = False
     with_records: bool = False
     chosen: PackedDeals | None = field(default=None, compare=False)
@@ -53,9 +53,18 @@ class Task:
 class Block:
     samples: NDArray[np.int32]  # by deal, measured entrant (a match measures its first alone) and column
     moves: int
-    lives: tuple[int, ...]  # as its task had them
     conduct: list[Conduct]  # by entrant of the lineup
     records: bytes | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        """False if it was given up, because an entrant had no restarts left."""
+        return len(self.samples) > 0
+
+
+def lead_unit(terms: Terms) -> int:
+    """A sample's lead divided by this is its margin."""
+    return terms.rules.players * (terms.rules.players - 1)
 
 
 def sample_shape(terms: Terms, entrants: int, deals: int) -> tuple[int, int, int]:
@@ -78,13 +87,16 @@ def play_block(task: Task, *entrants: Entrant, is_remote: bool = False) -> Block
     def record(games: slice, rounds: States) -> None:
         lines.append(record_lines(terms.rules, rounds, names[instances[games]].tolist()))
 
-    with staying(), ExitStack() as stack:
+    with keeping_working_folder(), ExitStack() as stack:
         players, player_of_instance = _seat(task, entrants, owners, conduct, is_remote, stack)
         seating = np.array(player_of_instance)[instances]
         games = Games(*_keys(task, len(owners)), seating, chosen.repeat(len(owners), axis=0))
-        outcome = play_games(terms.rules, games, players, record if task.with_records else None)
+        try:
+            outcome = play_games(terms.rules, games, players, record if task.with_records else None)
+        except OutOfRestarts:
+            return Block(np.empty(sample_shape(terms, len(entrants), 0), np.int32), 0, conduct)
     samples = _samples(outcome, rings, len(entrants) if terms.mixed else 1)
-    return Block(samples, int(outcome.moves.sum()), task.lives, conduct, b"".join(lines) or None)
+    return Block(samples, int(outcome.moves.sum()), conduct, b"".join(lines) or None)
 
 
 def _rings(task: Task, size: int) -> Integers:
@@ -100,7 +112,7 @@ def _keys(task: Task, size: int) -> tuple[Integers, Integers]:
     seed, games = task.terms.seed, (task.first * size, task.count * size)
     choices = keys_from(stream_key(seed, "choices"), *games)
     if task.terms.fresh_deals:
-        return keys_from(stream_key(seed, f"fresh deals of match {task.lineup}"), *games), choices
+        return keys_from(stream_key(seed, f"fresh deals of match {task.match}"), *games), choices
     return keys_from(stream_key(seed), task.first, task.count).repeat(size), choices
 
 
@@ -117,7 +129,7 @@ def _seat(
 
     def name_game(game: int) -> str:
         deal, rotation = divmod(game, len(owners))
-        return f"deal {task.first + deal}, rotation {rotation}"
+        return f"seed {task.terms.seed}, deal {task.first + deal}, rotation {rotation}"
 
     players: list[Player] = []
     player_of_instance = []
@@ -126,7 +138,9 @@ def _seat(
         # One instance of a built-in agent plays all its seats.
         if entrant.way is not Way.STATES or owner not in owners[:instance]:
             is_first = all(entrants[other].identity != entrant.identity for other in owners[:instance])
-            referee = Referee(rules, entrant.name, task.lives[owner], task.strict, name_game, conduct[owner])
+            referee = Referee(
+                rules, entrant.name, task.terms.restarts, task.strict, name_game, conduct[owner]
+            )
             driver = Driver(partial(entrant.build, venue=venue, is_first=is_first), entrant.way)
             players.append(Player(driver, referee))
             stack.callback(players[-1].close)

@@ -13,7 +13,7 @@ from fantan.agents.driver import Answer, Driver, IllegalAnswers, Way
 from fantan.agents.faults import error_text, position_text
 from fantan.agents.outside.command import CommandAgent
 from fantan.agents.outside.process import BotFault
-from fantan.arena.entrants.bundles import CannotSeat
+from fantan.arena.entrants.bundles import SetupError
 from fantan.engine.game import mover_view
 from fantan.engine.rules import Rules
 from fantan.engine.state import State, States
@@ -36,6 +36,10 @@ class Conduct:
     faults: Counter[str] = field(default_factory=Counter)  # moves that were made for it, by kind
     first_fault: str | None = None  # the cause, and on further lines the position
 
+    @property
+    def is_mostly_random(self) -> bool:
+        return 2 * self.faults.total() > self.decisions
+
     def add(self, later: "Conduct") -> None:
         self.decisions += later.decisions
         self.seconds += later.seconds
@@ -44,20 +48,20 @@ class Conduct:
         self.first_fault = self.first_fault or later.first_fault
 
 
+class OutOfRestarts(Exception):
+    """Ends a block, whose games can no longer count."""
+
+
 @dataclass
 class Referee:
     """Keeps count of one agent's faults."""
 
     rules: Rules
     name: str
-    lives: int  # after this many crashes it is not started again
+    restarts: int
     strict: bool
     name_game: Callable[[int], str]
     conduct: Conduct
-
-    @property
-    def is_retired(self) -> bool:
-        return self.conduct.crashes >= self.lives
 
     def note(self, kind: str, cause: str, state: State, game: int, moves: int = 1) -> None:
         self.conduct.faults[kind] += moves
@@ -89,14 +93,14 @@ class Player:
                 return self._timed(self.driver.moves, states, keys)
             _LOADED.add(maker)  # this call loads its kernels, which is no part of a move's time
             return self.driver.moves(referee.rules, states, keys)
-        if referee.is_retired:
-            return self._at_random("retired", "had no restarts left", states, keys, games)
+        if referee.conduct.crashes > referee.restarts:
+            raise OutOfRestarts
         try:
             self.driver.ready()  # starting it is no part of a move's time
             if self.driver.way is not Way.VIEWS:
                 return self._timed(self.driver.moves, states, keys)
             answers = self._timed(self.driver.answers, states, keys)
-        except CannotSeat:
+        except SetupError:
             raise
         except IllegalAnswers as error:
             rows = error.rows
@@ -110,9 +114,9 @@ class Player:
             referee.conduct.crashes += 1
             self.close()
             return self._at_random(*_describe(error), states, keys, games)
-        return self._mended(answers, states, keys, games)
+        return self._checked(answers, states, keys, games)
 
-    def _mended(self, answers: list[Answer], states: States, keys: Integers, games: Integers) -> Integers:
+    def _checked(self, answers: list[Answer], states: States, keys: Integers, games: Integers) -> Integers:
         """Each fault costs its own move alone. Calls that fail together cost one restart."""
         self._referee.conduct.crashes += any(isinstance(answer, BotFault) for answer in answers)
         actions = np.empty(len(answers), np.int64)

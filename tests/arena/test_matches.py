@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from threading import Lock
 
 import numpy as np
 import pytest
@@ -253,7 +254,10 @@ def test_a_sequential_match_stops_when_it_is_decided():
         (lambda: match("random", 5), "is no agent"),
         (lambda: match("random", "random", deals=2.5), "deals must be"),
         (lambda: match("random", "random", tie="share"), "has no option"),
-        (lambda: match(type("Local", (FirstLegal,), {}), "random", workers=2), "cannot be sent to workers"),
+        (
+            lambda: match(type("Locked", (FirstLegal,), {"lock": Lock()}), "random", workers=2),
+            "cannot be sent",
+        ),
         (lambda: match(FirstLegal(), "random", out="unused"), "could not be noticed"),
         (lambda: tournament("random"), "as a list"),
     ],

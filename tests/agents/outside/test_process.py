@@ -1,4 +1,4 @@
-"""Speaking to a program. Windows' way of doing it runs on every system, so each test has both."""
+"""Speaking to a program."""
 
 import sys
 import threading
@@ -6,17 +6,15 @@ import time
 
 import pytest
 
-from fantan.agents.outside import process
-from fantan.agents.outside.pipes import NativePipes, ThreadedPipes
 from fantan.agents.outside.process import BotFault, LineProcess
 from tests.arena.common import is_running, wait_until
+from tests.platforms import not_on_windows
 
 PATIENCE = 120
 
 
-@pytest.fixture(params=dict.fromkeys([NativePipes, ThreadedPipes]))
-def start(request, monkeypatch):
-    monkeypatch.setattr(process, "NativePipes", request.param)
+@pytest.fixture
+def start():
     threads, programs = set(threading.enumerate()), []
 
     def start(source, *arguments):
@@ -47,8 +45,9 @@ def test_lines_longer_than_a_pipe_arrive_whole_and_in_order(start):
     ],
 )
 def test_a_program_that_reads_nothing_cannot_stall_us(start, source, kind, cause):
+    request = b"x" if kind == "flood" else b"x" * 300_000  # its output is read once it has been asked
     with pytest.raises(BotFault, match=cause) as fault:
-        start(source).ask(b"x" * 300_000, 0.2 if kind == "timeout" else PATIENCE)
+        start(source).ask(request, 0.2 if kind == "timeout" else PATIENCE)
     assert fault.value.kind == kind
 
 
@@ -67,6 +66,7 @@ def test_a_program_may_finish_its_work_when_its_input_ends(start, tmp_path):
     assert (tmp_path / "saved").exists()
 
 
+@not_on_windows("has no process group that outlives its leader")
 def test_a_child_ends_with_the_program_though_its_parent_is_gone(start):
     program = start(
         "print(subprocess.Popen([sys.executable, '-S', '-c', 'import time; time.sleep(120)']).pid)"
@@ -74,6 +74,14 @@ def test_a_child_ends_with_the_program_though_its_parent_is_gone(start):
     child = int(program.ask(b"", PATIENCE))
     assert is_running(child)
     program.finish(0.1)
+    wait_until(lambda: not is_running(child), 30)
+
+
+def test_a_child_that_leaves_the_process_group_ends_too(start):
+    sleeper = "[sys.executable, '-S', '-c', 'import time; time.sleep(120)'], start_new_session=True"
+    program = start(f"print(subprocess.Popen({sleeper}).pid); time.sleep(120)")
+    child = int(program.ask(b"", PATIENCE))
+    program.close()
     wait_until(lambda: not is_running(child), 30)
 
 

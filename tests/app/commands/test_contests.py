@@ -83,12 +83,14 @@ def test_compare_and_sprt_say_what_was_decided():
         (["match", *PAIR, "--resume"], "add --out"),
         (["match", *PAIR, "--resume", "--out", "missing"], "no folder missing"),
         (["match", *PAIR, "--out", "file/run"], "cannot make the output folder"),
-        (["match", *PAIR, "--out", "file"], "it is a file"),
+        (["match", *PAIR, "--out", "file"], "not a folder"),
         (["match", *PAIR, "--out", "."], "is not empty"),
         (["match", *PAIR, "--json", "missing/result.json", "--out", "run"], "cannot write"),
         (["match", *PAIR, "--records", "file/games.jsonl"], "cannot write"),
         (["match", *PAIR, "--html", "."], "it is a folder"),
-        (["match", *PAIR, "--json", "file", "--csv", "./file"], "two outputs"),
+        (["match", *PAIR, "--json", "new", "--csv", "./new"], "two outputs"),
+        (["match", *PAIR, "--json", "file"], "other work"),
+        (["match", *PAIR, "--records", "file"], "other work"),
         (["ladder", "random", "--game", "grand"], "unknown game of the ladder"),
         (["ladder", "random", "--field", "ismcts"], "unknown field of the ladder"),
     ],
@@ -106,7 +108,7 @@ def test_bad_input_is_refused_before_any_game(arguments, message, tmp_path, monk
         ('seed = 1\nagent = ["random"]', "line 2: unknown key 'agent'; did you mean 'agents'"),
         ('seed = 1\nagents = ["random", "huristic"]', "line 2: unknown agent"),
         ('agents = ["random", "random"]', "line 1: 'random' is entered twice"),
-        ('agents = "random"', "line 1: agents: "),
+        ('agents = "random"', "line 1: agents must be a list"),
         ("agents = [1, 2]", "line 1: an agent is a name"),
         ("\n\ndeals = 0", "line 3: deals"),
         ("agents = [", "line 1"),
@@ -176,6 +178,7 @@ def test_the_terminal_gives_each_agents_time_a_move():
     assert re.findall(r"(\w+) +[1-9][\d.]* [nuµm]?s", times) == list(PAIR)
 
 
+@pytest.mark.slow
 def test_the_example_tournament_runs(monkeypatch):
     monkeypatch.chdir(ROOT)
     flags = ("--deals", 1, "--strict", "--move-time", 120, "--start-time", 120)

@@ -1,16 +1,20 @@
 """One fingerprint stands for one bot, and a stored result stands for good."""
 
 import json
-import os
 import shlex
+import shutil
 import sys
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import pytest
 
+import fantan
 from fantan import InputError
 from fantan.arena import plan
 from fantan.arena.entrants.entrant import Kind, Venue, enter
+from fantan.arena.entrants.fingerprints import change_since, stored_form
 from fantan.arena.execution import running
 from fantan.arena.ladder import ladder
 from tests.arena.common import FIRST_LEGAL, class_file, match, python_command, tournament
@@ -31,6 +35,16 @@ for line in sys.stdin:
 UNSEEDED = (
     "import random\nclass Bot:\n    def act(self, view):\n        return random.choice(view.legal_actions)\n"
 )
+READER = """
+from pathlib import Path
+AT_IMPORT = Path(__file__).with_name("w.txt").read_text()
+class Bot:
+    def __init__(self):
+        self.place = int(Path("data/w.txt").read_text())
+        print("built", file=open("reader.log", "a"))
+    def act(self, view):
+        return view.legal_actions[self.place]
+"""
 PATIENT = {"move_time": 120, "start_time": 120, "strict": True}
 PYTHON = shlex.quote(sys.executable)
 
@@ -42,7 +56,7 @@ def here(tmp_path, monkeypatch):
     monkeypatch.setitem(plan._BLOCK_ROUNDS, Kind.USER_MOVES, 2)
     Path("data").mkdir()
     files = {"w.py": PROGRAM, "helper.py": "", "w.txt": "0", "data/w.txt": "0", "data/__main__.py": "#"}
-    for name, text in files.items():
+    for name, text in (files | {"reader.py": READER}).items():
         Path(name).write_text(text)
     class_file(tmp_path, FIRST_LEGAL + "    def __init__(self, **settings): pass\n")
     return tmp_path
@@ -53,32 +67,91 @@ def here(tmp_path, monkeypatch):
     [
         (f"cmd:{PYTHON} w.py w.txt", "w.txt"),
         (f"cmd:{PYTHON} w.py w.txt", "helper.py"),
-        (f"cmd:{PYTHON} w.py --weights=w.txt", "w.txt"),
-        (f"cmd:{PYTHON} w.py -fw.txt", "w.txt"),
-        (f"cmd:{PYTHON} w.py bot.py,data/w.txt", "data/w.txt"),
+        (f"cmd:{PYTHON} w.py --weights=w.txt --depth 3 --mode fast", "w.txt"),
         (f"cmd:{PYTHON} w.py data", "data/w.txt"),
-        (f"cmd:{PYTHON} w.py bot.Bot", "bot.py"),
         (f"cmd:{PYTHON} -m w", "helper.py"),
         (f"cmd:{PYTHON} -m data", "data/__main__.py"),
-        (f"cmd:{PYTHON} -c 'import w'", "w.py"),
-        (f"cmd:{PYTHON} -c 'exec(open(\"w.py\").read())'", "w.py"),
         (f"cmd:{PYTHON} -m fantan.agents.host bot Bot", "bot.py"),
-        pytest.param(
-            "cmd:sh -c 'exec python3 w.py < w.txt'",
-            "w.txt",
-            marks=pytest.mark.skipif(os.name != "posix", reason="sh"),
-        ),
+        (f"cmd:{PYTHON} -m fantan.agents.host bot.py Bot", "bot.py"),
+        (f"cmd:files=w.py;data {PYTHON} -c 'import w'", "helper.py"),
+        (f"cmd:files='w.py; data' {PYTHON} -c 'import w'", "data/w.txt"),
+        (f"cmd:folder=data {PYTHON} __main__.py w.txt", "data/w.txt"),
         ("bot.py:Bot:weights=w.txt", "w.txt"),
         ("bot.py:Bot:network=w.py:Net", "helper.py"),
+        ("bot.py:Bot:network=w:Net", "helper.py"),
+        ("reader.py:Bot", "w.txt"),
+        ("reader.py:Bot", "data/w.txt"),
+        ("reader.py:Bot:files=w.py", "w.py"),
     ],
     ids=lambda text: text.replace(PYTHON, "python"),
 )
-def test_a_fingerprint_covers_what_is_named_in_any_way(name, changed):
+def test_a_fingerprint_covers_what_is_named_declared_or_read_while_loading(name, changed):
     before = enter(name).fingerprint
     Path("unrelated.py").write_text("#")
-    assert enter(name).fingerprint == before
+    assert before and enter(name).fingerprint == before
     Path(changed).write_text(Path(changed).read_text() + "\n")
     assert enter(name).fingerprint != before
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        f"cmd:{PYTHON} w.py -fw.txt",
+        f"cmd:{PYTHON} w.py bot.py,data/w.txt",
+        f"cmd:{PYTHON} w.py bot.Bot",
+        f"cmd:{PYTHON} w.py .",
+        f"cmd:{PYTHON} -c 'import w'",
+        f"cmd:{PYTHON} -m no_such_module w.txt",
+        "bot.py:Bot:weights=w.txt;data/w.txt",
+    ],
+    ids=lambda text: text.replace(PYTHON, "python"),
+)
+def test_a_bot_whose_files_are_not_known_must_declare_them_to_be_stored_or_sent(name):
+    assert enter(name).fingerprint is None
+    for where in ({"out": "run"}, {"scheduler": ""}):
+        with pytest.raises(InputError, match=r"cannot tell which files.*files="):
+            match(name, "random", **where)
+    assert not Path("run").exists()
+
+
+def test_a_declared_file_must_exist():
+    with pytest.raises(InputError, match=r"files= names 'lost\.txt'"):
+        enter(f"cmd:files=lost.txt {PYTHON} w.py")
+
+
+def test_damaged_declarations_are_read_or_refused():
+    text = f"cmd:files='w.txt;data' logs=a.log folder=. {PYTHON} w.py"
+    for at, sign in product(range(4, 44), "\"'\0;= \\"):
+        with suppress(InputError):
+            assert enter(text[:at] + sign + text[at + 1 :]).is_program
+
+
+def test_a_class_in_a_module_is_also_what_it_imports_from_its_folder():
+    Path("in_a_module.py").write_text("import helper\n" + FIRST_LEGAL)
+    stored = stored_form(enter("in_a_module:Bot"))
+    del sys.modules["helper"]
+    Path("helper.py").write_text("#")
+    assert "helper.py is not as it was" in change_since(stored, enter("in_a_module:Bot"))
+
+
+def test_a_program_plays_on_a_worker_that_has_none_of_its_files(here):
+    entrant = enter(
+        f"cmd:files=w.py;data {PYTHON} -S -c \"import sys; sys.argv += ['data/w.txt']; import w\""
+    )
+    shutil.rmtree("data")
+    Path("w.py").write_text("another")
+    venue, game = Venue(120, 120, is_remote=True), fantan.new_game("grand", seed=0)
+    view = game.view(game.current_player)
+    for agent in (entrant.build(0, venue), fantan.load_agent(entrant.name_at(venue))):
+        assert agent.act(view) == view.legal_actions[0]
+        agent.close()
+
+
+def test_what_a_class_reads_while_it_loads_travels(here):
+    entrant = enter("reader.py:Bot")
+    Path("w.txt").unlink()
+    Path("data/w.txt").write_text("-1")
+    assert entrant.build(0, Venue(is_remote=True)).place == 0
 
 
 def test_settings_make_another_agent_however_they_are_spelt(here):
@@ -113,47 +186,57 @@ def test_data_that_is_edited_in_mid_run_stops_it_and_spoils_no_block(word):
     assert match(bot, "random", **options, resume=True) == match(bot, "random", deals=4, **PATIENT)
 
 
-@pytest.mark.parametrize("earlier", [None, "of an earlier run\n"])
-def test_a_bot_that_writes_a_log_plays_on_and_resumes(earlier):
-    if earlier:
-        Path("log.txt").write_text(earlier)
-    bot = python_command("w.py", "w.txt", "log.txt")
-    begun = enter(bot).fingerprint
-    with pytest.warns(UserWarning, match=r"writes to log\.txt, so that is taken for its log"):
-        match(bot, "random", deals=2, out="run", **PATIENT)
-        match(bot, "random", deals=4, out="run", resume=True, **PATIENT)
-    assert Path("log.txt").read_text() == (earlier or "") + "started\n" * 2
-    for name in ("plan.json", "result.json"):
-        assert json.loads(Path("run", name).read_text())["agents"][0]["fingerprint"] == begun
+def test_a_file_in_an_unclear_word_is_watched_in_a_run_that_is_not_stored():
+    bot = python_command("-c", "import sys; sys.argv += ['w.txt']; import w")
+    with pytest.raises(InputError, match=r"w\.txt was changed in mid-run"):
+        match(
+            bot,
+            "random",
+            deals=4,
+            **PATIENT,
+            progress=lambda done, _: done and Path("w.txt").write_text("-1"),
+        )
 
 
-def test_a_log_is_not_taken_for_the_module_of_its_name():
-    bot = python_command("w.py", "w.txt", "bot.log")
-    assert "bot.py" not in enter(bot).arguments.digests
-    match(bot, "random", deals=1, out="run", **PATIENT)
-    with pytest.warns(UserWarning, match=r"writes to bot\.log"):
-        match(bot, "random", deals=1, out="run", resume=True, **PATIENT)
+def test_a_log_must_be_declared_and_then_the_run_goes_on():
+    Path("bot.log").write_text("of an earlier run\n")
+    bot, options = python_command("w.py", "w.txt", "bot.log"), {"deals": 2, "out": "run", **PATIENT}
+    with pytest.raises(InputError, match=r"bot\.log was changed in mid-run.*logs=bot\.log"):
+        match(bot, "random", **options)
+    declared = bot.replace("cmd:", "cmd:logs=bot.log ")
+    assert match(declared, "random", **options, resume=True) == match(declared, "random", deals=2, **PATIENT)
 
 
-def test_a_new_file_that_the_bot_is_not_seen_to_write_can_be_moved_away():
-    bot, options = python_command("w.py", "errors.txt=w.txt"), {"deals": 1, "out": "run", **PATIENT}
+def test_a_class_declares_its_log_as_a_setting(here):
+    class_file(here, FIRST_LEGAL + "    def __init__(self, log): print(1, file=open(log, 'a'))\n")
+    options = {"deals": 2, "out": "run"}
+    with pytest.raises(InputError, match=r"logs=bot\.log"):
+        match("bot.py:Bot:log=bot.log", "random", **options)
+    assert match("bot.py:Bot:log=bot.log,logs=bot.log", "random", **options, resume=True).deals == 2
+
+
+def test_a_file_that_is_new_on_resuming_can_be_moved_away():
+    bot, options = (
+        python_command("w.py", "data/w.txt").replace("cmd:", "cmd:files=data "),
+        {"deals": 1, "out": "run", **PATIENT},
+    )
     expected = match(bot, "random", **options)
-    Path("errors.txt").write_text("rare")
-    with pytest.raises(InputError, match=r"errors\.txt was not there when the run began.*move it away"):
+    Path("data/errors.txt").write_text("rare")
+    with pytest.raises(InputError, match=r"errors\.txt was no part of it when the run began.*move it away"):
         match(bot, "random", **options, resume=True)
-    Path("errors.txt").unlink()
+    Path("data/errors.txt").unlink()
     assert match(bot, "random", **options, resume=True) == expected
 
 
 def test_a_run_of_the_first_release_is_compared_by_the_fingerprint_of_that_release():
     bot, options = python_command("w.py", "--weights=w.txt"), {"deals": 1, "out": "run", **PATIENT}
     expected, entrant = match(bot, "random", **options), enter(bot)
-    assert entrant.first_fingerprint != entrant.fingerprint
+    assert entrant.earlier_fingerprints[0] != entrant.fingerprint
     stored = json.loads(Path("run/plan.json").read_text())
-    stored["agents"][0] = {"name": bot, "fingerprint": entrant.first_fingerprint}
+    stored["agents"][0] = {"name": bot, "fingerprint": entrant.earlier_fingerprints[0]}
     Path("run/plan.json").write_text(json.dumps(stored))
     assert match(bot, "random", **options, resume=True) == expected
-    assert json.loads(Path("run/plan.json").read_text()) == stored
+    assert json.loads(Path("run/plan.json").read_text())["agents"] == stored["agents"]
     Path("w.py").write_text(PROGRAM + "\n")
     with pytest.raises(InputError, match="has changed"):
         match(bot, "random", **options, resume=True)
@@ -196,7 +279,7 @@ def test_of_two_runs_that_start_together_one_is_refused(rival, monkeypatch):
         return open_workers(*arguments)
 
     monkeypatch.setattr(running, "open_workers", overtaken)
-    with pytest.raises(InputError, match=r"already holds a run|is not empty"):
+    with pytest.raises(InputError, match=r"already holds|is not empty"):
         match("heuristic", "random", deals=5, out="run")
     assert json.loads(Path("run/result.json").read_text())["agents"][0]["name"] == "random"
 

@@ -22,6 +22,7 @@ from tests.arena.common import (
 cluster = pytest.importorskip("fantan.arena.execution.cluster")
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(start_dask, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 120)
     monkeypatch.setitem(plan._BLOCK_ROUNDS, Kind.USER_MOVES, 2)
@@ -83,6 +84,7 @@ class Bot:
     assert match("heuristic", "random", **options, resume=True) == match("heuristic", "random", deals=30_000)
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler_is_refused_before_anything_is_written(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
     with socket.create_server(("127.0.0.1", 0)) as freed:

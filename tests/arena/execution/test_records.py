@@ -4,6 +4,7 @@ import json
 import tracemalloc
 
 import numpy as np
+import pytest
 
 import fantan
 from fantan.arena.entrants.entrant import enter
@@ -21,6 +22,7 @@ def require_the_games_own(lines):
         assert record == CheckedRecord(record).check().record() | labels
 
 
+@pytest.mark.slow
 def test_under_any_rules_each_line_is_the_games_own_record(tmp_path):
     rng, path = np.random.default_rng(5), tmp_path / "games.jsonl"
     for seed in range(40):
@@ -28,6 +30,7 @@ def test_under_any_rules_each_line_is_the_games_own_record(tmp_path):
         require_the_games_own(path.read_text().splitlines())
 
 
+@pytest.mark.slow
 def test_replayed_ties_stay_whole_in_a_large_block_and_take_little_memory(tmp_path):
     path, deals, terms = tmp_path / "games.jsonl", 1000, {"order": ["no_queens"], "tie": "replay"}
     fantan.match("heuristic", "random", "femkamp", deals=1, records=path, **terms)

@@ -48,6 +48,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_very_same_result(tmp_path, blocks_played):
     source = f"""
 import os, pathlib, random, time
@@ -64,7 +65,16 @@ class Bot:
         return self.random.choice(view.legal_actions)
 """
     out = tmp_path / "a run på disk"
-    arguments = ["match", class_file(tmp_path, source), "heuristic", "--deals", "60", "--records"]
+    arguments = [
+        "match",
+        class_file(tmp_path, source),
+        "heuristic",
+        "--deals",
+        "60",
+        "--seed",
+        "0",
+        "--records",
+    ]
     variables = {name: value for name, value in os.environ.items() if name.lower() != "fantan_games"}
     command = [*FANTAN, *arguments, tmp_path / "resumed.jsonl", "--out", out]
     with subprocess.Popen(command, env=variables | {"STALL": "1"}) as run:
@@ -81,6 +91,7 @@ class Bot:
     assert (tmp_path / "resumed.jsonl").read_bytes() == (tmp_path / "whole.jsonl").read_bytes()
 
 
+@pytest.mark.slow
 def test_deals_can_be_added(tmp_path, blocks_played):
     agents = ["heuristic", "random"]
     tournament(agents, deals=2100, out=tmp_path)
@@ -106,7 +117,7 @@ def test_deals_can_be_added(tmp_path, blocks_played):
         (["match", "random", "random", "--resume"], "the agents were"),
         (
             [*BASELINES, "--resume", "--deals-from", FIXTURES / "boards.pbn", "--deals", 1],
-            "without --deals-from",
+            "deals_from was None",
         ),
         (["tournament", "heuristic", "random", "pimc", "--resume"], "the agents were"),
         (["tournament", "heuristic", "random", "--resume"], "another command"),
@@ -145,7 +156,7 @@ def test_a_changed_agent_is_noticed(changed, tmp_path):
     for name in ("helper.py", "program.py"):
         (tmp_path / name).write_text("")
     agents = (class_file(tmp_path, "import helper\n" + FIRST_LEGAL), python_command(tmp_path / "program.py"))
-    assert run_cli("match", *agents, "--deals", 1, "--restarts", 0, "--out", tmp_path / "run").status == 0
+    assert run_cli("match", *agents, "--deals", 1, "--restarts", 0, "--out", tmp_path / "run").status == 3
     with (tmp_path / changed).open("a") as file:
         file.write("# changed\n")
     assert "has changed" in refusal("match", *agents, "--restarts", 0, "--out", tmp_path / "run", "--resume")
@@ -224,6 +235,7 @@ def test_a_stored_plan_that_lists_a_bots_files_opens(tmp_path, monkeypatch, bloc
     assert "place.txt is not as it was" in refusal(*arguments)
 
 
+@pytest.mark.slow
 def test_a_late_entrant_plays_only_its_own_matches(tmp_path, blocks_played):
     agents, out = ["heuristic", "random"], tmp_path / "run"
     options = {"game": "no_queens", "deals": 3}
@@ -265,9 +277,9 @@ def test_a_stored_run_of_chosen_deals_opens_and_notices_other_deals(tmp_path, bl
     assert blocks_played == []
     [more] = json_of(tmp_path, *arguments, "--deals", 6)["matches"]
     assert more["margin"] == match("heuristic-v1", "random-v1", deals_from=saved).margin
-    assert "begun with --deals-from" in refusal(*arguments[:-2])
+    assert "and is now None" in refusal(*arguments[:-2])
     saved.write_text(boards.replace('[Dealer "E"]', '[Dealer "S"]'), "utf-8")
-    assert "deals of --deals-from have changed" in refusal(*arguments)
+    assert "deals_from has changed" in refusal(*arguments)
 
 
 def test_memory_does_not_grow_with_the_deals(tmp_path, monkeypatch):

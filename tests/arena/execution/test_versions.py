@@ -52,6 +52,7 @@ def test_a_worker_with_a_newer_version_builds_the_one_that_was_entered(monkeypat
     assert type(pickle.loads(sent).build(0, Venue(1, 1))) is type(fantan.load_agent(TODAY))
 
 
+@pytest.mark.slow
 def test_a_released_tournament_goes_on_with_more_deals_and_late_entrants(released):
     late = [WARM, NEXT]
     with going_on_as("champion-v1"):

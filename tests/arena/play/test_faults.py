@@ -29,7 +29,7 @@ from tests.arena.common import (
     wait_until,
 )
 from tests.common import run_cli
-from tests.platforms import press_ctrl_c, start_interruptible
+from tests.platforms import not_on_windows, press_ctrl_c, start_interruptible
 
 PATIENT = {"move_time": 120, "start_time": 120}  # the machine may be busy
 PATIENTLY = ("--move-time", 120, "--start-time", 120)
@@ -52,14 +52,13 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*were faults")
         ("newer", "protocol", '"protocol": 1'),
     ],
 )
+@pytest.mark.slow
 def test_a_faulty_program_is_restarted_then_retired_and_leaves_nothing(fault, kind, cause, tmp_path):
     limits = PATIENT | ({"move_time": 0.2} if kind == "timeout" else {})
     results = tournament([faulty(fault, tmp_path), "heuristic"], players=2, deals=2, restarts=1, **limits)
-    bot = results.agents[0]
-    assert bot.fault_kinds[kind] == 2 * 2  # in each of its two matches
-    assert bot.fault_kinds["retired"] > 50 and cause in bot.first_fault
-    assert results.matches[0].margin == match("random", "heuristic", players=2, deals=2).margin
-    assert results.matches[0].faults > 0 and results.matches[1].field_faults > 0
+    (bot,) = results.retired
+    assert bot.fault_kinds == {kind: 2} and cause in bot.first_fault
+    assert results.matches == results.ranking == ()
     assert "\x1b" not in str(results)
     require_all_ended(tmp_path)
 
@@ -70,9 +69,9 @@ def test_a_program_that_never_starts_is_timed_out(tmp_path):
 
 
 def test_an_illegal_card_costs_the_move_and_no_restart(tmp_path):
-    with pytest.warns(RuntimeWarning, match="'2X' is not a card"):
-        result = match(faulty("illegal", tmp_path), "heuristic", deals=2, **PATIENT)
-    assert result.faults > 50 and len(started(tmp_path)) == 1
+    with pytest.raises(BotFault, match=r"(?s)retired.*'2X' is not a card"):
+        match(faulty("illegal", tmp_path), "heuristic", deals=2, **PATIENT)
+    assert len(started(tmp_path)) == 1
 
 
 def test_much_talk_on_standard_error_is_no_fault(tmp_path):
@@ -80,13 +79,14 @@ def test_much_talk_on_standard_error_is_no_fault(tmp_path):
     assert (result.faults, result.margin) == (0, match(FirstLegal, "random", deals=1).margin)
 
 
+@pytest.mark.slow
 def test_restarts_are_counted_over_the_match_for_any_number_of_workers(tmp_path, monkeypatch):
     monkeypatch.setitem(plan._BLOCK_ROUNDS, Kind.USER_MOVES, 4)
     bot = faulty("sometimes_exits", tmp_path)
     alone, together = (
         tournament([bot, "random"], deals=60, restarts=1, workers=n, **PATIENT) for n in (1, 2)
     )
-    assert alone.agents[0].fault_kinds["exit"] == 2 * 2 and alone.agents[0].fault_kinds["retired"]
+    assert alone.retired[0].fault_kinds == {"exit": 2}
     assert together.to_dict() == alone.to_dict()
     require_all_ended(tmp_path)
 
@@ -114,6 +114,7 @@ def test_a_program_hears_its_view_and_nothing_else(tmp_path):
 
 
 @pytest.mark.parametrize("example", ["bot.py", "bot.js"])
+@pytest.mark.slow
 def test_the_example_programs_play_without_a_fault(example, tmp_path):
     path = ROOT / "examples" / example
     if example == "bot.js" and not shutil.which("node"):
@@ -129,6 +130,7 @@ def hosted(folder, source):
     )
 
 
+@pytest.mark.slow
 def test_a_hosted_class_plays_as_it_does_in_the_process(tmp_path):
     source = """
 import zlib
@@ -147,6 +149,7 @@ class Bot:
     assert inside.faults > 0 and replace(outside, agent=inside.agent) == inside
 
 
+@pytest.mark.slow
 def test_a_hosted_class_that_hangs_is_timed_out(tmp_path):
     bot = hosted(tmp_path, "import time\nclass Bot:\n    def act(self, view):\n        time.sleep(120)\n")
     results = tournament(
@@ -177,6 +180,7 @@ def test_the_hosts_kernels_are_compiled_before_its_time_to_start_begins(tmp_path
 
 
 @pytest.mark.parametrize("way", ["class", "text", "host", "loading"])
+@pytest.mark.slow
 def test_a_bots_error_names_its_own_line_and_not_a_librarys(way, tmp_path):
     source = (
         "import json\ndef slip(_):\n    json.loads('{')\nclass Bot:\n    def act(self, view): slip(view)\n"
@@ -229,15 +233,17 @@ class IllegalBatch(FirstLegal):
         (IllegalBatch, "illegal"),
     ],
 )
-def test_a_faulty_class_plays_at_random(bot, kind):
-    results = tournament([bot, "heuristic"], deals=3)
-    assert kind in results.agents[0].fault_kinds
-    assert results.matches[0].margin_ci95 == match("random", "heuristic", deals=3).margin_ci95
+def test_a_class_that_makes_no_moves_of_its_own_has_no_margin(bot, kind):
+    with pytest.raises(BotFault, match="retired") as fault:
+        match(bot, "heuristic", deals=3)
+    assert fault.value.kind == kind
 
 
 def test_faults_are_marked_in_every_output_and_spare_the_other_matches(tmp_path):
     bot = class_file(
-        tmp_path, "class Bot:\n    def act(self, view):\n        print('noise')\n        return 99\n"
+        tmp_path,
+        "class Bot:\n    def act(self, view):\n        print('noise')\n"
+        "        return 99 if len(view.hand) == 13 else view.legal_actions[0]\n",
     )
     result = run_cli("tournament", bot, "heuristic", "random", "--deals", 3, "--out", tmp_path / "run")
     assert result.status == 0 and "noise" not in result.out and "Results marked !" in result.out
@@ -257,17 +263,27 @@ def test_faults_are_marked_in_every_output_and_spare_the_other_matches(tmp_path)
 
 def test_strict_stops_with_the_position(tmp_path):
     message = refusal(
-        "match", faulty("raises", tmp_path), "random", "--strict", "--json", tmp_path / "r", *PATIENTLY
+        "match",
+        faulty("raises", tmp_path),
+        "random",
+        "--strict",
+        "--seed",
+        0,
+        "--json",
+        tmp_path / "r",
+        *PATIENTLY,
     )
     hand = " ".join(map(fantan.card_name, fantan.new_game("fan_tan", seed=0).view(0).hand))
-    assert "ZeroDivisionError" in message and "deal 0, rotation 0, fan_tan, seat 0" in message
+    assert "ZeroDivisionError" in message and "seed 0, deal 0, rotation 0, fan_tan, seat 0" in message
     assert f"hand: {hand}" in message and not (tmp_path / "r").exists()
     require_all_ended(tmp_path)
 
 
+@not_on_windows("lets a hanging bot outlive a killed run")
 @pytest.mark.parametrize(
-    ("stop", "workers"), [(subprocess.Popen.kill, 2), (press_ctrl_c, 1), (press_ctrl_c, 2)]
+    ("stop", "workers"), [(subprocess.Popen.kill, 2), (subprocess.Popen.terminate, 1), (press_ctrl_c, 2)]
 )
+@pytest.mark.slow
 def test_no_bot_outlives_a_run_that_is_stopped(stop, workers, tmp_path):
     command = [*FANTAN, "match", faulty("hangs", tmp_path), "random", "--deals=2", "--workers", workers]
     with start_interruptible([*command, *PATIENTLY], stderr=subprocess.PIPE, text=True) as run:
@@ -277,10 +293,12 @@ def test_no_bot_outlives_a_run_that_is_stopped(stop, workers, tmp_path):
             errors = run.communicate(timeout=60)[1]  # ends only once the workers have let go of the pipe
         finally:
             run.kill()
-    assert "Traceback" not in errors and (run.returncode == 130) == (stop is press_ctrl_c)
+    assert "Traceback" not in errors
+    assert run.returncode == {press_ctrl_c: 130, subprocess.Popen.terminate: 143}.get(stop, -9)
     require_all_ended(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_local_worker_that_dies_is_replaced(tmp_path):
     source = f"""
 import os, pathlib

@@ -107,7 +107,7 @@ def test_bad_margins_are_refused(text):
 def test_few_deals_seldom_tell_equal_agents_apart(game, deals):
     trials, sure = 1000, Counter()
     terms = Terms(Rules(game), 2 * trials * deals)
-    block = play_block(Task(terms, 0, 0, terms.deals, (1, 1)), enter("random"), enter("random"))
+    block = play_block(Task(terms, 0, (0, 1), 0, terms.deals), enter("random"), enter("random"))
     for first, second in block.samples[:, 0, LEAD].reshape(trials, 2, deals):
         bootstrap = Bootstrap(2, deals, 12)
         bootstrap.add(0, 0, first)

@@ -1,0 +1,84 @@
+"""One fingerprint stands for one bot: what a run stores of an entrant, and how it notices a change."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from fantan.arena.entrants.bundles import SetupError, digest_of
+from fantan.arena.entrants.entrant import Entrant
+from fantan.support.errors import InputError, quoted
+from fantan.support.paths import starting_in
+
+Fingerprint = Mapping[str, Any]  # as `stored_form` gives it; it may also hold the key "fingerprint" alone
+
+
+def stored_form(entrant: Entrant) -> dict[str, Any]:
+    """Plain JSON values, for a run that begins. Raises if a change in this entrant could go unnoticed."""
+    require_known_files(entrant)
+    if entrant.fingerprint is None:
+        raise InputError(
+            f"a change in the object {entrant.name} could not be noticed, so its games cannot be stored; "
+            "name it as a policy file or as my_bot.py:MyBot"
+        )
+    stored: dict[str, Any] = {"name": entrant.name, "fingerprint": entrant.fingerprint}
+    if entrant.named.words or entrant.named.files:
+        stored |= {"recipe": entrant.recipe, "files": entrant.named.digests}
+    return stored
+
+
+def require_known_files(entrant: Entrant) -> None:
+    if word := entrant.named.unclear:
+        raise InputError(
+            f"cannot tell which files {quoted(word, 100)} stands for in {quoted(entrant.name, 200)}; declare "
+            f"all the files and folders that it reads, as in {_declaring(entrant, 'files', 'FILE;FOLDER')}"
+        )
+
+
+def change_since(stored: Fingerprint, entrant: Entrant) -> str | None:
+    """What sets the entrant apart from the stored one, with a remedy. None if it is the same."""
+    if stored["fingerprint"] == entrant.fingerprint:
+        return None
+    if "recipe" not in stored:
+        is_same = stored["fingerprint"] in entrant.earlier_fingerprints
+        return None if is_same else "its fingerprint is not as it was"
+    if stored["recipe"] != entrant.recipe:
+        return "its code or its settings are not as they were"
+    with starting_in(entrant.home):
+        return _changed_file(stored["files"], entrant)
+
+
+def _changed_file(stored: Mapping[str, str], entrant: Entrant) -> str | None:
+    """Earlier releases guessed at more files and saw fewer, so the two lists need not be the same."""
+    named = entrant.named
+    for label, digest in stored.items():
+        if label in named.files:
+            found = [named.files[label].digest]
+        else:
+            found = list(filter(None, (digest_of(Path(root, label)) for root in ("", *sys.path))))
+        if found[:1] != [digest] and not named.is_log(label):
+            return (
+                f"{label} is {'not as it was' if found else 'gone'}; put it back{_if_a_log(entrant, label)}"
+            )
+    for label, digest in named.digests.items():
+        if label not in named.unnamed and label not in stored and digest not in stored.values():
+            return f"{label} was no part of it when the run began; move it away{_if_a_log(entrant, label)}"
+    return None
+
+
+def require_unchanged(entrant: Entrant, is_remote: bool = False) -> None:
+    """Raise if a file has been edited since it was entered. What is carried to a cluster cannot change."""
+    for label, file in entrant.named.watched.items():
+        if not (is_remote and file.content is not None) and not file.is_in_place:
+            raise SetupError(
+                f"{label} was changed in mid-run, and is part of {quoted(entrant.name, 200)}; "
+                f"put it back or start again{_if_a_log(entrant, label)}"
+            )
+
+
+def _if_a_log(entrant: Entrant, label: str) -> str:
+    return f", or if the bot only writes to it, declare that with {_declaring(entrant, 'logs', label)}"
+
+
+def _declaring(entrant: Entrant, key: str, paths: str) -> str:
+    return f'"cmd:{key}={paths} PROGRAM ..."' if entrant.is_program else f'the setting "{key}={paths}"'
