@@ -1,18 +1,18 @@
 """Deals that a user gives: checked against the rules, then laid into a state."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fantan.engine import state as s
-from fantan.engine.card_text.reading import hand_in
-from fantan.engine.cards import PASS, Card, CardSet, Seat, card_name, card_set, names_in, parse_card
+from fantan.engine.cards import Card, CardSet, Seat, card_name, card_set, names_in
 from fantan.engine.compile.jit import kernel
 from fantan.engine.rounds import open_round
-from fantan.engine.rules import Rules
+from fantan.engine.rules import Rules, described_rounds
 from fantan.engine.state import State
+from fantan.engine.typed_cards import listed, read_cards
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import whole_number, with_known_keys
 
@@ -25,6 +25,18 @@ class Deal(NamedTuple):
     def as_record(self) -> dict[str, Any]:
         hands = [names_in(hand) for hand in self.hands]
         return {"dealer": self.dealer, "hands": hands, "stock": [card_name(card) for card in self.stock]}
+
+    def turned(self, dealer: Seat) -> "Deal":
+        """The same deal, moved round the table until this seat deals."""
+        cut = (self.dealer - dealer) % len(self.hands)
+        return Deal(dealer % len(self.hands), self.hands[cut:] + self.hands[:cut], self.stock)
+
+
+def deal_key(deal: Deal, rules: Rules) -> Deal:
+    """Equal for two deals that give the same play, with the hands at other seats or not."""
+    if all(round.opening for round in described_rounds(rules)):  # then it does not matter who dealt
+        deal = deal._replace(dealer=deal.hands.index(max(deal.hands)))
+    return deal.turned(0)
 
 
 def hand_sizes(rules: Rules, round: str, dealer: Seat) -> list[int]:
@@ -62,8 +74,8 @@ def read_deal(rules: Rules, round: str, entry: object, due_dealer: Seat | None =
         raise InputError(
             f"the deal moves one seat left each round, so the dealer is {due_dealer}, not {dealer}"
         )
-    hands = [_cards(hand, "a hand") for hand in listed(parts.get("hands"), "hands")]
-    stock = _cards(parts.get("stock", ()), "stock")
+    hands = [read_cards(hand) for hand in listed(parts.get("hands"), "hands")]
+    stock = read_cards(parts.get("stock", ()))
     if len(hands) != rules.players:
         raise InputError(f"there are {len(hands)} hands for {rules.players} players")
     if stock and "hand_size" not in rules:
@@ -103,19 +115,3 @@ def undrawn_stock(state: State) -> NDArray[np.uint8]:
 @kernel
 def _reopen(state: State) -> None:
     open_round(state)
-
-
-def listed(value: object, what: str) -> Sequence[object]:
-    """The members of anything like a list, other than text."""
-    if isinstance(value, np.ndarray) and value.ndim:
-        return list(value)
-    if isinstance(value, str | bytes) or not isinstance(value, Sequence | set | frozenset):
-        raise InputError(f"{what} must be a list, not {quoted(value)}")
-    return list(value)
-
-
-def _cards(value: object, what: str) -> list[Card]:
-    cards = hand_in(value) if isinstance(value, str) else [parse_card(card) for card in listed(value, what)]
-    if PASS in cards:
-        raise InputError(f"pass is not a card, so it cannot be in {what}")
-    return cards

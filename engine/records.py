@@ -3,44 +3,42 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from fantan.engine import state as s
-from fantan.engine.cards import card_name
-from fantan.engine.deals import listed, read_deals
+from fantan.engine.cards import PASS, card_name
+from fantan.engine.damage import sound_only
+from fantan.engine.deals import read_deals
 from fantan.engine.game import RECORD_FORMAT, Game, game_from_deals, live_state, round_states
 from fantan.engine.history import MOST_MOVES
-from fantan.engine.notation.cards import read_moves
 from fantan.engine.options import ALIASES, SPECS
 from fantan.engine.position import Position
+from fantan.engine.record_files import parse_json
+from fantan.engine.record_files import record_texts as record_texts
 from fantan.engine.rules import Rules, contracts_of
+from fantan.engine.typed_cards import listed, read_moves
 from fantan.support.errors import IllegalMove, InputError, quoted
-from fantan.support.parsing import check_format, choose, fold, warn, whole_number, with_known_keys
-from fantan.support.paths import is_stream
-from fantan.support.text import FilePath, blaming, place, read_lines
+from fantan.support.parsing import check_format, choose, fold, whole_number, with_known_keys
+from fantan.support.text import FilePath, blaming, place
 
 Record = dict[str, Any]
 
-LONGEST_RECORD = 4_000_000  # characters; the longest game that the rules allow takes about a tenth
-DEEPEST_NESTING = 32
 LONGEST_AGENT_NAME = 4096
 _MOST_POINTS = 10**6
 
 _RECORD_KEYS = ("format", "game", "players", "rules", "agents", "rounds", "scores", "winners")
 _ROUND_KEYS = ("round", "sheet", "dealer", "hands", "stock", "moves", "points")
-_STRINGS = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
-_BRACKETS = re.compile(r"[][{}]")
-_KEY_OF_A_RECORD = re.compile(rb"""["'] *(hands|winners) *["']""", re.IGNORECASE)
+_KEY_OF_A_RECORD = re.compile(r"""["'] *(hands|rounds|winners) *["'] *:|^\{"format": ?1, ?"game"\W""", re.I)
+_NO_RECORD = "this is no game record; open a file that --records or the table saved, not packed in an archive"
 
 
 def read_records(path: FilePath) -> Iterator[Record]:
     """Stream the games of a file, each spelt as `game.record()` spells it.
 
-    The form, rules and deals are checked here; `replay_record` checks the moves and scores.
+    The form, rules and deals are checked here; `replay_record` checks the moves and scores. A damaged game
+    is skipped with a warning, if the file has a sound one.
     """
     for _, checked in checked_lines(path):
         yield checked.as_dict()
@@ -57,44 +55,46 @@ def replay_record(record: Mapping[str, Any]) -> Iterator[Game]:
 
 def parse_record(text: str) -> Record:
     """One record from its JSON text, checked as by `read_records`."""
-    return CheckedRecord(_parse_json(text)).as_dict()
+    return CheckedRecord(parse_json(text)).as_dict()
 
 
-def checked_lines(path: FilePath) -> Iterator[tuple[int, "CheckedRecord"]]:
-    """Each record of a file, with the number of the line on which it starts."""
+def checked_lines(path: FilePath, *, strict: bool = False) -> Iterator[tuple[int, "CheckedRecord"]]:
+    """Each record of a file, with the number of the line on which it starts.
+
+    One that cannot be read is skipped with a warning, unless `strict`, or unless the file has no other.
+    """
     has_any = False
-    try:
-        for number, text in record_texts(path):
-            with blaming(place(path, number)):
-                value = _parse_json(text)
-                records = [CheckedRecord(it) for it in (value if value and type(value) is list else [value])]
-            has_any = True
-            for record in records:
-                yield number, record
-    except InputError:
-        if not has_any and (start := _start_of(path)):
-            with blaming(place(path)):
-                require_records(start)
-        raise
+    for entry in sound_only(_records_or_faults(path, strict), path):
+        has_any = True
+        yield entry
     if not has_any:
         raise InputError(f"{place(path)} holds no records")
 
 
+def _records_or_faults(path: FilePath, strict: bool) -> Iterator[tuple[int, "CheckedRecord"] | InputError]:
+    for index, (number, text) in enumerate(record_texts(path)):
+        try:
+            yield number, CheckedRecord(parse_json(text))
+        except InputError as error:
+            is_foreign = index == 0 and not looks_like_a_record(text)
+            fault = InputError(f"{place(path, number)}: {_NO_RECORD if is_foreign else error}")
+            if strict or isinstance(error, _NewerFormat):
+                raise fault from None
+            yield fault
+
+
+def looks_like_a_record(text: str) -> bool:
+    return bool(_KEY_OF_A_RECORD.search(text))
+
+
 def require_records(content: bytes) -> None:
     """Refuse another kind of file, to which advice on commas or encodings would do no good."""
-    if not _KEY_OF_A_RECORD.search(content.replace(b"\0", b"")):  # without its zeros, UTF-16 matches too
-        raise InputError(
-            "this is no game record; open a file that --records or the table saved, not packed in an archive"
-        )
+    if not looks_like_a_record(content.replace(b"\0", b"").decode("latin-1")):  # UTF-16 matches too
+        raise InputError(_NO_RECORD)
 
 
-def _start_of(path: FilePath) -> bytes | None:
-    """None if the file cannot be read again."""
-    with suppress(OSError, ValueError, RuntimeError):
-        if not is_stream(found := Path(path).expanduser()):
-            with found.open("rb") as file:
-                return file.read(LONGEST_RECORD)
-    return None
+class _NewerFormat(InputError):
+    """It is not damaged, so it is never skipped."""
 
 
 class CheckedRecord:
@@ -104,7 +104,11 @@ class CheckedRecord:
         if not isinstance(record, Mapping):
             raise InputError(f"a record is a JSON object with game and rounds, not {quoted(record)}")
         parts = with_known_keys(record, _RECORD_KEYS, "key", keep_others=True)
-        check_format(parts.get("format", 1), RECORD_FORMAT, "record")
+        number = whole_number(parts.get("format", 1), "format", 1, 10**9)
+        try:
+            check_format(number, RECORD_FORMAT, "record")
+        except InputError as error:
+            raise _NewerFormat(str(error)) from None
         _require(parts, _RECORD_KEYS, ("game", "rounds", "scores", "winners"), "record")
         self.rules = _read_rules(parts)
         players = self.rules.players
@@ -133,23 +137,19 @@ class CheckedRecord:
             if choose(parts.get("round", name), names, "round", ALIASES) != name:
                 raise InputError(f"by the rules this round is {name}, not {quoted(parts['round'])}")
             whole_number(parts.get("sheet", sheet), "sheet", sheet, sheet)
-            typed = parts["moves"]
-            typed = list(map(str, read_moves(typed))) if isinstance(typed, str) else listed(typed, "moves")
-            if len(typed) > MOST_MOVES:
+            moves = read_moves(parts["moves"])
+            if len(moves) > MOST_MOVES:
                 raise InputError(f"a round may have at most {MOST_MOVES:,} moves")
-            moves: list[str] = []
-            try:
-                for move in typed:
-                    moves.append(card_name(move))
-            except InputError as error:
-                raise InputError(f"move {len(moves) + 1}: {error}") from None
+            for number, move in enumerate(moves, 1):
+                if move.action > PASS or move.drawn is not None:
+                    raise InputError(f"move {number}: a record has a card or pass here, not {move}")
             return {
                 "round": name,
                 **({"sheet": sheet} if self.rules.get("tie") == "replay" else {}),
                 "deal": {
                     key: parts[key] for key in ("dealer", "hands", "stock") if parts.get(key) is not None
                 },
-                "moves": moves,
+                "moves": [card_name(move.action) for move in moves],
                 "points": _by_seat(parts["points"], "points", self.rules.players),
             }
 
@@ -251,71 +251,3 @@ def _by_seat(value: object, what: str, players: int) -> list[int]:
     if len(numbers) != players:
         raise InputError(f"{what} has {len(numbers)} numbers for {players} players")
     return [whole_number(number, f"each of {what}", -_MOST_POINTS, _MOST_POINTS) for number in numbers]
-
-
-def record_texts(path: FilePath) -> Iterator[tuple[int, str]]:
-    """Each record's first line number and its text, not yet parsed.
-
-    A record is one line; but a line that is a lone bracket begins one that was saved with indentation.
-    """
-    lines = read_lines(path, LONGEST_RECORD)
-    for first, line in lines:
-        if line.strip() in ("{", "["):
-            block, size, depth = [line], len(line), 1
-            for _, more in lines:
-                block.append(more)
-                size += len(more) + 1
-                depth += sum(1 if sign in "{[" else -1 for sign in _brackets(more))
-                if depth <= 0 or size > LONGEST_RECORD:
-                    break
-            line = "\n".join(block)
-        if line.strip():
-            yield first, line
-
-
-def _brackets(text: str) -> list[str]:
-    return _BRACKETS.findall(_STRINGS.sub("", text))
-
-
-def _parse_json(text: str) -> Any:
-    if len(text) > LONGEST_RECORD:
-        raise InputError(f"a record may have at most {LONGEST_RECORD:,} characters; write one game a line")
-    if text.count("[") + text.count("{") > DEEPEST_NESTING:
-        depth = 0
-        for sign in _brackets(text):
-            depth += 1 if sign in "{[" else -1
-            if depth > DEEPEST_NESTING:
-                raise InputError(f"a record may be nested at most {DEEPEST_NESTING} deep")
-    try:
-        return _DECODER.decode(text.lstrip("\ufeff").strip())
-    except json.JSONDecodeError as error:
-        at = f"column {error.colno}" if error.lineno == 1 else f"line {error.lineno} of the record"
-        if error.pos >= len(error.doc) or error.msg.startswith("Unterminated"):
-            raise InputError("the record is cut short; each game must be whole on one line") from None
-        raise InputError(
-            f"this is not JSON ({error.msg.removesuffix(' at')} at {at}); write one game a line"
-        ) from None
-    except InputError:
-        raise
-    except ValueError:
-        raise InputError("the record holds a number that is too long") from None
-
-
-def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in table:
-            raise InputError(f"the key {quoted(key)} is given twice")
-        table[key] = value
-    return table
-
-
-def _whole_if_it_is(text: str) -> int | float:
-    """JSON has one kind of number, and some writers give 1 as 1.0."""
-    number = float(text)
-    if re.fullmatch(r"-?[1-9][0-9]{0,2}\.000", text):
-        warn("a record has a number such as 1.000, which is read as 1; write thousands without a point")
-    return int(number) if number.is_integer() and abs(number) < 2**53 else number
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_twins, parse_float=_whole_if_it_is)

@@ -47,13 +47,13 @@ _NORDIC_SUITS = _any_of(
 )
 _RANK_NAMES = _any_of(word for word in RANK_WORDS if len(word) > 1 or word.isdigit())
 _SPELLINGS = (
-    rf"(?P<rank>{_NUMBER}|kn|[jqk]) ?(?P<suit>{_SYMBOL})(?![0-9])",
-    rf"(?P<rank>[atde])(?P<suit>{_SYMBOL})",
-    rf"(?P<suit>{_SYMBOL}) ?(?P<rank>{_NUMBER}|kn|[jqk])",
-    rf"(?P<suit>{_SYMBOL})(?P<rank>[atde])",
-    rf"(?P<rank>{_RANK_NAMES}|[ajqkt])[ -](?:{_any_of(JOINING_WORDS)})[ -](?P<suit>{_SUIT_NAMES}|{_SYMBOL})",
-    rf"(?P<suit>{_NORDIC_SUITS})[ -]?(?P<rank>{_RANK_NAMES})",  # and not `three hearts`, which is a count
-    rf"(?P<rank>{_NUMBER}|[jqk])(?P<suit>[cdh])",
+    rf"(?:{_NUMBER}|kn|[jqk]) ?(?:{_SYMBOL})(?![0-9])",
+    rf"(?:[atde])(?:{_SYMBOL})",
+    rf"(?:{_SYMBOL}) ?(?:{_NUMBER}|kn|[jqk])",
+    rf"(?:{_SYMBOL})(?:[atde])",
+    rf"(?:{_RANK_NAMES}|[ajqkt])[ -](?:{_any_of(JOINING_WORDS)})[ -](?:{_SUIT_NAMES}|{_SYMBOL})",
+    rf"(?:{_NORDIC_SUITS})[ -]?(?:{_RANK_NAMES})",  # and not `three hearts`, which is a count
+    rf"(?:{_NUMBER}|[jqk])(?:[cdh])",
 )
 _CERTAIN = [re.compile(_BEGINS + spelling + _ENDS) for spelling in _SPELLINGS]
 # `7s` may be the sevens, and a pass may be anyone's. `as`, `ah` and `ad` are left for words.
@@ -66,5 +66,5 @@ def with_tokens(text: str, legal: Collection[Action]) -> str:
     text = _TEX_SUIT.sub(lambda found: SUIT_SYMBOLS[SUIT_WORDS[found[1]]], text)
     text = plain_word(_IN_CAPITALS.sub(lambda found: token(parse_card(found[0])), text))
     for pattern in _CERTAIN:
-        text = pattern.sub(lambda it: token(13 * SUIT_WORDS[it["suit"]] + RANK_WORDS[it["rank"]]), text)
+        text = pattern.sub(lambda it: token(parse_card(it[0])), text)
     return _DOUBTFUL.sub(lambda it: token(card) if (card := parse_card(it[0])) in legal else it[0], text)

@@ -1,7 +1,6 @@
 """`fantan replay` and `fantan export`."""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -30,7 +29,7 @@ def replay(
     if check and (number is not None or seat is not None or tables):
         raise InputError("--check reads every game and shows none; leave out --number, --seat and --tables")
     games = unfinished = 0
-    records = checked_lines(file)
+    records = checked_lines(file, strict=check)
     for games, (line, record) in enumerate(records, 1):
         with blaming(place(file, line)):
             if check:
@@ -38,7 +37,7 @@ def replay(
             elif games == (number or 1):
                 for text in narrate(record, seat, tables):
                     print(text)
-                if number is None and _has_more(records):
+                if number is None and next(records, None):
                     print("This was the file's first game; --number shows another.", file=sys.stderr)
                 return
     if not check:
@@ -96,10 +95,3 @@ def export(
         print(f"Left out {counted(exported.unfinished, 'unfinished game')}.", file=sys.stderr)
     moves, games = counted(exported.rows, "move"), counted(exported.games, "game")
     print(f"Wrote {moves} of {games} to {printable(str(out))}")
-
-
-def _has_more(records: Iterator[object]) -> bool:
-    try:
-        return next(records, None) is not None
-    except InputError:  # a fault in a game that was not asked for is --check's to report
-        return True

@@ -1,7 +1,6 @@
 """A `deals_from` argument: a file of records, a PBN file, or a list of games' deals."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -11,18 +10,20 @@ from pathlib import Path
 from fantan.engine.cards import CARDS
 from fantan.engine.chosen.packed import PackedDeals, pack_deals
 from fantan.engine.chosen.pbn import SEATS, pbn_deals
-from fantan.engine.deals import Deal, listed, read_deal, read_deals
-from fantan.engine.records import LONGEST_RECORD, checked_lines
+from fantan.engine.deals import Deal, deal_key, read_deal, read_deals
+from fantan.engine.record_files import record_texts
+from fantan.engine.records import checked_lines, looks_like_a_record
 from fantan.engine.rules import Rules
+from fantan.engine.typed_cards import listed
 from fantan.support.errors import InputError
 from fantan.support.parsing import warn
-from fantan.support.paths import pinned
-from fantan.support.text import FilePath, blaming, place, read_lines
+from fantan.support.paths import absolute_path
+from fantan.support.text import FilePath, blaming, place
 
 LARGEST_FILE = 100_000_000  # bytes
 MOST_ROUNDS = 500_000  # with each game counted as long as the longest
 
-_RECORD_START = re.compile(r'\[?\s*\{\s*"[^"]*"\s*:')
+_LINES_TO_TELL_BY = 100  # whether a file holds records or PBN
 
 GameDeals = tuple[Deal, ...]  # one for each round in turn; any later rounds come from the seed
 
@@ -40,11 +41,12 @@ class ChosenDeals:
 def read_chosen_deals(source: object, rules: Rules, *, distinct: bool = False) -> ChosenDeals:
     """The games' deals, checked against the rules.
 
-    A file gives each once, however often it was played. A list keeps its repeats, unless `distinct`.
+    A file gives each once, however often and from whichever seats it was played.
+    A list keeps its repeats, unless `distinct`.
     """
     path = None
     if isinstance(source, str | PathLike):
-        path = pinned(source)
+        path = absolute_path(source)
         games = _from_file(source, path, rules)
     else:
         games = _from_list(source, rules, distinct)
@@ -65,7 +67,7 @@ def _from_list(source: object, rules: Rules, distinct: bool) -> list[GameDeals]:
             games.append(read_deals(rules, [entry] if isinstance(entry, Mapping) else entry))
             if not games[-1]:
                 raise InputError("it has no deal")
-    kept = _each_once(games, len(rules.rounds)) if distinct else games
+    kept = _each_once(games, rules) if distinct else games
     if len(kept) < len(games):
         warn(
             f"deals_from has {len(kept):,} different deals among its {len(games):,}; each is played once, "
@@ -83,9 +85,7 @@ def _from_file(name: FilePath, path: Path, rules: Rules) -> list[GameDeals]:
 
 
 def _holds_records(name: FilePath) -> bool:
-    lines = (line.strip() for _, line in read_lines(name, LONGEST_RECORD))
-    start = "".join(islice(filter(None, lines), 3))
-    return bool(_RECORD_START.match(start))
+    return any(looks_like_a_record(text) for _, text in islice(record_texts(name), _LINES_TO_TELL_BY))
 
 
 def _from_pbn(name: FilePath, rules: Rules) -> list[GameDeals]:
@@ -98,13 +98,13 @@ def _from_pbn(name: FilePath, rules: Rules) -> list[GameDeals]:
             f"{place(name)}: a PBN file deals {CARDS} cards to {len(SEATS)} players, "
             f"and this {rules.game} has {cards} cards for {rules.players}"
         )
-    different = _each_once(((board,) for board in chain([first], boards)), 1)
+    different = _each_once(((board,) for board in chain([first], boards)), rules)
     return _in_games(name, [board for (board,) in different], rules)
 
 
 def _from_records(name: FilePath, rules: Rules) -> list[GameDeals]:
     """A record of a game as long as ours gives its deals whole. Of any other, each round counts alone."""
-    loose: dict[Deal, None] = {}
+    loose: dict[Deal, Deal] = {}  # by their keys
 
     def whole_games() -> Iterator[GameDeals]:
         for line, record in checked_lines(name):
@@ -118,15 +118,16 @@ def _from_records(name: FilePath, rules: Rules) -> list[GameDeals]:
                     yield _checked(record.deals[: rules.most_rounds], rules)
                     continue
                 for deal in record.deals:
-                    for round in dict.fromkeys(rules.rounds) if deal not in loose else ():
-                        _check_fit(deal, round, rules)
-                    loose[deal] = None
+                    if (key := deal_key(deal, rules)) not in loose:
+                        for round in dict.fromkeys(rules.rounds):
+                            _check_fit(deal, round, rules)
+                        loose[key] = deal
             _check_size(len(loose))
 
-    games = _each_once(whole_games(), len(rules.rounds))
+    games = _each_once(whole_games(), rules)
     if loose:
         warn(f"{place(name)} holds games of another length than {rules.game}, so each round counts as a deal")
-        games += _in_games(name, list(loose), rules, may_be_none=bool(games))
+        games += _in_games(name, list(loose.values()), rules, may_be_none=bool(games))
     return games
 
 
@@ -153,22 +154,17 @@ def _in_games(name: FilePath, deals: list[Deal], rules: Rules, may_be_none: bool
     if over:
         warn(f"{takes}, which leaves out the last {over} of {len(deals):,}")
     return [
-        tuple(_turned(deals[first + later], deals[first].dealer + later) for later in range(rounds))
+        tuple(deals[first + later].turned(deals[first].dealer + later) for later in range(rounds))
         for first in range(0, whole * rounds, rounds)
     ]
 
 
-def _turned(deal: Deal, dealer: int) -> Deal:
-    players = len(deal.hands)
-    cut = (deal.dealer - dealer) % players
-    return deal._replace(dealer=dealer % players, hands=deal.hands[cut:] + deal.hands[:cut]) if cut else deal
-
-
-def _each_once(games: Iterable[GameDeals], rounds: int) -> list[GameDeals]:
+def _each_once(games: Iterable[GameDeals], rules: Rules) -> list[GameDeals]:
     """Games with the same first sheet are one, of which a replayed tie shows the most."""
     longest: dict[GameDeals, GameDeals] = {}
     for deals in games:
-        longest[deals[:rounds]] = max(longest.get(deals[:rounds], ()), deals, key=len)
+        key = tuple(deal_key(deal, rules) for deal in deals[: len(rules.rounds)])
+        longest[key] = max(longest.get(key, ()), deals, key=len)
         _check_size(len(longest))
     return list(longest.values())
 

@@ -68,7 +68,7 @@ def why_no_deal(before: State, action: Action) -> str:
     return "no deal agrees with it and the moves before it"
 
 
-def denial(before: State, card: int) -> str:
+def why_it_lacks(before: State, card: int) -> str:
     """How the move made from this position showed that its seat lacks the card."""
     if not is_trick_round(before):
         return "passing when it was open"

@@ -12,10 +12,10 @@ from fantan.engine.deals import Deal, hand_sizes, undrawn_stock
 from fantan.engine.game import game_from_deals, live_state
 from fantan.engine.moves import give_turn, play
 from fantan.engine.notation import reasons
-from fantan.engine.notation.cards import TypedMove
 from fantan.engine.notation.reasons import YOU, seat_name
 from fantan.engine.rules import Rules, described, most_moves
 from fantan.engine.state import State, has
+from fantan.engine.typed_cards import TypedMove
 
 
 class SeenRound:
@@ -23,7 +23,7 @@ class SeenRound:
 
     def __init__(self, rules: Rules, dealer: Seat, first: Seat, hand: CardSet) -> None:
         self._most_moves = most_moves(rules)
-        self._denials: dict[tuple[Seat, int], str] = {}  # by seat and card
+        self._why_lacking: dict[tuple[Seat, int], str] = {}  # by seat and card
         self.state = _undealt_state(rules, dealer, first)
         self.state[s.HAND + YOU] = hand
         _refresh_legal(self.state)
@@ -90,7 +90,7 @@ class SeenRound:
             return reasons.why_illegal(state, action)
         state[s.HAND + YOU + 1 : s.HAND + state[s.PLAYERS]] = 0  # the others' hands are unknown
         for card in cards_in(int(state[s.LACKS + seat] & ~before[s.LACKS + seat])):
-            self._denials[seat, card] = reasons.denial(before, card)
+            self._why_lacking[seat, card] = reasons.why_it_lacks(before, card)
         return None if self.is_possible() else reasons.why_no_deal(before, action)
 
     def _not_in_play(self, action: Action) -> str | None:
@@ -110,7 +110,7 @@ class SeenRound:
         if self.mover == YOU and not self.unlisted:
             return f"you do not hold {card_name(action)}"
         if self.state[s.LACKS + self.mover] >> action & 1:
-            sign = self._denials[self.mover, action]
+            sign = self._why_lacking[self.mover, action]
             return f"{seat_name(self.mover)} had denied holding {card_name(action)}, by {sign}"
         return None
 

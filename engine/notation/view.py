@@ -3,17 +3,18 @@
 from typing import Any, NamedTuple
 
 from fantan.engine import state as s
-from fantan.engine.cards import FULL_DECK, PASS_BIT, CardSet, Seat, card_set, names_in
+from fantan.engine.cards import FULL_DECK, PASS_BIT, CardSet, Seat, card_name, card_set, names_in
 from fantan.engine.deals import hand_sizes
 from fantan.engine.game import View
 from fantan.engine.history import log_of
-from fantan.engine.notation.cards import TypedMove, read_hand, read_moves
 from fantan.engine.notation.reasons import YOU, gift_due, seat_name
 from fantan.engine.notation.seen_round import SeenRound
 from fantan.engine.options import ALIASES
 from fantan.engine.rules import Rules, described, has_gifts, round_rules
+from fantan.engine.typed_cards import TypedMove, read_cards, read_moves
 from fantan.support.errors import InputError
 from fantan.support.parsing import choose, whole_number
+from fantan.support.text import blaming
 
 
 class _Seating(NamedTuple):
@@ -73,6 +74,15 @@ def view_from_moves(
     if views:
         return views.popitem()[1]
     raise InputError(_explain(faults, is_first_likeliest=bool(due)))
+
+
+def read_hand(typed: object) -> CardSet:
+    with blaming("in the hand"):
+        cards = read_cards(typed)
+    for card in cards:
+        if cards.count(card) > 1:
+            raise InputError(f"{card_name(card)} is in the hand twice")
+    return card_set(cards)
 
 
 def _explain(faults: list[_Fault], is_first_likeliest: bool) -> str:

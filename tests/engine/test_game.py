@@ -173,7 +173,7 @@ def replace_card(card):
     ("rules", "change", "message"),
     [
         (Rules("fan_tan"), replace_card("AC"), "deal 1: AC is dealt twice"),
-        (Rules("fan_tan"), replace_card("pass"), "pass is not a card"),
+        (Rules("fan_tan"), replace_card("pass"), "'pass' is not a card"),
         (Rules("fan_tan"), replace_card("1X"), "'1X' is not a card"),
         (Rules("grand", 3), replace_card("2D"), "2D is not in the deck of this grand"),
         (Rules("fan_tan"), lambda deal: deal["hands"][2].pop(), "seat 2 has 12 cards, but gets 13"),
@@ -231,7 +231,7 @@ def test_rounds_after_the_given_ones_come_from_the_seed():
     assert [a["hands"] == b["hands"] for a, b in zip(given, seeded, strict=True)] == [False, *[True] * 4]
 
 
-@pytest.mark.parametrize("seat", [-1, 4, None, 1.0, True])
+@pytest.mark.parametrize("seat", [-1, 4, None, 1.5, True])
 def test_only_a_seat_has_a_view(seat):
     with pytest.raises(InputError, match="seat must be"):
         fantan.new_game("fan_tan", seed=0).view(seat)

@@ -3,12 +3,14 @@
 import json
 import re
 import tracemalloc
+import warnings
 
 import numpy as np
 import pytest
 
 import fantan
-from fantan.engine.records import LONGEST_RECORD, parse_record, read_records, replay_record
+from fantan.engine.record_files import LONGEST_RECORD
+from fantan.engine.records import checked_lines, parse_record, read_records, replay_record
 from fantan.support.errors import InputError
 from tests.common import FIXTURES, play_randomly, rules_id
 from tests.damage import damaged_bytes, each_part_replaced
@@ -81,6 +83,8 @@ def retyped(text):
         pytest.param(TEXT.encode("utf-16"), id="UTF-16"),
         pytest.param(TEXT.encode("cp1252"), id="Windows-1252"),
         pytest.param(re.sub(r"(\d)([],])", r"\1.0\2", TEXT), id="whole numbers with a point"),
+        pytest.param("# club night\n" + TEXT.replace("\n", "\n// next\n"), id="comments"),
+        pytest.param(TEXT.replace("\n", ""), id="joined without line ends"),
         pytest.param(retyped(TEXT), id="other spellings"),
         pytest.param("\n".join(json.dumps(record, indent=1) for record in stored()), id="indented"),
         pytest.param(json.dumps(stored(), indent=2), id="one list"),
@@ -147,21 +151,58 @@ def test_the_first_fault_is_named(change, message):
         ('{"a": ' + "1" * 5000 + "}", "number that is too long"),
         ("x" * (LONGEST_RECORD + 1), "at most 4,000,000 characters"),
         ("{\n" + ('"' + "x" * 100_000 + '",\n') * 50, "at most 4,000,000 characters"),
-        ("\0\0", "this is not text"),
     ],
     ids=lambda value: ascii(value[:20]),
 )
 def test_a_bad_line_is_named_with_its_file_and_number(tmp_path, line, message):
+    (path := tmp_path / "spill på ø.jsonl").write_text(f"{TEXT}\n{line}\n", encoding="utf-8")
     with pytest.raises(InputError, match=f"spill på ø.jsonl, line 6: .*{re.escape(message)}"):
-        read_back(tmp_path, f"{TEXT}\n{line}\n")
+        list(checked_lines(path, strict=True))
+
+
+LINES = TEXT.encode().splitlines(keepends=True)
 
 
 @pytest.mark.parametrize(
-    "content", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"PK\x03\x04", b'{"format": 1}', b"a,b"]
+    ("content", "kept", "line"),
+    [
+        ([*LINES, bytes(5000)], [0, 1, 2, 3], 5),
+        ([*LINES[:3], LINES[3][:100], bytes(5000)], [0, 1, 2], 4),
+        ([LINES[0], LINES[1][:100], bytes(50), *LINES[2:]], [0, 2, 3], 2),
+        ([LINES[0][:100], b"\n", *LINES[1:]], [1, 2, 3], 1),
+        *(
+            ([LINES[0], LINES[1].replace(b'"7H"', b'"7' + bad + b'"', 1), *LINES[2:]], [0, 2, 3], 2)
+            for bad in (b"\0", b"\xff", b"\x81", b"x")
+        ),
+    ],
+    ids=range(8),
 )
+def test_the_sound_games_of_a_damaged_file_open(tmp_path, content, kept, line):
+    with pytest.warns(UserWarning, match=f"skipped .*ø.jsonl, line {line}\\b"):
+        assert read_back(tmp_path, b"".join(content)) == [stored(index) for index in kept]
+
+
+def test_one_bad_byte_anywhere_costs_at_most_its_own_game(tmp_path):
+    for at in (*range(0, len(LINES[1]), 7), len(LINES[1]) - 1):
+        with warnings.catch_warnings(action="ignore"):
+            read = read_back(tmp_path, LINES[1][:at] + b"\xff" + LINES[1][at + 1 :] + LINES[3])
+        assert read[-1]["rounds"] == stored(3)["rounds"]
+    assert read[0]["rounds"] == stored(1)["rounds"]  # only its line's end was lost
+
+
+def test_many_damaged_games_are_counted_and_a_newer_format_is_never_skipped(tmp_path):
+    with pytest.warns(UserWarning) as caught:
+        assert read_back(tmp_path, LINES[1] + b"junk\n" * 50) == [stored(1)]
+    assert len(caught) == 4 and "skipped 50 " in str(caught[-1].message)
+    with pytest.raises(InputError, match=r"line 2: .*format 2"):
+        read_back(tmp_path, LINES[1] + LINES[1].replace(b'"format": 1', b'"format": 2'))
+
+
+@pytest.mark.parametrize("content", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b'{"format": 1}', b"a,b"])
+@pytest.mark.filterwarnings("ignore:skipped")
 def test_another_kind_of_file_is_no_game_record(tmp_path, content):
     (tmp_path / "x").write_bytes(content)
-    with pytest.raises(InputError, match="x: this is no game record"):
+    with pytest.raises(InputError, match="x, line 1: this is no game record"):
         next(read_records(tmp_path / "x"))
 
 
@@ -194,6 +235,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
     assert peak(1000) < peak(50) + 150_000  # the longer file alone has 450,000 bytes
 
 
+@pytest.mark.filterwarnings("ignore:skipped")
 def test_damaged_files_give_a_short_error_or_a_true_game(tmp_path):
     rng = np.random.default_rng(0)
     refused = 0

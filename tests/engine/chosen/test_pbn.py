@@ -50,6 +50,8 @@ def test_a_hand_is_spades_to_clubs_and_north_is_seat_0(read):
         BOARD.replace("\n", "\r") + "\x1a",
         f"% {OTHER}; {{ {OTHER}{{ ; \n\n{OTHER} }}{BOARD}",
         '[Event "a ; { \\" b"]\n[Site "C:\\"]\n[Note "the "big" one"]\n[Unended "\n' + BOARD,
+        '[Event "a \\"] {"]\n' + BOARD,
+        '[Site "C:\\"] ' + BOARD,
         BOARD + '[ScoreTable "Names\\20L;Score"]\n"Ås {" 420\n',
     ],
 )
@@ -66,7 +68,10 @@ def test_any_common_encoding_is_read(encoding, read):
     ("text", "dealers"),
     [
         (f"{BOARD}\n{OTHER}", [1, 2]),
-        (f"{BOARD}{OTHER}", [1, 2]),
+        (f"{OTHER}{OTHER}", [2, 2]),
+        (f'[Board "1"]\n{BOARD}[Board "2"]\n{OTHER}', [1, 2]),
+        (f'[Board "1"]\n[Dealer "W"]\n\n{OTHER}', [2]),
+        (f'[Board "1"]\n[Dealer "W"]\n[Board "2"]\n{OTHER}', [2]),
         (f'{BOARD}[Dealer "W"]\n{OTHER}', [1, 3]),
         (f'{OTHER} \n[Dealer "W"]\n{OTHER}', [2, 3]),
         (f'[Dealer "W"]\n\n{BOARD}', [1]),
@@ -80,7 +85,15 @@ def test_each_board_has_its_own_dealer_unless_it_inherits_one(text, dealers, rea
 
 
 @pytest.mark.parametrize(
-    "deal", ["", "?", f"N:{NORTH} - {SOUTH} -", "N:A... K... Q... J...", "N:... ... ... ..."]
+    "deal",
+    [
+        "",
+        "?",
+        f"N:{NORTH} - {SOUTH} -",
+        "N:A... K... Q... J...",
+        "N:... ... ... ...",
+        "N:AQ2... K5... 43... JT98...",
+    ],
 )
 def test_a_board_without_all_its_cards_is_left_out_with_a_warning(deal, read):
     with pytest.warns(UserWarning, match="line 4: this board does not give all its cards"):
@@ -91,18 +104,29 @@ def test_a_board_without_all_its_cards_is_left_out_with_a_warning(deal, read):
     ("old", "new", "message"),
     [
         ("AKQJ.T98.765.432", "AKQT.T98.765.432", "line 5: TS is dealt twice"),
-        ("AKQJ.T98.765.432", "AKQ.T98.765.432", "line 5: seat 0 has 12 cards"),
+        ("AKQJ.T98.765.432", "AKQ.T98.765.432", "line 5: this board does not give all its cards, but 51"),
         ("AKQJ.T98.765.432", "AKQx.T98.765.432", "line 5: a hand is its spades"),
         (f" {WEST}", "", "line 5: a deal is a seat, a colon and four hands"),
         ("N:", "X:", "the seat before the colon must be N, E, S or W"),
         ('"E"', '"Ö"', "the dealer must be N, E, S or W"),
         ('765"]', "765", "line 5: a tag is written"),
-        ("[Dealer", "{[Dealer", "line 4: this comment has no }"),
     ],
 )
-def test_a_wrong_board_is_refused_by_its_line(old, new, message, read):
+def test_a_wrong_board_is_skipped_by_its_line_and_refused_if_it_is_alone(old, new, message, read):
+    with pytest.warns(UserWarning, match=message):
+        assert read(f"{BOARD}\n{BOARD.replace(old, new)}\n{OTHER}") == read(f"{BOARD}\n{OTHER}")
     with pytest.raises(InputError, match=message):
-        read(f"{BOARD}\n{BOARD.replace(old, new)}")
+        read(f"\n\n\n{BOARD.replace(old, new)}")
+
+
+def test_a_comment_that_would_hide_the_later_boards_is_refused(read):
+    with pytest.raises(InputError, match="line 4: this comment has no }"):
+        read(f"{BOARD}\n{{{BOARD}")
+
+
+def test_a_boards_first_deal_tag_counts(read):
+    with pytest.warns(UserWarning, match="line 3: a board has one Deal"):
+        assert read(BOARD + OTHER) == read(BOARD)
 
 
 def test_a_damaged_file_is_read_or_refused(tmp_path):
@@ -115,4 +139,4 @@ def test_a_damaged_file_is_read_or_refused(tmp_path):
             assert (packed[..., 1:].sum(axis=2) == 2**52 - 1).all()
         except InputError:
             refused += 1
-    assert 30 < refused < 270
+    assert 0 < refused < 100

@@ -1,4 +1,5 @@
 import json
+import warnings
 
 import pytest
 
@@ -34,6 +35,27 @@ def test_records_give_each_deal_once_and_in_order(indent, tmp_path):
     chosen = read_chosen_deals(path, Rules("femkamp", opening="7C"))
     assert chosen == read_chosen_deals([deals_in(first), deals_in(second)], FEMKAMP)
     assert chosen != read_chosen_deals([deals_in(second), deals_in(first)], FEMKAMP)
+
+
+def test_records_may_have_comments_a_damaged_first_game_and_excels_numbers(tmp_path):
+    record = played(FAN_TAN, 1)
+    line = json.dumps(record | {"format": "1E+00"}).replace('"players": 4', '"players": 4E+00')
+    (tmp_path / "games").write_text(f"# from the club\n{line[:20]}\n{line}\n")
+    with pytest.warns(UserWarning, match="skipped .*line 2"):
+        assert read_chosen_deals(tmp_path / "games", FAN_TAN) == read_chosen_deals(deals_in(record), FAN_TAN)
+
+
+@pytest.mark.parametrize(
+    ("game", "dealer", "different"), [("grand", "E", 1), ("grand", "N", 2), ("fan_tan", "N", 1)]
+)
+def test_a_board_that_is_turned_round_the_table_is_a_repeat(game, dealer, different, tmp_path):
+    """Unless another hand then leads. In fan_tan the seven of hearts opens, whoever deals."""
+    hands, path = "AKQJ.T98.765.432 T98.765.432.AKQJ 765432..AKQJ.T98 .AKQJ432.T98.765", tmp_path / "b.pbn"
+    path.write_text(f'[Dealer "N"]\n[Deal "N:{hands}"]\n\n[Dealer "{dealer}"]\n[Deal "E:{hands}"]')
+    assert len(read_chosen_deals(path, Rules(game))) == different
+    deals = [deal.as_record() for deal in pbn_deals(path)]
+    with warnings.catch_warnings(action="ignore"):
+        assert len(read_chosen_deals(deals, Rules(game), distinct=True)) == different
 
 
 def test_a_list_keeps_its_repeats_unless_they_are_to_be_distinct():

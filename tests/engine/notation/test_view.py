@@ -4,8 +4,8 @@ import pytest
 import fantan
 from fantan.engine.cards import HIDDEN, PASS, card_name, cards_in, parse_card
 from fantan.engine.game import position_of
-from fantan.engine.notation.cards import TypedMove, read_hand, read_moves
-from fantan.engine.notation.view import view_from_moves
+from fantan.engine.notation.view import read_hand, view_from_moves
+from fantan.engine.typed_cards import TypedMove, read_moves
 from tests.common import HEARTS, RULE_SETS, V1_RULE_SETS, play_randomly, random_rules, rules_id
 
 HAND = "7H 8H 2C 3C 9C KC 4D 6D QD AS 5S 7S JS"
@@ -50,7 +50,7 @@ def test_what_a_player_types_gives_the_view_that_the_game_gave(rules):
         play_randomly(game, rng, int(rng.integers(1, 40 * len(rules.rounds))))
 
 
-@pytest.mark.filterwarnings("ignore:the dash is read as a pass")
+@pytest.mark.filterwarnings("ignore:a dash is read as a pass")
 @pytest.mark.parametrize(
     "text",
     [
@@ -83,7 +83,7 @@ def test_a_draw_is_read_as_people_type_it(text):
         (read_moves, 7, "must be a list"),
         (read_hand, "♥ 7 8 X", "in the hand: 'x' is not a card"),
         (read_hand, "7H ♥7", "7H is in the hand twice"),
-        (read_hand, "7H pass", "pass is not a card"),
+        (read_hand, "7H pass", "'pass' is not a card"),
     ],
     ids=lambda value: str(value)[:20] if isinstance(value, str) else "",
 )

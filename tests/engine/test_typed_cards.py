@@ -7,8 +7,9 @@ import pytest
 
 import fantan
 from fantan.engine.cards import RANK_LETTERS, card_set, names_in
-from fantan.engine.notation.cards import read_hand, read_moves
+from fantan.engine.notation.view import read_hand
 from fantan.engine.records import CheckedRecord
+from fantan.engine.typed_cards import read_moves
 from fantan.support.errors import InputError
 from tests.damage import damaged_bytes
 from tests.engine.test_card_words import FIRST_SPELLINGS
@@ -110,8 +111,8 @@ def test_a_draw_is_read_in_words(text):
 @pytest.mark.parametrize(
     ("read", "text", "reading", "notice"),
     [
-        (moves, "7H - 8H", "7H pass 8H", "the dash is read as a pass, so the moves are 7H pass 8H"),
-        (moves, "hjerter 7 – ♥8 – ♥9", "7H pass 8H pass 9H", "each dash is read as a pass"),
+        (moves, "7H - 8H", "7H pass 8H", "dash is read as a pass, so the moves are 7H pass 8H"),
+        (moves, "hjerter 7 – ♥8 – ♥9", "7H pass 8H pass 9H", "dash is read as a pass"),
         (moves, "R7 KD", "7D KD", "KD is read as the king of diamonds"),
         (hand, "K7 KD", "7C KD", "KD is read as the king of diamonds"),
         (hand, "♣A 4 KD", "AC 4C KD", "KD is read as the king of diamonds"),
@@ -136,7 +137,7 @@ def test_a_documented_reading_is_kept_with_a_warning(read, text, reading, notice
         (hand, "♣ A 4 9 ♦ ♥ 2 3", "is not a card"),
         (hand, "♣A 4 4", "4C is in the hand twice"),
         (moves, "♥7 8 9", "move 2: '8' is not a card"),
-        (moves, "1. 7H 3. 8H", "the numbering skips 2"),
+        (moves, "1. 7H 3. 8H", "move 2: '3' is not a card"),
         (moves, "hjerter 7 hjerter", "move 2: 'hjerter' is not a card"),
         (moves, "R7 hj 7 hj", "can be read with"),
     ],
