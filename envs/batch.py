@@ -1,13 +1,16 @@
 """Many tables in one call, with every seat played by the caller."""
 
 import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import pairwise
 from threading import get_ident
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fantan.engine.actions import action_array, why_illegal
+from fantan.engine.actions import action_array, first_illegal, why_illegal
 from fantan.engine.blank import blank_states
 from fantan.engine.cards import ACTIONS, NO_ACTION
 from fantan.engine.chosen.packed import PackedDeals
@@ -20,11 +23,9 @@ from fantan.engine.game import View, mover_view
 from fantan.engine.moves import EVERY_SEAT, NO_SEAT
 from fantan.engine.rules import Rules
 from fantan.engine.state import scores_of
-from fantan.envs.crew import Crew
 from fantan.envs.settings import MAX_TABLES, Settings, not_reset_error
 from fantan.envs.tables.dealing import seed_keys
 from fantan.envs.tables.every_seat import NO_TURN, STEPPED, Outputs, Tables, draw_actions, step_tables
-from fantan.envs.tables.sharing import LEADER, new_board
 from fantan.envs.threads import Claim, exclusive, require_still, two_threads_error
 from fantan.support.arrays import Bytes, Integers
 from fantan.support.errors import IllegalMove, InputError
@@ -32,6 +33,7 @@ from fantan.support.parsing import choose, truth, whole_number
 from fantan.support.text import FilePath
 
 MAX_THREADS = 256
+TABLES_A_THREAD = 2048  # at least, since waking a thread takes as long as stepping some thousand tables
 _BOOL, _INT8, _INT32, _INT64, _FLOAT32 = map(np.dtype, ("bool", "int8", "int32", "int64", "float32"))
 _empty = np.empty  # a name in numpy is slow to look up
 _STEP, _STEP_ON_CHOSEN, _DRAW = Direct(step_tables), Direct(step_tables), Direct(draw_actions)
@@ -109,9 +111,8 @@ class Batch(OwnsArrays):
         width = (packed_layout(settings.layout) if is_packed else settings.layout).size
         self._shapes = num_envs, (num_envs, width), (num_envs, ACTIONS), (num_envs, settings.rules.players)
         self._kept: tuple[Outputs, BatchStep] | None = None  # with copy=False
-        self._threads = min(threads, num_envs)
-        self._board = new_board(num_envs, 1)
-        self._crew: Crew | None = None
+        self._threads = max(1, min(threads, num_envs // TABLES_A_THREAD))
+        self._pools: dict[int, ThreadPoolExecutor] = {}  # by process, since a forked child has no threads
         self._claim: Claim = {}
         self._is_dealt = False
 
@@ -149,11 +150,11 @@ class Batch(OwnsArrays):
 
     def _run(self, actions: Integers, is_reset: bool) -> BatchStep:
         arrays, step = self._kept or self._new_arrays()
+        kernel = (_STEP if self._chosen is None else _STEP_ON_CHOSEN).call
         if self._threads == 1:
-            kernel = (_STEP if self._chosen is None else _STEP_ON_CHOSEN).call
-            outcome = kernel(self._board, LEADER, 1, actions, is_reset, self._key, self._tables, arrays)
+            outcome = kernel(0, self._size, actions, is_reset, self._key, self._tables, arrays)
         else:
-            outcome = self._in_threads((actions, is_reset, self._key, self._tables, arrays))
+            outcome = self._in_threads(kernel, actions, is_reset, arrays)
         if outcome == STEPPED:
             return step if self._settings.is_plain else self._converted(step, arrays[2])
         if outcome == NO_TURN:
@@ -185,10 +186,20 @@ class Batch(OwnsArrays):
             history = history.astype(settings.dtype, copy=False)
         return BatchStep._make((step.observation.astype(settings.dtype, copy=False), *step[1:-1], history))
 
-    def _in_threads(self, arguments: tuple[Any, ...]) -> int:
-        if self._crew is None or self._crew.process != os.getpid():  # a forked child has no helpers
-            self._crew = Crew(step_tables, self._size, self._threads)
-        return self._crew.run(arguments)
+    def _in_threads(self, kernel: Callable[..., int], actions: Integers, is_reset: bool, out: Outputs) -> int:
+        """Each thread steps an equal share of the tables, the caller's thread among them."""
+        if not is_reset and (illegal := first_illegal(self._legal, actions)) >= 0:
+            return illegal
+        if (process := os.getpid()) not in self._pools:
+            self._pools[process] = ThreadPoolExecutor(self._threads - 1, "fantan-batch")
+        own, *others = pairwise(self._size * share // self._threads for share in range(self._threads + 1))
+        arguments = actions, is_reset, self._key, self._tables, out
+        futures = [self._pools[process].submit(kernel, *share, *arguments) for share in others]
+        try:
+            return min(kernel(*own, *arguments), *(future.result() for future in futures))  # NO_TURN wins
+        except BaseException:
+            wait(futures)  # so that no table is still moving after Ctrl-C
+            raise
 
     def random_actions(self) -> Integers:
         """A uniformly random legal action for each table. The seed decides these too."""
@@ -217,13 +228,12 @@ class Batch(OwnsArrays):
     def close(self) -> None:
         """End the threads now rather than when the batch is collected."""
         require_still(self._claim)
-        if self._crew is not None:
-            self._crew.close()
-        self._crew = None
+        if pool := self._pools.pop(os.getpid(), None):
+            pool.shutdown()
 
     def __getstate__(self) -> dict[str, Any]:
         require_still(self._claim)
-        return self.__dict__ | {"_crew": None, "_kept": None}
+        return self.__dict__ | {"_pools": {}, "_kept": None}
 
     def __repr__(self) -> str:
         return f"<Batch of {self.num_envs:,} tables of {self.rules.game}>"

@@ -29,7 +29,6 @@ from fantan.engine.state import State, States
 from fantan.envs.rewards import WIN, pay_tables, total_reward
 from fantan.envs.tables.chosen import lay_chosen, play_on_chosen
 from fantan.envs.tables.dealing import MAX_REDEALS, deal_number
-from fantan.envs.tables.sharing import LEADER, begin_step, end_step, hand_in, take_tables
 from fantan.support.arrays import Bytes, Flags, Floats32, Integers
 
 STEPPED, NO_TURN = -1, -2  # what `step_tables` returns when no action is illegal
@@ -58,39 +57,26 @@ Outputs = tuple[Bytes, Bytes, Integers, Floats32, Flags, NDArray[np.int32]]
 
 @bulk_kernel
 def step_tables(
-    board: Integers,
-    thread: int,
-    step: int,
-    actions: Integers,
-    is_reset: bool,
-    key: Key,
-    tables: Tables,
-    out: Outputs,
+    first: int, end: int, actions: Integers, is_reset: bool, key: Key, tables: Tables, out: Outputs
 ) -> int:
-    """This thread's part of a step. A reset gives up every game for the next, and its actions are NO_ACTION.
+    """Step the tables from `first` up to `end`. A reset deals them again, and its actions are NO_ACTION.
 
-    The leader gets the first table whose action is illegal, and then none has moved; or else STEPPED; or
-    NO_TURN, if some table found no game with a turn to give.
+    Returns the first of them whose action is illegal, and then none has moved; or else STEPPED; or NO_TURN,
+    if some table found no game with a turn to give.
     """
     _, _, _, rewards, terminated, scores = out
-    size, players = scores.shape
-    flat_scores, flat_rewards = scores.reshape(-1), rewards.reshape(-1)
-    if thread == LEADER and not is_reset:
-        illegal = find_illegal(tables.legal, actions)
+    if is_reset:
+        _give_up(tables.states[first:end])
+    else:
+        illegal = find_illegal(tables.legal[first:end], actions[first:end])
         if illegal >= 0:
-            return illegal
-    begin_step(board, thread, step, size)
-    while True:
-        first, end = take_tables(board, thread, step, size)
-        if first == end:
-            return STEPPED if end_step(board, thread, step, size) else NO_TURN
-        if is_reset:
-            _give_up(tables.states[first:end])
-        has_failed = _step_run(first, end, actions, key, tables, out)
-        seats = slice(first * players, end * players)
-        ended, paid = terminated[first:end], tables.paid[seats]
-        pay_tables(tables.reward, ended, flat_scores[seats], paid, flat_rewards[seats])
-        hand_in(board, end - first, has_failed)
+            return first + illegal
+    has_failed = _step_run(first, end, actions, key, tables, out)
+    flat_scores, flat_rewards, players = scores.reshape(-1), rewards.reshape(-1), scores.shape[1]
+    seats = slice(first * players, end * players)
+    ended, paid = terminated[first:end], tables.paid[seats]
+    pay_tables(tables.reward, ended, flat_scores[seats], paid, flat_rewards[seats])
+    return NO_TURN if has_failed else STEPPED
 
 
 @inlined
@@ -98,7 +84,7 @@ def _step_run(first: int, end: int, actions: Integers, key: Key, tables: Tables,
     """All but paying. Returns whether some table found no game with a turn to give."""
     reward, always_asked, chosen, states, games, legal, _ = tables
     observations, masks, movers, rewards, terminated, scores = out
-    rules, players, width = states[0], scores.shape[1], observations.shape[1]
+    rules, players, width = states[first], scores.shape[1], observations.shape[1]
     is_v1 = (width != _V0_SIZE) & (width != _PACKED_V0_SIZE)
     terminated[first:end] = has_failed = False
     # The numbers have no sign, so that indexing needs no test for a negative one.

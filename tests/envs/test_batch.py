@@ -4,7 +4,6 @@ import copy
 import gc
 import pickle
 import threading
-import time
 
 import numpy as np
 import pytest
@@ -102,6 +101,18 @@ def test_a_tables_deals_depend_on_the_seed_and_its_index_alone():
         steps = small.step(actions[:4]), large.step(actions)
 
 
+@pytest.fixture(autouse=True)
+def threads_for_few_tables(monkeypatch):
+    monkeypatch.setattr("fantan.envs.batch.TABLES_A_THREAD", 1)
+
+
+def test_a_small_batch_starts_no_thread(monkeypatch):
+    monkeypatch.undo()
+    batch, before = fantan.make_batch(num_envs=1024, threads=2), threading.active_count()
+    batch.reset()
+    assert threading.active_count() <= before
+
+
 def test_reset_deals_the_next_games_or_starts_a_seed_again():
     batch = fantan.make_batch("femkamp", 8, seed=4)
     first = plain([batch.reset(), run(batch, 100)])
@@ -129,8 +140,8 @@ def test_threads_give_the_same_results_and_end_on_close(tables, threads):
     assert threading.active_count() <= before
 
 
-def test_threads_go_on_after_a_refused_step_or_a_pause_and_end_with_their_batch():
-    before = threading.active_count()
+def test_threads_go_on_after_a_refused_step_and_end_with_their_batch():
+    before, others = threading.active_count(), set(threading.enumerate())
     one, many = (fantan.make_batch("sjuan", 700, seed=5, reward="win", threads=count) for count in (1, 3))
     assert plain(many.reset()) == plain(one.reset())
     for turn in range(150):
@@ -138,11 +149,11 @@ def test_threads_go_on_after_a_refused_step_or_a_pause_and_end_with_their_batch(
         if turn % 7 == 0:
             with pytest.raises(fantan.IllegalMove, match=r"^table 699: "):
                 many.step(np.append(actions[:-1], 60))
-        if turn % 30 == 0:
-            time.sleep(0.005)  # the threads fall asleep
         assert plain(many.step(actions)) == plain(one.step(actions))
     del many
     gc.collect()
+    for thread in set(threading.enumerate()) - others:
+        thread.join(10)
     assert threading.active_count() <= before
 
 

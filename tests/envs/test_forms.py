@@ -109,7 +109,7 @@ def test_agents_may_answer_in_arrays():
             return action_masks.argmax(axis=1)[:, None]
 
     margins = {
-        fantan.match(agent(), "heuristic", "fan_tan", deals=3, strict=True).margin
+        fantan.match(agent(), "heuristic", "fan_tan", deals=3, seed=0, strict=True).margin
         for agent in (Lowest, Wrapped, Column)
     }
     assert len(margins) == 1
@@ -207,7 +207,7 @@ def test_a_second_thread_is_refused_and_harms_nothing(method, is_batch):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_forked_child_steps_a_threaded_batch():
-    batch = fantan.make_batch(num_envs=64, seed=1, threads=2)
+    batch = fantan.make_batch(num_envs=4096, seed=1, threads=2)
     batch.reset()
     twin = pickle.loads(pickle.dumps(batch))
     wanted = plain(twin.step(twin.random_actions()))
