@@ -22,7 +22,7 @@ def _tell_gymnasium(gymnasium: ModuleType) -> None:
             continue
         gymnasium.register(
             name,
-            entry_point="fantan.envs.one_seat:SeatEnv",
+            entry_point="fantan.envs.one_seat.env:SeatEnv",
             vector_entry_point="fantan.envs.one_seat.vector:SeatVectorEnv",
             kwargs={"game": game, "layout": version},
             order_enforce=False,  # a wrapper would hide action_masks(), and the checks are built in

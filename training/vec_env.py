@@ -11,7 +11,6 @@ from fantan.engine.cards import ACTIONS
 from fantan.engine.rng import checked_seed
 from fantan.envs.one_seat.shown import FIRST_TABLES, as_bytes, keep_shown
 from fantan.envs.one_seat.tables import SeatTables
-from fantan.envs.one_seat.witness import add_witness
 from fantan.envs.spaces import one_seat_space
 from fantan.envs.threads import two_threads_error
 from fantan.support.arrays import Bytes
@@ -52,7 +51,6 @@ class SeatVecEnv(VecEnv):
         self.render_mode = tables.settings.render_mode
         super().__init__(tables.num_envs, one_seat_space(tables.settings), spaces.Discrete(ACTIONS))
         self._shown = keep_shown(self.observation_space)
-        add_witness(self.observation_space, tables.shown)
         self.metadata["render_fps"] = 2  # type: ignore[assignment]
 
     def reset(self) -> VecEnvObs:

@@ -17,17 +17,16 @@ from fantan.engine.moves import NO_SEAT
 from fantan.engine.rng import checked_seed
 from fantan.envs.forfeits import ForfeitWatch, forfeit_total
 from fantan.envs.one_seat.against_heuristic import play_round_to_seat
-from fantan.envs.one_seat.cut_inputs import CutWatch
 from fantan.envs.one_seat.opponents import Opponents
-from fantan.envs.one_seat.seen import Seen, allow_pass_alone, as_parts, assemble, row_of
+from fantan.envs.one_seat.seen import Seen, allow_pass_alone, assemble, row_of
 from fantan.envs.one_seat.settings import SeatSettings
-from fantan.envs.one_seat.witness import Parts, add_witness
+from fantan.envs.one_seat.shown import as_bytes, keep_shown
 from fantan.envs.rewards import table_rewards
 from fantan.envs.settings import RENDER_MODES, not_reset_error
 from fantan.envs.spaces import one_seat_space
 from fantan.envs.tables.dealing import Dealer, given_deals
 from fantan.envs.tables.one_seat import ANY_SEAT, draw_seat
-from fantan.envs.threads import two_threads_error
+from fantan.envs.threads import Claim, two_threads_error
 from fantan.render.text import render
 from fantan.support.arrays import Bytes
 from fantan.support.errors import IllegalMove, InputError
@@ -49,7 +48,7 @@ class SeatEnv(OwnsArrays, gymnasium.Env[Seen, Any]):
         on_illegal: `forfeit` the game, or `raise` an IllegalMove and change nothing.
         skip_forced: play the turns that have one legal action, instead of asking.
         history: observe a dict of `observation` and this round's `history`.
-        render_mode: `ansi`, `human` or `rgb_array`. In `v0` they show every hand, in `v1` the seat's view.
+        render_mode: `ansi`, `human` or `rgb_array`. All show the seat's view, and so no other hand.
         dtype: `int8` or `float32`, for everything observed but the mask.
         observation: `flat`, or `dict` to observe a dict of `observation` and `action_mask`.
         layout: the observation `v0` or `v1`; by default the oldest that can show the rules.
@@ -62,15 +61,14 @@ class SeatEnv(OwnsArrays, gymnasium.Env[Seen, Any]):
         self.rules = self._settings.rules
         self.render_mode = self._settings.render_mode
         self.observation_space = one_seat_space(self._settings)
-        add_witness(self.observation_space, self._shown)
+        self._shown = keep_shown(self.observation_space)
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
         self._opponents = Opponents(self.rules, self._settings.opponents)
         self._dealer = Dealer(self.rules)
-        self._forfeit_watch, self._cut_watch = ForfeitWatch(), CutWatch()
+        self._forfeit_watch = ForfeitWatch()
         self._game: Game | None = None
         self._is_over = True
-        # `claim` and `release`, written out, since going through their table adds a tenth to a step.
-        self._claim: dict[str, int] = {}
+        self._claim: Claim = {}  # `exclusive` is written out below, since calling it adds a tenth to a step
         self._players, self._size = self.rules.players, self._settings.layout.size
         self._mask, self._known = np.zeros(ACTIONS, np.int8), blank_state(self.rules)
 
@@ -104,9 +102,9 @@ class SeatEnv(OwnsArrays, gymnasium.Env[Seen, Any]):
             if not self._is_over:
                 self._paid = 0.0
                 seen = self._observe()
+                self._shown.append(as_bytes(seen))
                 if self.render_mode == "human":
                     self.render()
-                self._cut_watch.look(seen)
                 return seen, {"action_mask": self._mask.copy(), "seat": self._seat}
         if given_deals(options):
             raise InputError("the seat has no turn in the given deals")
@@ -128,6 +126,7 @@ class SeatEnv(OwnsArrays, gymnasium.Env[Seen, Any]):
             else:
                 forfeit, total = False, self._play(action)
             seen = self._observe()
+            self._shown.append(as_bytes(seen))
             if self.render_mode == "human":
                 self.render()
             info: dict[str, Any] = {"action_mask": self._mask.copy(), "seat": self._seat}
@@ -181,11 +180,6 @@ class SeatEnv(OwnsArrays, gymnasium.Env[Seen, Any]):
         batch_of_one = self._state[None], np.array([self._seat]), observation[None], mask[None]
         return row_of(assemble(self._settings, *batch_of_one), 0)
 
-    def _shown(self) -> Parts:
-        if self._game is None:
-            raise not_reset_error()
-        return {name: part[None] for name, part in as_parts(self._observe()).items()}
-
     def action_masks(self) -> Bytes:
         """1 for each legal action, as `MaskablePPO` asks for it."""
         if self._game is None:
@@ -198,7 +192,7 @@ class SeatEnv(OwnsArrays, gymnasium.Env[Seen, Any]):
         return state.astype(self._settings.dtype, copy=False)
 
     def render(self) -> Any:
-        return render(self._settings.drawn(self.game, self._seat), self.render_mode)
+        return render(self.game.view(self._seat), self.render_mode)
 
     def close(self) -> None:
         self._opponents.close()

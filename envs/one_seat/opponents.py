@@ -72,7 +72,7 @@ class Opponents:
         actions = np.empty(len(known), np.int64)
         for row, (table, place) in enumerate(zip(tables.tolist(), places.tolist(), strict=True)):
             if (table, place) not in self._seated:
-                self._seated[table, place] = Driver(partial(_another, self._given[index]), Way.VIEW)
+                self._seated[table, place] = Driver(partial(_own_copy, self._given[index]), Way.VIEW)
             driver, key = self._seated[table, place], keys.item(table)
             if self._games.get((table, place)) != key:
                 self._games[table, place] = key
@@ -89,7 +89,7 @@ class Opponents:
             dismiss(driver.release())
 
 
-def _another(given: AgentLike, seed: int) -> Agent:
+def _own_copy(given: AgentLike, seed: int) -> Agent:
     return agent_from(deepcopy(given), 0)
 
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from fantan.engine.cards import Seat
-from fantan.engine.game import Game, View
 from fantan.envs.one_seat.opponents import Field
 from fantan.envs.settings import Settings
 from fantan.envs.tables.one_seat import ANY_SEAT
@@ -44,7 +42,3 @@ class SeatSettings(Settings):
         )
         self.opponents = opponents
         self.seat = ANY_SEAT if seat is None else whole_number(seat, "seat", 0, self.rules.players - 1)
-
-    def drawn(self, game: Game, seat: Seat) -> Game | View:
-        """What `render()` draws. The environments v0 were released with every hand face up, and stay so."""
-        return game if self.version == "v0" else game.view(seat)

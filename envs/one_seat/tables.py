@@ -14,11 +14,9 @@ from fantan.engine.game import Game
 from fantan.engine.state import are_over, legal_sets, scores_of
 from fantan.envs.forfeits import ForfeitWatch, forfeit_total
 from fantan.envs.one_seat.against_heuristic import play_tables_to_seats
-from fantan.envs.one_seat.cut_inputs import CutWatch
 from fantan.envs.one_seat.opponents import Opponents
-from fantan.envs.one_seat.seen import Seen, allow_pass_alone, as_parts, assemble, row_of
+from fantan.envs.one_seat.seen import Seen, allow_pass_alone, assemble, row_of
 from fantan.envs.one_seat.settings import SeatSettings
-from fantan.envs.one_seat.witness import WITNESSED_TABLES, Parts
 from fantan.envs.settings import MAX_TABLES, not_reset_error
 from fantan.envs.tables.dealing import MAX_REDEALS, seed_keys
 from fantan.envs.tables.one_seat import deal_tables, move_tables, observe_seats
@@ -60,7 +58,7 @@ class SeatTables:
         self._seats, self._keys, self._games, self._steps = np.zeros((4, self.num_envs), np.int64)
         self._paid = np.zeros(self.num_envs)
         self._most_steps = _checked_step_limit(max_episode_steps)
-        self._forfeit_watch, self._cut_watch = ForfeitWatch(), CutWatch()
+        self._forfeit_watch = ForfeitWatch()
         self.idle = np.empty(0, np.int64)  # the tables whose games have ended, until they are dealt again
         self._claim: Claim = {}
         self._streams: tuple[int, int] | None = None
@@ -130,9 +128,7 @@ class SeatTables:
 
     def _show(self, observations: Bytes, masks: Bytes) -> Seen:
         self._masks = masks
-        seen = assemble(self.settings, self._states, self._seats, observations, masks)
-        self._cut_watch.look(seen)
-        return seen
+        return assemble(self.settings, self._states, self._seats, observations, masks)
 
     def _forfeits(self, actions: Integers) -> Flags:
         legal = legal_sets(self._states)
@@ -200,14 +196,6 @@ class SeatTables:
             raise not_reset_error()
         return self._masks
 
-    def shown(self) -> Parts:
-        """What the first tables show now."""
-        self._require_deal()
-        first = np.arange(min(self.num_envs, WITNESSED_TABLES))
-        observations, masks = empty_observations(len(first), self.settings.layout)
-        self._observe(first, observations, masks)
-        return as_parts(self._seen(observations, masks, first))
-
     def action_masks(self) -> Bytes:
         return self._require_deal().copy()
 
@@ -222,7 +210,7 @@ class SeatTables:
         self._require_deal()
         settings = self.settings
         return tuple(
-            render(settings.drawn(Game(settings.rules, row), seat), settings.render_mode)
+            render(Game(settings.rules, row).view(seat), settings.render_mode)
             for row, seat in zip(self._states, self._seats.tolist(), strict=True)
         )
 

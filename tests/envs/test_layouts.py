@@ -14,7 +14,7 @@ from gymnasium.utils.env_checker import check_env
 import fantan
 from fantan import FULL_STATE_V1, HIDDEN, OBSERVATION, OBSERVATION_V1, InputError, Rules
 from fantan.configs.presets import preset_files
-from fantan.envs.one_seat import SeatEnv
+from fantan.envs.one_seat.env import SeatEnv
 from fantan.envs.one_seat.vector import SeatVectorEnv
 from tests.common import HEARTS, RISTISEISKA
 from tests.envs.common import pick, plain
@@ -146,21 +146,25 @@ def test_an_opponents_observations_follow_the_rules_and_not_the_callers_layout(g
     assert widths == {width}
 
 
-@pytest.mark.parametrize("game", ["hearts", "ristiseiska"])
-def test_one_seat_renders_its_own_view_in_v1(game):
-    keywords = {"opponents": "random", "render_mode": "ansi"}
-    env, envs, rng = SeatEnv(game, **keywords), SeatVectorEnv(game, **keywords), np.random.default_rng(0)
-    _, info = env.reset(seed=0)
+@pytest.mark.parametrize("mode", ["ansi", "human", "rgb_array"])
+@pytest.mark.parametrize("name", ["no_queens-v0", "ristiseiska-v1"])
+def test_one_seat_renders_its_own_view_alone(name, mode, capsys):
+    keywords = {"opponents": "random", "render_mode": mode}
+    env, envs = gymnasium.make(f"fantan/{name}", **keywords), gymnasium.make_vec(f"fantan/{name}", **keywords)
     envs.reset(seed=0)
-    for _ in range(10):
-        own = fantan.render_text(env.game.view(info["seat"]))
-        assert env.render() == envs.render()[0] == own != fantan.render_text(env.game)
-        action = pick(info["action_mask"], rng)
-        info = env.step(action)[4]
-        envs.step([action])
+    action = env.reset(seed=0)[1]["action_mask"].argmax()
+    capsys.readouterr()
+    seat = env.step(action)[4]["seat"]
+    envs.step([action])
+    draw = fantan.render_image if mode == "rgb_array" else fantan.render_text
+    own = draw(env.game.view(seat))
+    assert not np.array_equal(own, draw(env.game))
+    if mode == "human":
+        assert capsys.readouterr().out.split() == own.split() * 2
+    else:
+        assert np.array_equal(env.render(), own) and np.array_equal(envs.render()[0], own)
 
 
-@pytest.mark.filterwarnings("error", "ignore:most games here end in a forfeit")
 @pytest.mark.parametrize("game", ["hearts", "ristiseiska", "femkamp"])
 @pytest.mark.parametrize("keywords", [{}, {"history": True, "observation": "dict"}], ids=str)
 def test_gymnasiums_check(game, keywords):

@@ -1,13 +1,10 @@
 """What libraries ask of the one-seat forms: the mask in the observation, autoreset modes and wrappers."""
 
-import warnings
-
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
-from gymnasium.wrappers import TransformObservation
 from gymnasium.wrappers import vector as wrappers
 
 import fantan
@@ -113,15 +110,3 @@ def test_a_bad_setting_is_refused(use, message):
 
 def disabled():
     return gymnasium.make_vec(ID, 2, autoreset_mode=AutoresetMode.DISABLED)
-
-
-@pytest.mark.parametrize(
-    ("dtype", "change", "warns"), [("int8", 0.5, True), ("float32", 0.5, False), ("int8", -1, False)]
-)
-def test_a_wrapper_that_puts_fractions_in_the_int8_space_is_warned_of_once(dtype, change, warns):
-    env = TransformObservation(gymnasium.make(ID, dtype=dtype), lambda seen: seen * change, None)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        for _ in range(4):
-            env.reset()
-    assert ['dtype="float32"' in str(warning.message) for warning in caught] == [True] * warns
