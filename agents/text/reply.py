@@ -37,7 +37,11 @@ _ANNOUNCED = re.compile(
     rf"|\b(?:jeg|jag) (?:(?:spiller|spelar|legger|lagger|velger|valjer|gir|ger) )?(?={TOKEN})",
     re.MULTILINE,
 )
-_BEFORE_A_CARD = re.compile(rf"[ \"'(\[{{<>]{{0,5}}{_THE}(?={TOKEN})")
+_FILLER = rf"(?:(?:{_CHOOSING}|i|i'll|will|it's|it|is|card|with|move:|clearly|definitely) ){{0,4}}"
+_BEFORE_A_CARD = re.compile(rf"[ \"'(\[{{<>-]{{0,5}}{_FILLER}{_THE}(?={TOKEN})")
+_ONLY_A_VERB = re.compile(rf'"(?:{_CHOOSING})"')  # as in {"card": "7D", "action": "play"}
+# What was meant for a move, but is no card, or is a pass that is not legal.
+_NO_MOVE = re.compile(r"\b(?:[01]|\d\d+)(?:[cdhs]\b|[♣♦♥♠])|\bi(?:'ll| will| must| have to)? pass\b")
 _SECOND_THOUGHT = re.compile(
     rf"\b(?:actually|wait[,.!]|second thought|correction)[^\n]{{0,60}}?(?={TOKEN})"
     rf"|(?={TOKEN} (?:is|seems|looks) (?:even )?(?:better|safer|stronger))"
@@ -48,7 +52,8 @@ _REFUSED = re.compile(
     r"|ikke|inte|unnga|undvik|behold\w{0,2}|behall\w{0,2}|nicht|pas|ei))\b"
 )
 _DISMISSED = re.compile(
-    r" (?:is|would be|looks|seems|er|ar)(?:n't| not| too| bad| a bad| a mistake| risky| wors| ikke| inte)"
+    r" (?:is|would be|looks|seems|er|ar)"
+    r"(?:n't| not| too| bad| a bad| a mistake| risky| weak| poor| wors| ikke| inte)"
 )
 _ALTERNATIVE = re.compile(
     rf"[\"')\]]? ?(?:,|/|,? ?(?:or|and|eller|og|och)(?: maybe| perhaps)?)? ?{_THE}{TOKEN}"
@@ -88,20 +93,20 @@ def _after_thinking(reply: object) -> str:
 
 
 def _labelled(text: str) -> list[Action]:
-    """A card just after the label is the answer, and reasons may follow it."""
-    labels = list(_LABELLED.finditer(text))
-    for found in reversed(labels):
-        answer = found[1]
-        first_words = re.split(r"[<\"'}.,(]", answer.lstrip(_NOTHING))[0]
-        if not actions_in(first_words) and (bare := _as_one_card(first_words)):  # such as `as` or `7 hearts`
-            return bare
-        if (opening := _BEFORE_A_CARD.match(answer)) and not _is_ruled_out(answer, opening.end()):
-            rest = text[found.end() :]
-            verdict = _announced(rest) if found is not labels[0] else []  # the labels may head options
-            return _with_alternatives(answer, opening.end()) + _second_thoughts(rest) + verdict
-        if cards := _announced(answer) or _not_ruled_out(answer):
-            return cards
-    return []
+    """A card just after the last label is the answer, and reasons may follow it."""
+    labels = [found for found in _LABELLED.finditer(text) if not _ONLY_A_VERB.match(found[1])]
+    if not labels:
+        return []
+    answer, rest = labels[-1][1], text[labels[-1].end() :]
+    first_words = re.split(r"[<\"'}.,(]", answer.lstrip(_NOTHING))[0]
+    if not actions_in(first_words) and (bare := _as_one_card(first_words)):  # such as `as` or `7 hearts`
+        return bare
+    if (opening := _BEFORE_A_CARD.match(answer)) and not _is_ruled_out(answer, opening.end()):
+        verdict = _announced(rest) if len(labels) > 1 else []  # the labels may head options
+        return _with_alternatives(answer, opening.end()) + _second_thoughts(rest) + verdict
+    if actions_in(_CLAUSE_END.split(answer)[0]) and (cards := _announced(answer)):
+        return cards
+    raise IllegalMove("the reply names no legal move after its label")
 
 
 def _alone(text: str) -> list[Action]:
@@ -128,6 +133,8 @@ def _announced(text: str) -> list[Action]:
 
 def _mentioned(text: str, view: View) -> list[Action]:
     """Other seats' cards are taken for talk of the table, and later ones from its own hand for plans."""
+    if _NO_MOVE.search(text):
+        return []
     named, hand, legal = _not_ruled_out(text), view.hand, view.legal_actions
     own = [card for card in named if card in hand or card in legal]
     return own[:1] + [card for card in own if card in legal] if own else named[:1] * (len(set(named)) == 1)

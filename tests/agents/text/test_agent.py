@@ -24,7 +24,7 @@ def complete(prompt, which=0):
     moves = re.findall(r"Legal moves: (.*)", prompt)[-1].split()
     return f"I think {moves[which]} is best"
 """
-SMALL = {"game": "no_queens", "deals": 2}
+SMALL = {"game": "no_queens", "deals": 2, "seed": 0}
 
 
 @pytest.fixture(autouse=True)
@@ -135,6 +135,18 @@ def test_without_a_second_colon_text_is_a_module(tmp_path, monkeypatch):
     (tmp_path / "text.py").write_text("class Bot:\n  def __init__(s, n=1): s.n = n\n  def act(s, view): ...")
     monkeypatch.syspath_prepend(tmp_path)
     assert (fantan.load_agent("text:Bot").n, fantan.load_agent("text:Bot:n=2").n) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda line: line[:99] + bytes(99), lambda line: bytes(99), lambda line: b"\xff" + line * 2]
+)
+def test_a_damaged_transcript_goes_on_with_whole_lines(tmp_path, damage):
+    before = damage((FIXTURES / "transcript_format_1.jsonl").read_bytes())
+    (tmp_path / "t.jsonl").write_bytes(before)
+    game = fantan.new_game("grand", seed=1)
+    fantan.load_agent("text:model.py:complete:transcript=t.jsonl").act(game.view(game.current_player))
+    after = (tmp_path / "t.jsonl").read_bytes()
+    assert after.startswith(before) and json.loads(after.splitlines()[-1])["move"]
 
 
 def test_a_transcript_is_added_to_and_no_other_file_is(tmp_path):

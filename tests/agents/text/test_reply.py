@@ -45,6 +45,7 @@ LEAD = view_of(HAND, "grand")  # all are legal
         "Seat 1 may hold 7C or 6D, so 7♦",
         "Trekk: ruter syv",
         "Decision: although 7H is tempting, I play 7D",
+        *('{"card": "7D", "action": "play"}', "Move: I lead with the 7D", "Answer: it's 7D"),
         "Move: 7H\nFinal answer: I think 7D is best",
         "Move: 7D\nActually, 7D is better than 7H by far.",
         *("[THINK]I play 7H[/THINK]7D", "<|channel|>analysis Move: 7H?<|channel|>final<|message|>Move: 7D"),
@@ -94,12 +95,32 @@ def test_words_that_look_like_cards(reply, view, move):
         ("[THINK]I think 7D is best, but", "still thinking"),
         ("Let me think. " * 20 + "First, consider 7H. It opens a row, and", "stops in mid-sentence"),
         ("Option 1\nMove: 7H\nOption 2\nMove: 7S\nSo I will play 7D.", "does not choose between 7S and 7D"),
+        ("Move: 7D\nNo, that is wrong.\nMove: none", "no legal move"),
         (None, "no text, but NoneType"),
     ],
 )
 def test_an_unclear_reply_is_refused_with_the_cause(reply, cause):
     with pytest.raises(fantan.IllegalMove, match=cause):
         fantan.parse_reply(reply, ROWS)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        *("Move: none", '{"move": "11H"}', '{"move": null}', "<answer>?</answer>", r"\boxed{32}", "Move:"),
+        *("Move: none, since 7S helps", '{"move": "11H", "why": "7S helps"}', "Move: 11H or 7S"),
+        *("11H", "I play 1♥"),
+    ],
+)
+@pytest.mark.parametrize("before", ["7D looks weak.", "7D is possible."])
+def test_an_answer_that_is_no_move_is_not_replaced_by_an_earlier_card(before, answer):
+    with pytest.raises(fantan.IllegalMove, match="no legal move"):
+        fantan.parse_reply(f"{before}\n{answer}", ROWS)
+
+
+def test_a_pass_that_is_not_legal_is_not_replaced_by_a_card_that_was_named():
+    with pytest.raises(fantan.IllegalMove, match="no legal move"):
+        fantan.parse_reply("2C is my lowest. I pass.", LEAD)
 
 
 def test_the_prompt_itself_is_no_answer():
