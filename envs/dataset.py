@@ -21,7 +21,7 @@ from fantan.envs.transitions import NeedsV1, Transitions, with_length
 from fantan.support.errors import InputError
 from fantan.support.files import clear_partials, is_empty, replacing, scratch_folder
 from fantan.support.locks import holding
-from fantan.support.outputs import check_outputs
+from fantan.support.outputs import as_output, check_outputs
 from fantan.support.parsing import choose, switch
 from fantan.support.text import FilePath
 
@@ -74,8 +74,8 @@ def export_records(
     if switch(prompts, "prompts"):
         if minari or history or layout is not None or out.suffix.lower() != ".jsonl":
             raise InputError("prompts go to a .jsonl file, with neither history nor minari nor a layout")
-        check_outputs(out, inputs=files)
-        write_prompts(transitions := read("v1"), out)  # which can show any mix of games
+        with as_output(out, files):
+            write_prompts(transitions := read("v1"), out)  # which can show any mix of games
         return Exported(transitions.rows, transitions.games, transitions.unfinished)
     transitions = read(layout)
     is_archive = out.suffix.lower() == ".npz"
@@ -99,7 +99,8 @@ def export_records(
             shutil.rmtree(folder)
             _write(transitions := read("v1"), folder, reward, minari_name)
         if is_archive:
-            _pack(folder, out)
+            with as_output(out, files):
+                _pack(folder, out)
         elif out.is_dir():
             _move_into(folder, out)
         else:

@@ -1,15 +1,18 @@
 """Games as a Minari dataset, with an episode for each seat of each game."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.envs.registration import EnvSpec
 
 from fantan.engine.cards import ACTIONS
-from fantan.engine.rules import most_moves
+from fantan.engine.rules import Rules, most_moves
 from fantan.envs.one_seat.seen import allow_pass_alone
 from fantan.envs.settings import Settings
 from fantan.envs.spaces import one_seat_space
@@ -28,25 +31,36 @@ def write_minari(transitions: Transitions, folder: Path, name: str, reward: str)
     games = iter(transitions)
     if (first := next(games, None)) is None:
         raise InputError("no move is left to export")
-    rules = first.end.rules
-    settings = Settings(
-        rules.game,
-        rules.players,
-        rules.options,
-        reward,
-        False,
-        transitions.has_history,
-        observation="dict",
-        layout=transitions.layout.version,
-    )
+    rules, layout = first.end.rules, transitions.layout
+    keywords: dict[str, Any] = {
+        "reward": reward,
+        "skip_forced": transitions.skips_forced,
+        "history": transitions.has_history,
+        "observation": "dict",
+        "layout": layout.version,
+    }
+    settings = Settings(rules.game, rules.players, rules.options, **keywords)
     storage = MinariStorage.new(folder / "data", one_seat_space(settings), spaces.Discrete(ACTIONS))
-    about = {"dataset_id": name, "minari_version": minari.__version__}
-    storage.update_metadata(about | {"layout": transitions.layout.name, "reward": reward})
     storage.update_episodes(
         EpisodeBuffer(**episode)
         for played in chain([first], games)
         for episode in episodes(played, settings.history_rows, settings.version)
     )
+    about = {
+        "dataset_id": name,
+        "minari_version": minari.__version__,
+        "layout": layout.name,
+        "reward": reward,
+    }
+    if len(transitions.rule_sets) == 1:  # no one environment plays a mix of rules
+        about["env_spec"] = environment_spec(rules, keywords).to_json()
+    storage.update_metadata(about)
+
+
+def environment_spec(rules: Rules, keywords: dict[str, Any]) -> EnvSpec:
+    """What `recover_environment()` makes. The opponents are the default, since a record has only labels."""
+    spec = gymnasium.spec(f"fantan/{rules.game}-{keywords['layout']}")
+    return replace(spec, kwargs={"game": rules.game, "players": rules.players, **rules.options, **keywords})
 
 
 def episodes(played: Played, history_rows: int, layout: str) -> Iterator[dict[str, Any]]:

@@ -14,7 +14,7 @@ from fantan.engine.encoding.observation import observe_movers
 from fantan.engine.encoding.ordered_history import ordered_histories
 from fantan.engine.game import Game, live_state
 from fantan.engine.records import CheckedRecord, checked_lines
-from fantan.engine.rules import most_moves
+from fantan.engine.rules import Rules, most_moves
 from fantan.engine.state import movers
 from fantan.envs.rewards import total_rewards
 from fantan.support.arrays import Bytes
@@ -62,8 +62,9 @@ class Transitions:
     ) -> None:
         self._is_layout_free = layout is None
         self.layout = OBSERVATION if layout is None else LAYOUTS[choose(layout, LAYOUTS, "layout")]
-        self._files, self._reward, self._agent, self._skip_forced = files, reward, agent, skip_forced
-        self.has_history = history
+        self._files, self._reward, self._agent = files, reward, agent
+        self.skips_forced, self.has_history = skip_forced, history
+        self.rule_sets: set[Rules] = set()
         self.rows = self.games = self.unfinished = 0
         self._deals: dict[bytes, int] = {}
 
@@ -81,7 +82,7 @@ class Transitions:
                 rows, end = self._decisions(record)
             agents.update([name for name in record.agents if name == agent or len(agents) < _NAMES_SHOWN])
             keep = np.array([agent in (None, name) for name in record.agents])[rows["seat"]]
-            if self._skip_forced:
+            if self.skips_forced:
                 keep &= rows["action_mask"].sum(axis=1) > 1
             if kept := int(keep.sum()):
                 rows = {name: column[keep] for name, column in rows.items()}
@@ -89,6 +90,7 @@ class Transitions:
                 yield Played(rows | _links(rows, self.rows), end)
                 self.rows += kept
                 self.games += 1
+                self.rule_sets.add(record.rules)
         if not agents:
             raise InputError("none of the games is finished, so there are no returns to export")
         if agent is not None and agent not in agents:
@@ -124,8 +126,8 @@ class Transitions:
         return rows, game
 
     def _deal_number(self, record: CheckedRecord) -> int:
-        """By the first round's cards, since games of one deal may go on for different numbers of rounds."""
-        digest = hashlib.blake2b(repr(record.deals[0]).encode(), digest_size=12).digest()
+        """By the first round's hands at any seats, since games of one deal may differ in their length."""
+        digest = hashlib.blake2b(repr(sorted(record.deals[0].hands)).encode(), digest_size=12).digest()
         return self._deals.setdefault(digest, len(self._deals))
 
 

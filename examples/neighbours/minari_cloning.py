@@ -13,7 +13,8 @@ with tempfile.TemporaryDirectory() as folder:
     records, out = Path(folder, "games.jsonl"), Path(folder, "heuristic-v0")
     fantan.match("heuristic", "random", game="no_queens", deals=100, records=records)
     fantan.export_records(records, out, agent="heuristic", skip_forced=True, minari=True)
-    episodes = list(minari.MinariDataset(out / "data"))
+    dataset = minari.MinariDataset(out / "data")
+    episodes, env = list(dataset), dataset.recover_environment(opponents="random")
 
 
 def tensors(chosen):
@@ -41,3 +42,9 @@ for _ in range(50):
 
 agreement = (logits(*held_out).argmax(1) == wanted).float().mean()
 print(f"{agreement:.0%} of the heuristic's choices, on {len(wanted)} held-out moves")
+
+seen, is_over = env.reset()[0], False
+while not is_over:
+    action = logits(torch.from_numpy(seen["observation"]), torch.from_numpy(seen["action_mask"])).argmax()
+    seen, _, is_over, _, info = env.step(action)
+print(f"In seat {info['seat']} against random play, its game ended {info['scores']}")

@@ -4,16 +4,18 @@ import json
 import os
 import threading
 
+import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 
 import fantan
 from fantan import HIDDEN, OBSERVATION_V1, InputError, Rules
-from fantan.envs.minari_dataset import episodes
-from fantan.envs.one_seat import SeatEnv
+from fantan.envs.minari_dataset import environment_spec, episodes
+from fantan.envs.one_seat.env import SeatEnv
 from fantan.envs.rewards import POINTS
 from fantan.envs.transitions import Transitions
-from tests.common import FIXTURES, HEARTS, RISTISEISKA, play_randomly, run_cli
+from tests.common import FAMILY_FEMKAMP, FIXTURES, HEARTS, RISTISEISKA, play_randomly, run_cli
 
 GRAND = Rules("grand")
 TINY_GIFTS = Rules("sjuan", 3, suits=2, ranks=7, stuck="ask", opening="7H")
@@ -81,6 +83,43 @@ def test_minari_episodes_with_gifts_lie_in_the_environments_space(tmp_path):
         assert last in space
         assert np.array_equal(last["history"], played.end.view(seat).ordered_history())
     assert seat == 3
+
+
+@pytest.mark.parametrize(("rules", "layout"), [(GRAND, "v0"), (GRAND, "v1"), (FAMILY_FEMKAMP, "v1")])
+def test_the_spec_in_a_minari_dataset_makes_the_games_environment(rules, layout):
+    stored = environment_spec(rules, {"layout": layout, "observation": "dict"}).to_json()
+    env = gymnasium.make(EnvSpec.from_json(stored), opponents="random")  # as Minari does
+    assert env.rules == rules
+    assert env.observation_space == SeatEnv(**rules, layout=layout, observation="dict").observation_space
+
+
+@pytest.mark.parametrize(("name", "prompts"), [("mine.npz", False), ("mine.jsonl", True)])
+def test_an_export_replaces_an_earlier_export_and_no_other_work(tmp_path, name, prompts):
+    path, out = recorded(tmp_path, TINY_GIFTS), tmp_path / name
+    for _ in range(2):
+        fantan.export_records(path, out, prompts=prompts)
+    out.write_text("my own")
+    with pytest.raises(InputError, match="other work"):
+        fantan.export_records(path, out, prompts=prompts)
+    assert out.read_text() == "my own"
+
+
+def test_a_later_match_does_not_judge_on_the_deals_of_an_export(tmp_path):
+    files = [tmp_path / "to learn from.jsonl", tmp_path / "to judge on.jsonl"]
+    for file in files:
+        fantan.match("random", "random", "grand", deals=2, records=file)
+    fantan.export_records(files, tmp_path / "both")
+    assert len(set(np.load(tmp_path / "both/deal.npy"))) == 4
+
+
+def test_a_deal_has_one_number_from_whichever_seats_it_is_played(tmp_path):
+    hands = fantan.new_game("grand", seed=1).record()["rounds"][0]["hands"]
+    games = [
+        fantan.new_game("grand", deals=[{"dealer": 0, "hands": hands[at:] + hands[:at]}]) for at in (0, 1)
+    ]
+    records = [json.dumps(play_randomly(game, np.random.default_rng(0)).record()) for game in games]
+    (tmp_path / "games.jsonl").write_text("\n".join(records))
+    assert set(exported(tmp_path / "games.jsonl")["deal"]) == {0}
 
 
 def test_a_dataset_in_v1_is_what_export_still_writes(tmp_path):

@@ -13,6 +13,7 @@ from fantan.engine.records import read_records, replay_record
 from fantan.envs.minari_dataset import episodes
 from fantan.envs.rewards import MARGIN
 from fantan.envs.transitions import Transitions
+from fantan.support.outputs import save_output
 from tests.common import FIXTURES, RISTISEISKA, RULE_SETS, V1_RULE_SETS, play_randomly, run_cli
 
 STORED = FIXTURES / "records_format_1.jsonl"
@@ -59,6 +60,14 @@ def test_check_names_the_first_fault_by_line(tmp_path, right, wrong, message):
     assert message in result.err
 
 
+def test_a_damaged_file_is_replayed_and_exported_but_fails_the_check(tmp_path):
+    path = write(tmp_path, LINES[0][:200], LINES[1], "\0" * 99)
+    for command in (["replay", path], ["export", path, "--out", tmp_path / "all.npz"]):
+        result = run_cli(*command)
+        assert (result.status, "line 1: the record is cut short" in result.err) == (0, True)
+    assert run_cli("replay", path, "--check").status == 2
+
+
 def test_every_move_of_every_kind_of_game_is_shown(every_kind, tmp_path):
     for record in read_records(every_kind):
         shown = run_cli("replay", write(tmp_path, json.dumps(record))).out
@@ -90,9 +99,8 @@ def test_a_seats_replay_shows_only_the_gifts_that_it_gave_or_got(tmp_path):
 
 def test_the_first_of_many_games_comes_with_a_hint(tmp_path):
     assert run_cli("replay", write(tmp_path, LINES[1])).err == ""
-    for following in (LINES[0], "junk"):
-        result = run_cli("replay", write(tmp_path, LINES[1], following))
-        assert (result.status, "--number shows another" in result.err) == (0, True)
+    result = run_cli("replay", write(tmp_path, LINES[1], LINES[0]))
+    assert (result.status, "--number shows another" in result.err) == (0, True)
 
 
 def test_tricks_draws_and_points_are_told():
@@ -248,7 +256,7 @@ def test_rows_can_be_kept_by_agent_and_by_choice(tmp_path):
 )
 def test_a_failed_export_changes_nothing(tmp_path, lines, flags, message):
     records, out = write(tmp_path, *lines), tmp_path / "old.npz"
-    out.write_bytes(b"old")
+    save_output(out, b"old")
     result = run_cli("export", records, "--out", out, *flags)
     assert (result.status, out.read_bytes(), set(tmp_path.iterdir())) == (2, b"old", {records, out})
     assert message in result.err
