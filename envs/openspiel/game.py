@@ -15,7 +15,7 @@ from fantan.engine.rules import Rules, every_option, most_moves, warn_of_idle_op
 from fantan.envs.forfeits import forfeit_total
 from fantan.envs.openspiel.chance import Node, resampled_path
 from fantan.envs.openspiel.observers import KEPT_NODES, Observer, RecallObserver
-from fantan.envs.openspiel.parameters import options_of, parameters_of, without_later_defaults
+from fantan.envs.openspiel.parameters import options_of, parameters_of
 from fantan.envs.rewards import MARGIN, POINTS, REWARDS
 from fantan.support.errors import InputError
 from fantan.support.extras import require_extra
@@ -70,7 +70,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         parameters = parameters_of({"players": rules.players, "reward": reward, **every_option(rules)})
         if self._layout is not layout_for(rules):
             parameters["layout"] = self._layout.version
-        super().__init__(_game_type(rules.game, reward), info, without_later_defaults(parameters))
+        super().__init__(_game_type(rules.game, reward), info, parameters)
 
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)

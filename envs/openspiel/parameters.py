@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from fantan.engine.options import TABLE_RULES, TABLES
+from fantan.engine.options import TABLES
 from fantan.support.errors import InputError, quoted
 
 _SEPARATOR = ";"  # OpenSpiel splits a game's string at commas
@@ -17,8 +17,6 @@ _BY_DECK = 0  # stands for the default hand_size, since a parameter cannot be No
 _MOST_KEYS = 3  # as in no_kings.card_points.K
 # In a contract's name: our own signs and OpenSpiel's, and the start of what it would not take for text.
 _RESERVED = re.compile(r"[%;:.,=()]|^[-+0-9]|^[tf](?=rue$|alse$)", re.IGNORECASE)
-# Games' strings were stored before these came, so they are left out while they have these values.
-_LATER = {**TABLE_RULES, "contracts": "none"}
 
 
 def parameters_of(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -31,10 +29,6 @@ def parameters_of(options: Mapping[str, Any]) -> dict[str, Any]:
     if "contracts" in flat:
         flat["contracts"] = {_escaped(name): contract for name, contract in flat["contracts"].items()}
     return flat | {name: _SEPARATOR.join(_entries(flat[name])) or "none" for name in flat.keys() & TABLES}
-
-
-def without_later_defaults(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in parameters.items() if (name, value) not in _LATER.items()}
 
 
 def options_of(parameters: Mapping[str, Any]) -> dict[str, Any]:

@@ -40,12 +40,9 @@ def test_any_name_of_a_contract_survives(name):
     assert pyspiel.load_game(str(game)).rules == game.rules
 
 
-def test_the_string_of_an_old_game_is_as_it_was():
-    assert str(pyspiel.load_game("fantan_sjuan")) == (
-        "fantan_sjuan(equal_hands=False,free_passes=0,opening=any_seven,players=4,ranks=13,reward=margin,"
-        "scoring=first_out,suits=4)"
-    )
-    assert "contracts" not in str(load_game("femkamp"))
+def test_a_string_that_leaves_out_the_table_rules_loads():
+    stored = "fantan_sjuan(equal_hands=False,free_passes=0,opening=any_seven,players=4,ranks=13,suits=4)"
+    assert pyspiel.load_game(stored).rules == load_game("sjuan").rules
 
 
 @pytest.mark.parametrize(
