@@ -23,7 +23,7 @@ from fantan.engine.options import (
 from fantan.support.errors import InputError, quoted, under
 from fantan.support.parsing import fold, warn
 
-_LATER_OPTIONS = {**TABLE_RULES, "contracts": {}}
+_SELDOM_USED = {**TABLE_RULES, "contracts": {}}
 
 
 class Rules(Mapping[str, Any]):
@@ -97,13 +97,12 @@ class Rules(Mapping[str, Any]):
     def options(self) -> dict[str, Any]:
         """The options as plain JSON values, as records and results hold them.
 
-        Sjuan's table rules and Femkamp's contracts are left out while none of them is used, so that the
-        other games are stored as they always were.
+        Sjuan's table rules and Femkamp's contracts are left out while none of them is used.
         """
         plain = every_option(self)
-        if any(plain.get(name, usual) != usual for name, usual in _LATER_OPTIONS.items()):
+        if any(plain.get(name, usual) != usual for name, usual in _SELDOM_USED.items()):
             return plain
-        return {name: value for name, value in plain.items() if name not in _LATER_OPTIONS}
+        return {name: value for name, value in plain.items() if name not in _SELDOM_USED}
 
     def deck(self, round: str) -> CardSet:
         """The cards that are dealt in a round of this name."""
@@ -252,5 +251,5 @@ def warn_of_idle_options(rules: Rules, given: Mapping[str, Any], where: str = ""
 
 
 def _is_spelt_out(game: str, given: Mapping[str, Any]) -> bool:
-    needed = SPECS[game].defaults.keys() - _LATER_OPTIONS.keys()
+    needed = SPECS[game].defaults.keys() - _SELDOM_USED.keys()
     return given.keys() >= needed and len(given.get("points", COUNTED_IN)) == len(COUNTED_IN)

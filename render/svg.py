@@ -55,7 +55,7 @@ def table_shapes(source: Game | View) -> Iterator[Shape]:
     if caption := _caption(scene):
         yield Label(_MIDDLE_X, 512, 16, caption, _CHALK)
     for seat in range(len(scene.seats)):
-        yield from _plate(scene, seat)
+        yield from _name_plate(scene, seat)
         yield from _hand(scene, seat)
 
 
@@ -79,7 +79,7 @@ def _place(scene: Scene, seat: Seat) -> tuple[int, int, int]:
     return _PLACES[len(scene.seats)][(seat - (scene.viewer or 0)) % len(scene.seats)]
 
 
-def _plate(scene: Scene, seat: Seat) -> Iterator[Shape]:
+def _name_plate(scene: Scene, seat: Seat) -> Iterator[Shape]:
     x, y, _ = _place(scene, seat)
     shown = scene.seats[seat]
     is_lit = seat == scene.mover or seat in scene.winners

@@ -122,7 +122,7 @@ class _Writer:
 
     def _trick(self) -> list[str]:
         scene = self._scene
-        verb = "took the trick" if scene.is_trick_taken else "is winning"
+        verb = "took the trick" if scene.is_trick_taken else "winning"
         width = max(map(len, self._names))
         return [
             f"{self._names[seat]:{width}}  {self._card(card)}  {verb if seat == scene.trick_winner else ''}"

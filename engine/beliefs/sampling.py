@@ -62,7 +62,7 @@ def _refuse_shown_sums(known: State, seat: Seat) -> None:
             raise InputError(_SUMS_SHOWN)
 
 
-def _beliefs(known: State, seat: Seat) -> tuple[float, Plan, Ways]:
+def _prepared(known: State, seat: Seat) -> tuple[float, Plan, Ways]:
     _refuse_shown_sums(known, seat)
     plan, ways = workspace()
     deals = _believe(known, seat, plan, ways)
@@ -72,7 +72,7 @@ def _beliefs(known: State, seat: Seat) -> tuple[float, Plan, Ways]:
 
 
 def count_deals(known: State, seat: Seat) -> int:
-    _, plan, _ = _beliefs(known, seat)
+    _, plan, _ = _prepared(known, seat)
     if _has_hidden_gift(known, plan):
         raise InputError(_GIFT_HIDDEN)
     return counting.exact_ways(plan) * factorial(known[s.STOCK_SIZE])
@@ -80,7 +80,7 @@ def count_deals(known: State, seat: Seat) -> int:
 
 def card_chances(known: State, seat: Seat) -> NDArray[np.float64]:
     """Each chance is the share of the deals that remain once that holder is given that card."""
-    deals, plan, ways = _beliefs(known, seat)
+    deals, plan, ways = _prepared(known, seat)
     if _has_hidden_gift(known, plan):
         return _estimated_chances(known, seat, cards_in(int(plan[journeys.COUNTS, journeys.UNBOUND])))
     holders = int(plan[TOTALS, HOLDERS])

@@ -43,7 +43,7 @@ def rule_out(known: State, plan: Plan, ways: Ways) -> bool:
     keep_small()
     routes.clear_routes(known, plan)
     for journey in range(plan[j.COUNTS, j.JOURNEYS]):
-        routes.weigh(plan, ways, journey)
+        routes.fill_odds(plan, ways, journey)
         end, has_route = plan[j.TO, journey], False
         for seat in all_seats(known):
             if ways[ODDS + seat]:
@@ -60,7 +60,7 @@ def prepare(known: State, seat: Seat, plan: Plan, ways: Ways) -> bool:
     """After `rule_out`, make ready for `draw_history`. False if no history is legal."""
     keep_small()
     for journey in range(j.first_of_kind(plan, j.BOTH_ENDS_SEEN)):
-        if not routes.lay(known, plan, ways, journey, journey):  # any key will do
+        if not routes.draw_route(known, plan, ways, journey, journey):  # any key will do
             return False
     copy_routes(plan, np.int64(GIVEN), np.int64(_CERTAIN))
     ways[CEILING] = -inf
@@ -87,7 +87,7 @@ def propose(known: State, plan: Plan, ways: Ways, key: Key | np.int64) -> float:
     copy_routes(plan, np.int64(_CERTAIN), np.int64(GIVEN))
     weight = 0.0
     for journey in range(j.first_of_kind(plan, j.BOTH_ENDS_SEEN), plan[j.COUNTS, j.JOURNEYS]):
-        chance = routes.lay(known, plan, ways, journey, derive(int(key), journey))
+        chance = routes.draw_route(known, plan, ways, journey, derive(int(key), journey))
         if not chance:
             return -inf
         weight += log(chance)
@@ -119,8 +119,8 @@ def _draw_routes(known: State, plan: Plan, ways: Ways, key: Key) -> None:
     copy_routes(plan, np.int64(_SPARE), np.int64(GIVEN))
     for stir in range(_STIRS):  # Gibbs sampling
         for journey in range(j.first_of_kind(plan, j.BOTH_ENDS_SEEN), plan[j.COUNTS, j.JOURNEYS]):
-            routes.lift(known, plan, journey)
-            routes.lay(known, plan, ways, journey, derive(derive(key, 2 * TRIES + stir), journey))
+            routes.remove_route(known, plan, journey)
+            routes.draw_route(known, plan, ways, journey, derive(derive(key, 2 * TRIES + stir), journey))
 
 
 @inner

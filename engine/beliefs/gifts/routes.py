@@ -51,7 +51,7 @@ def room(known: State, plan: Plan, seat: int) -> int:
 
 
 @inner
-def weigh(plan: Plan, ways: Ways, journey: int) -> None:
+def fill_odds(plan: Plan, ways: Ways, journey: int) -> None:
     """Fill in ODDS for the journey's end."""
     card, start = 1 << plan[j.CARD, journey], plan[j.FROM, journey]
     for seat in range(MAX_PLAYERS):
@@ -67,9 +67,9 @@ def weigh(plan: Plan, ways: Ways, journey: int) -> None:
 
 
 @inner
-def lay(known: State, plan: Plan, ways: Ways, journey: int, key: Key) -> float:
+def draw_route(known: State, plan: Plan, ways: Ways, journey: int, key: Key) -> float:
     """Draw a legal route. Returns the chance of there being one, up to a constant; at 0 none is laid."""
-    weigh(plan, ways, journey)
+    fill_odds(plan, ways, journey)
     card, seat = 1 << plan[j.CARD, journey], plan[j.TO, journey]
     if seat == NOBODY:
         chance = 0.0
@@ -94,7 +94,7 @@ def lay(known: State, plan: Plan, ways: Ways, journey: int, key: Key) -> float:
 
 
 @inner
-def lift(known: State, plan: Plan, journey: int) -> None:
+def remove_route(known: State, plan: Plan, journey: int) -> None:
     """Take a route up again."""
     keep_small()
     others = ~(1 << plan[j.CARD, journey])

@@ -4,7 +4,8 @@ Seen backward, an open card has no choice: if its holder passes, it was the gift
 all head for the seat on its left, each with a deadline, so it is never wrong to move the most urgent one.
 That leaves only a search over who holds the cards that are still open, of which there are at most eight.
 
-This misses nothing while the observer holds cards. Once it is out the gifts go in a ring, and it may.
+While the observer holds cards, this finds legal routes whenever there are any. Once the observer is out, a
+gift can come round to its giver again, and the search may then fail although routes exist.
 """
 
 from fantan.engine import state as s
