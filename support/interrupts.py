@@ -1,14 +1,15 @@
-"""Ctrl-C, and SIGTERM, with which a scheduler ends a job. Both raise KeyboardInterrupt, so both save."""
+"""Ctrl-C, SIGTERM from a scheduler, and SIGHUP from a closed terminal. All raise KeyboardInterrupt."""
 
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 
 class Terminated(KeyboardInterrupt):
-    """SIGTERM's KeyboardInterrupt."""
+    """The KeyboardInterrupt of SIGTERM and SIGHUP."""
 
 
 def exit_status(interrupt: KeyboardInterrupt) -> int:
@@ -18,34 +19,36 @@ def exit_status(interrupt: KeyboardInterrupt) -> int:
 
 @contextmanager
 def sigterm_as_interrupt() -> Iterator[None]:
-    """SIGTERM raises Terminated, once: a job may get one from its scheduler and another from its launcher."""
+    """Raise Terminated, once: a job may get one signal from its scheduler and another from its launcher."""
+    terminated = threading.Event()
 
-    def terminate() -> None:
-        signal.signal(signal.SIGTERM, lambda *_: None)  # children would inherit SIG_IGN
-        raise Terminated
+    def terminate(*_: object) -> None:
+        if not terminated.is_set():
+            terminated.set()
+            raise Terminated
 
-    with _handling(signal.SIGTERM, terminate):
+    with _handling(_terminating(), terminate):
         yield
 
 
 @contextmanager
 def deferred_interrupt() -> Iterator[threading.Event]:
-    """Turn Ctrl-C and SIGTERM into a flag, so that no step is cut in half. A second Ctrl-C stops at once.
+    """Turn the signals into a flag, so that no step is cut in half. A second Ctrl-C stops at once.
 
     A block that sees the flag saves, and raises KeyboardInterrupt.
     """
     interrupted, terminated = threading.Event(), threading.Event()
 
-    def interrupt() -> None:
+    def interrupt(*_: object) -> None:
         interrupted.set()
         os.write(2, b"\nSaving after this update; Ctrl-C again stops at once.\n")  # print is not re-entrant
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    def terminate() -> None:
+    def terminate(*_: object) -> None:
         terminated.set()
         interrupted.set()
 
-    with _handling(signal.SIGINT, interrupt), _handling(signal.SIGTERM, terminate):
+    with _handling([signal.SIGINT], interrupt), _handling(_terminating(), terminate):
         try:
             yield interrupted
         except KeyboardInterrupt:
@@ -55,12 +58,26 @@ def deferred_interrupt() -> Iterator[threading.Event]:
 
 
 @contextmanager
-def _handling(number: signal.Signals, handle: Callable[[], None]) -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():  # only that one gets signals
+def ignoring_interrupts() -> Iterator[None]:
+    """A process that is started in this block ignores them too, even while it imports."""
+    with _handling([signal.SIGINT, *_terminating()], signal.SIG_IGN):
         yield
-        return
-    previous = signal.signal(number, lambda *_: handle())
+
+
+def _terminating() -> list[int]:
+    """Windows has no SIGHUP, and `nohup` has had it ignored."""
+    hang_up = getattr(signal, "SIGHUP", None)
+    return [signal.SIGTERM, *([hang_up] if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN else [])]
+
+
+@contextmanager
+def _handling(
+    numbers: Iterable[int], handler: Callable[[int, FrameType | None], None] | int
+) -> Iterator[None]:
+    gets_signals = threading.current_thread() is threading.main_thread()
+    previous = {number: signal.signal(number, handler) for number in numbers if gets_signals}
     try:
         yield
     finally:
-        signal.signal(number, previous)
+        for number, usual in previous.items():
+            signal.signal(number, usual)
