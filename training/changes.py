@@ -5,25 +5,22 @@ import inspect
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from fantan.agents.neural.policy import PolicyAgent
 from fantan.agents.outside.classes import load_named
 from fantan.agents.versions import Versions
 from fantan.arena.entrants.entrant import Entrant, enter, enter_code
-from fantan.arena.execution.changes import Begun, Watch, as_begun, changed_files
-from fantan.arena.plan import Plan, Terms
-from fantan.support.errors import InputError, quoted
-from fantan.support.paths import staying
-from fantan.training.config import BUILT_IN_NETWORKS, CODE_SETTINGS, TrainConfig, shown
-from fantan.training.versions import named_agents
+from fantan.arena.execution.changes import Begun, as_begun, changed_files
+from fantan.support.errors import InputError
+from fantan.support.paths import keeping_working_folder
+from fantan.training.config import BUILT_IN_NETWORKS, CODE_SETTINGS, TrainConfig
 
 
 def loaded(config: TrainConfig, setting: str) -> Any:
     """The object that a setting is, or names."""
     given = getattr(config, setting)
-    with staying():
+    with keeping_working_folder():
         return load_named(given, setting) if isinstance(given, str) else given
 
 
@@ -57,7 +54,7 @@ def named_parts(config: TrainConfig) -> dict[str, Any]:
     parts = {setting: getattr(config, setting) for setting in CODE_SETTINGS}
     if config.network in BUILT_IN_NETWORKS:
         del parts["network"]
-    parts |= named_agents(config)
+    parts |= config.named_agents()
     return {name: given for name, given in parts.items() if given is not None}
 
 
@@ -66,7 +63,7 @@ def entered_parts(config: TrainConfig, versions: Versions | None = None) -> dict
     entrants = {}
     for setting, given in named_parts(config).items():
         if isinstance(given, str):
-            with staying():
+            with keeping_working_folder():
                 if setting in CODE_SETTINGS:
                     loaded(config, setting)
                     entrants[setting] = enter_code(given)
@@ -96,22 +93,15 @@ def object_fingerprint(given: Any) -> str | None:
         return None
 
 
-def check_unedited(
-    config: TrainConfig, before: Mapping[str, Begun], entrants: Mapping[str, Entrant], run: Path, remedy: str
-) -> None:
-    """Raise unless each part is as it was. As in a match, a bot's own log may have changed."""
-    parts, agents = named_parts(config), dict[str, str]()
-    for setting, now in begun_parts(config, entrants).items():
-        if setting not in before or before[setting]["fingerprint"] == now["fingerprint"]:
-            continue
-        is_agent = setting in entrants and setting not in CODE_SETTINGS
-        if not is_agent or changed_files(before[setting], entrants[setting]) is None:
-            raise InputError(
-                f"{quoted(shown(parts[setting]), 200)} ({setting}) has changed since the run began; {remedy}"
-            )
-        agents.setdefault(entrants[setting].name, setting)  # an opponent is often the yardstick too
-    plan = Plan(Terms(config.weighted_rules()[0][0]), tuple(entrants[it] for it in agents.values()), ())
-    Watch(plan, is_remote=False).check_resumed(run, [before[it] for it in agents.values()])
+def change_in(
+    config: TrainConfig, setting: str, stored: Begun, entrants: Mapping[str, Entrant]
+) -> str | None:
+    """How the part in this setting differs from the stored one, if it does."""
+    if setting in entrants:
+        return None if changed_files(stored, entrants[setting]) == [] else "its files are not as they were"
+    if stored["fingerprint"] != object_fingerprint(named_parts(config)[setting]):
+        return "its code or its weights are not as they were"
+    return None
 
 
 def _digest(*parts: bytes) -> str:

@@ -9,15 +9,15 @@ from pydantic import BaseModel
 from fantan.agents.neural.network import Network, prefixed, under
 from fantan.agents.neural.policy import NETWORKS
 from fantan.agents.neural.tensor_file import Arrays, read_tensor_file, write_tensor_file
-from fantan.agents.versions import Versions
+from fantan.agents.versions import Versions, begun_versions
 from fantan.arena.execution.changes import Begun
 from fantan.configs.reading import check_config
-from fantan.support.errors import InputError, quoted
-from fantan.training.config import BUDGETS, CODE_SETTINGS, TrainConfig, budget_flag
-from fantan.training.versions import AGENT_SETTINGS, stored_versions, with_versions
+from fantan.support.errors import InputError
+from fantan.support.resuming import Description, parse_description
+from fantan.training.config import AGENT_SETTINGS, TrainConfig
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
-CHECKPOINT_FORMAT = 2
+CHECKPOINT_FORMAT = 3
 
 
 class RunStatus(BaseModel):
@@ -31,41 +31,40 @@ class RunStatus(BaseModel):
     log: list[dict[str, float]] = []  # a row for each evaluation
 
 
-class _Arguments(BaseModel):
-    """What tells a change in an agent from one in the files that its arguments name."""
+class _Part(BaseModel):
+    """What is stored of an agent or a piece of code."""
 
-    recipe: str
-    files: dict[str, str]
+    fingerprint: str | None
+    recipe: str = ""
+    files: dict[str, str] = {}
+    states: list[str] = []
 
 
 class Checkpoint(NamedTuple):
     config: TrainConfig
     status: RunStatus
-    arrays: Arrays  # weights, optimiser, pool and deal counters
+    arrays: Arrays  # weights, optimiser, pool and games in progress
     parts: Mapping[str, Begun] = {}  # the agents and code that the config names, as the run began with them
     start: Network | None = None  # the network of `init`, whose file may be gone by now
 
     @property
     def versions(self) -> Versions:
         """What the plain names in its config stood for when the run began."""
-        return stored_versions(self.config, self.parts)
+        fingerprints = {setting: part["fingerprint"] for setting, part in self.parts.items()}
+        if str(fingerprints.get("init")).startswith("sha256:"):  # its weights, which name no version
+            del fingerprints["init"]
+        agents = self.config.named_agents() | {"init": self.config.init}
+        return begun_versions((agent, fingerprints.get(setting)) for setting, agent in agents.items())
 
     def same_agents(self, given: TrainConfig) -> set[str]:
-        """The settings in which `given` names the run's agents, with or without their versions."""
-        before, now = (with_versions(config, self.versions).identity() for config in (self.config, given))
-        return {setting for setting in AGENT_SETTINGS if before.get(setting) == now.get(setting)}
+        return set(AGENT_SETTINGS)
 
 
 def write_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
     header = {
         "config": checkpoint.config.model_dump(mode="json"),
-        "standing": checkpoint.status.model_dump(),
-        "fingerprints": {setting: part["fingerprint"] for setting, part in checkpoint.parts.items()},
-        "arguments": {
-            setting: _Arguments.model_validate(part).model_dump()
-            for setting, part in checkpoint.parts.items()
-            if "recipe" in part
-        },
+        "status": checkpoint.status.model_dump(),
+        "parts": _checked_parts(checkpoint.parts),
     }
     arrays = checkpoint.arrays
     if start := checkpoint.start:
@@ -79,38 +78,25 @@ def read_checkpoint(folder: Path) -> Checkpoint:
     if not path.exists():
         raise InputError(f"there is nothing to resume in {folder}; leave out --resume to start a run")
     header, arrays = read_tensor_file(path, "checkpoint", CHECKPOINT_FORMAT)
-    try:
-        config = check_config(header["config"], TrainConfig)
-        status, start = RunStatus.model_validate(header["standing"]), None
+
+    def parse(header: Description) -> Checkpoint:
+        config, start = check_config(header["config"], TrainConfig), None
         if config.init is not None:
             start = NETWORKS[header["init"]["network"]](under("init.", arrays), header["init"]["settings"])
-        parts = {setting: {"fingerprint": it} for setting, it in header.get("fingerprints", {}).items()}
-        for setting, arguments in header.get("arguments", {}).items():
-            parts[setting] |= _Arguments.model_validate(arguments).model_dump()
-        return Checkpoint(config, status, arrays, parts, start)
-    except (KeyError, AttributeError, TypeError, ValueError):
-        raise InputError(f"{path} is damaged: its header is not whole; use a whole copy") from None
+        status = RunStatus.model_validate(header["status"])
+        return Checkpoint(config, status, arrays, _checked_parts(header["parts"]), start)
+
+    return parse_description(header, path, CHECKPOINT_FORMAT, parse, {2: _from_format_2})
 
 
-def check_same_run(stored: Checkpoint, given: TrainConfig, folder: Path) -> None:
-    """A resumed run may have a larger budget or another machine, and nothing else may differ."""
-    (unit, budget), (given_unit, given_budget) = stored.config.budget, given.budget
-    if given_unit != unit or given_budget < budget:
-        other = "" if given_unit == unit else f"{given_unit} = "
-        raise InputError(
-            f"the run in {folder} has {unit} = {budget:.14g}, not {other}{given_budget:.14g}; "
-            f"a budget can only grow, so keep it, or give a larger {budget_flag(unit)}"
-        )
-    before, now, same = stored.config.identity(), given.identity(), stored.same_agents(given)
-    for name in before | now:
-        before.setdefault(name, usual := TrainConfig.model_fields[name].default)
-        now.setdefault(name, usual)
-        if name in same or name in BUDGETS:
-            continue
-        if name in CODE_SETTINGS and ":" in str(before[name]) and ":" in str(now[name]):
-            continue  # a file may be named from another folder; its fingerprint tells if it is the same
-        if before[name] != now[name]:
-            raise InputError(
-                f"the run in {folder} has {name} = {quoted(before[name])}, not {quoted(now[name])}; "
-                "resume it with its own settings, or choose another --out"
-            )
+def _checked_parts(parts: Mapping[str, Begun]) -> Description:
+    return {name: _Part.model_validate(part).model_dump(exclude_unset=True) for name, part in parts.items()}
+
+
+def _from_format_2(header: Description) -> Description:
+    """Format 1 is format 2 without fingerprints."""
+    parts = {
+        setting: {"fingerprint": fingerprint, **header.get("arguments", {}).get(setting, {})}
+        for setting, fingerprint in header.get("fingerprints", {}).items()
+    }
+    return header | {"status": header["standing"], "parts": parts}

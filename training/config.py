@@ -9,13 +9,14 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
 
+from fantan.agents.versions import Versions, with_version
 from fantan.configs.reading import GameConfig, check_config, load_config
 from fantan.engine.encoding.layout import OBSERVATION_V1, Layout, layout_for
 from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, quoted, under
 from fantan.support.parsing import choose
 from fantan.support.text import FilePath
-from fantan.training.mix import Kind, MixEntry, Reward
+from fantan.training.mix import MOST_KINDS, Kind, MixEntry, Reward
 
 Algorithm = Literal["ppo", "mmd", "dmc", "nfsp", "psro"]
 
@@ -23,8 +24,8 @@ DEFAULT_MINUTES = 3.0
 BUDGETS = ("minutes", "cpu_minutes", "steps")
 MACHINE_SETTINGS = frozenset({"device", "threads", "precision", "workers"})  # a resumed run may change these
 CODE_SETTINGS = ("network", "loss", "shaping", "callback")  # each takes a Python object, or its name
+AGENT_SETTINGS = ("opponents", "evaluate_against", "init")
 BUILT_IN_NETWORKS = ("suits", "flat")
-_MOST_KINDS = 100
 
 # Defaults that differ from those of the fields, which are for `ppo` from scratch.
 _ALGORITHM_DEFAULTS: dict[str, dict[str, Any]] = {
@@ -44,19 +45,6 @@ _ONLY_FOR = {
     **dict.fromkeys(("anticipatory", "replay_size", "reservoir_size"), ("nfsp",)),
     **dict.fromkeys(("generations", "meta_solver", "meta_deals"), ("psro",)),
 }
-# `identity` leaves these out while they have their defaults, so a run that uses none is what it always was.
-_LATER_SETTINGS = frozenset(
-    {
-        "algorithm",
-        "init",
-        "opponent_weights",
-        "keep_snapshots",
-        "measure",
-        "layout",
-        *CODE_SETTINGS,
-        *_ONLY_FOR,
-    }
-) - {"gae_lambda", "clip_range", "ent_coef", "vf_coef"}
 
 
 def budget_flag(unit: str) -> str:
@@ -83,7 +71,7 @@ class TrainConfig(GameConfig):
         **dict.fromkeys(("n_envs", "num_envs"), "did you mean 'tables'?"),
     }
 
-    mix: list[MixEntry] = Field(default_factory=list, max_length=_MOST_KINDS)  # in the place of `game`
+    mix: list[MixEntry] = Field(default_factory=list, max_length=MOST_KINDS)  # in the place of `game`
     reward: Reward = "margin"
     layout: Literal["v0", "v1"] | None = None  # by default the oldest that can show all the games
     seed: int = Field(0, ge=0, lt=2**63)
@@ -150,7 +138,7 @@ class TrainConfig(GameConfig):
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     workers: int = Field(1, ge=1, le=256)
 
-    @field_validator("opponents", "evaluate_against", "init")
+    @field_validator(*AGENT_SETTINGS)
     @classmethod
     def _check_agents(cls, given: Any, info: ValidationInfo) -> Any:
         def checked(agent: Any) -> Any:
@@ -174,7 +162,7 @@ class TrainConfig(GameConfig):
             raise InputError(f"{info.field_name} must be named as in my.py:NAME, not {quoted(given)}")
         return given
 
-    @field_serializer("opponents", "evaluate_against", "init", *CODE_SETTINGS, when_used="json-unless-none")
+    @field_serializer(*AGENT_SETTINGS, *CODE_SETTINGS, when_used="json-unless-none")
     def _show_objects(self, given: Any) -> Any:
         return list(map(shown, given)) if isinstance(given, list) else shown(given)
 
@@ -191,8 +179,8 @@ class TrainConfig(GameConfig):
             self.self_play = 0.0
         elif self.past_play and "self_play" not in self.model_fields_set:
             self.self_play = 1 - self.past_play
-        if sum(len(entry.player_counts) or 1 for entry in self.mix) > _MOST_KINDS:
-            raise InputError(f"mix may have at most {_MOST_KINDS} kinds of table, over all its player_counts")
+        if sum(len(entry.player_counts) or 1 for entry in self.mix) > MOST_KINDS:
+            raise InputError(f"mix may have at most {MOST_KINDS} kinds of table, over all its player_counts")
         if self.fixed_play < 0:
             raise InputError("self_play and past_play are shares of the tables, and add up to more than 1")
         if self.fixed_play and not self.opponents:
@@ -239,7 +227,7 @@ class TrainConfig(GameConfig):
             reasons["precision"] = "it is for the built-in suit network"
         if self.batch_size > self.tables * self.n_steps:
             reasons["batch_size"] = "a whole rollout, tables times n_steps, is smaller"
-        usual = {name: field.default for name, field in TrainConfig.model_fields.items()} | self._defaults()
+        usual = DEFAULT_SETTINGS | self._defaults()
         return {name: why for name, why in reasons.items() if getattr(self, name) != usual[name]}
 
     @property
@@ -279,17 +267,34 @@ class TrainConfig(GameConfig):
     def weighted_rules(self) -> list[tuple[Rules, float]]:
         return [(kind.rules, kind.weight) for kind in self.kinds()]
 
+    def named_agents(self) -> dict[str, Any]:
+        """Those that it plays against, by the names under which a checkpoint has their fingerprints."""
+        opponents = {f"opponent {number}": agent for number, agent in enumerate(self.opponents, 1)}
+        return opponents | {"evaluate_against": self.yardstick}
+
+    def with_versions(self, versions: Versions) -> Self:
+        """The config as it is played, with no plain name left for a worker to read."""
+        agents = {
+            "opponents": [with_version(agent, versions) for agent in self.opponents],
+            "evaluate_against": with_version(self.yardstick, versions),
+            "init": with_version(self.init, versions),
+        }
+        return self.model_copy(update=agents)
+
     def identity(self) -> dict[str, Any]:
         """The settings that make this run what it is, as plain values."""
         games = [kind.plain() for kind in self.kinds()]
         spelt_out = (
             {"mix": games} if self.mix else {key: games[0][key] for key in ("game", "players", "rules")}
         )
-        unused = {
-            name for name in _LATER_SETTINGS if getattr(self, name) == TrainConfig.model_fields[name].default
-        }
-        settings = self.model_dump(mode="json", exclude=set(MACHINE_SETTINGS | unused))
+        settings = self.model_dump(mode="json", exclude=set(MACHINE_SETTINGS))
         return settings | spelt_out | dict([self.budget])
+
+
+# A new setting's default must be what runs did before it, since stored work that lacks the setting gets it.
+DEFAULT_SETTINGS = {
+    name: field.get_default(call_default_factory=True) for name, field in TrainConfig.model_fields.items()
+}
 
 
 def warn_of_idle_settings(config: TrainConfig) -> None:

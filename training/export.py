@@ -23,7 +23,7 @@ from fantan.engine.state import States, movers
 from fantan.envs.transitions import with_length
 from fantan.support.arrays import Bytes
 from fantan.support.errors import InputError
-from fantan.support.outputs import check_outputs
+from fantan.support.outputs import as_output
 from fantan.support.version import VERSION
 from fantan.training.model_inputs import check_inputs, layout_of
 
@@ -47,8 +47,8 @@ def save_policy(model: MaskablePPO, path: str | PathLike[str]) -> Path:
             "a policy file holds an MlpPolicy with Tanh or ReLU and the default features extractor; "
             "use agent_from_model for this model"
         )
-    check_outputs(path, policy=True)
-    save_network(network, Path(path), {"fantan": VERSION, "steps": model.num_timesteps})
+    with as_output(path, policy=True):
+        save_network(network, Path(path), {"fantan": VERSION, "steps": model.num_timesteps})
     return Path(path)
 
 

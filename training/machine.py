@@ -24,6 +24,18 @@ def torch_threads(wanted: int | None) -> Iterator[None]:
             torch.set_num_threads(before)
 
 
+@contextmanager
+def torch_defaults() -> Iterator[None]:
+    """Gradients and 32-bit weights, whatever the caller has asked of torch."""
+    before = torch.get_default_dtype()
+    torch.set_default_dtype(torch.float32)
+    try:
+        with torch.enable_grad():
+            yield
+    finally:
+        torch.set_default_dtype(before)
+
+
 def checked_device(name: str, worker: int = 0) -> torch.device:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
@@ -47,6 +59,6 @@ def chosen_dtype(precision: str, device: torch.device) -> torch.dtype:
     return torch.bfloat16 if use_it else torch.float32
 
 
-def pinned_rows(shape: tuple[int, int]) -> Bytes:
+def page_locked_rows(shape: tuple[int, int]) -> Bytes:
     """Memory that a GPU reads directly. torch keeps it for the next call, once the array is gone."""
     return torch.empty(shape, dtype=torch.int8, pin_memory=True).numpy()

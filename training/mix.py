@@ -13,6 +13,7 @@ from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, under
 
 Reward = Literal["margin", "points", "win"]
+MOST_KINDS = 100
 MOST_DRAWN = 2000  # different games in one entry
 
 
@@ -49,7 +50,7 @@ class MixEntry(GameConfig):
 
     weight: float = Field(1.0, gt=0, le=1000)  # its share of the decisions, relative to the others
     reward: Reward | None = None
-    player_counts: list[int] = Field(default_factory=list, max_length=7)  # they share the weight
+    player_counts: list[int] = Field(default_factory=list, max_length=MOST_KINDS)  # they share the weight
     random: Literal["contracts", "rows"] | None = None
 
     @model_validator(mode="after")

@@ -1,7 +1,7 @@
 """What an algorithm learns: a network, perhaps a critic and a user's loss, and their optimiser."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from fantan.agents.neural.features.sets import network_inputs
+from fantan.agents.neural.layouts import rows_in
 from fantan.agents.neural.network import prefixed, under
 from fantan.agents.neural.tensor_file import Arrays
 from fantan.engine.encoding.layout import Layout
@@ -17,14 +19,16 @@ from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import warn
 from fantan.training.changes import blamed
 from fantan.training.config import TrainConfig
+from fantan.training.layers import is_compiled, is_frozen, layers_with_statistics, uncompiled
 from fantan.training.muon import Muon
-from fantan.training.network import DeepCritic, SuitActor, SuitCritic, masked_log_probs
-from fantan.training.self_play.seen import Seen
+from fantan.training.network import DeepCritic, SuitActor, SuitCritic, layout_read_by, masked_log_probs
+from fantan.training.self_play.seen import Seen, row_layout
 from fantan.training.stored import inputs_of, slot_logits
-from fantan.training.team import Team
+from fantan.training.workers import Workers
 
 Critic = SuitCritic | DeepCritic
 
+_LARGEST_GRADIENT = 1.0  # its norm over all the layers
 _ADAM_MEMORY = {"step", "exp_avg", "exp_avg_sq"}
 _DIVERGED = "training has diverged: {} NaN or infinite; lower learning_rate, or look at your own changes"
 
@@ -46,10 +50,26 @@ class Batch(Seen[Tensor]):
 
     def log_probs_of(self, network: nn.Module) -> Tensor:
         """Another network's log-probabilities at the same decisions, without gradients."""
+        network, layout = network.to(self.rows.device), layout_read_by(uncompiled(network))
         with torch.no_grad():
-            return masked_log_probs(
-                slot_logits(network.to(self.rows.device), inputs_of(network), self), self.mask
-            )
+            if layout is None or layout.size == self.observation.shape[1]:
+                return masked_log_probs(slot_logits(network, inputs_of(network), self), self.mask)
+            other = self._in_layout(layout)
+            by_slot = slot_logits(network, inputs_of(network), other) * other.mask
+            by_action = torch.zeros_like(by_slot).scatter_add(1, other.cards.long(), by_slot)
+            return masked_log_probs(by_action.gather(1, self.cards.long()), self.mask)
+
+    def _in_layout(self, layout: Layout) -> Seen[Tensor]:
+        """The same decisions, with the features and slots of another layout of the observation."""
+        masks = torch.zeros_like(self.mask).scatter_add(1, self.cards.long(), self.mask).cpu().numpy()
+        observations = rows_in(layout, self.observation.cpu().numpy(), for_features=True)
+        parts = [
+            *network_inputs(observations, masks, False),
+            observations,
+            self.history.flatten(1).cpu().numpy(),
+        ]
+        rows = torch.as_tensor(np.concatenate(parts, 1), device=self.rows.device)
+        return Seen(rows, row_layout(layout, True, self.history.shape[1]))
 
 
 class Model(nn.Module):
@@ -64,6 +84,8 @@ class Model(nn.Module):
         loss: Callable[[Batch], Tensor] | None = None,
     ) -> None:
         super().__init__()
+        self._forward, self._is_compiled = actor.__call__, is_compiled(actor)
+        actor = uncompiled(actor)
         self.actor, self.inputs = actor, inputs_of(actor)
         self.dtype = dtype if type(actor) is SuitActor else torch.float32
         self.trunk: SuitActor | None
@@ -79,9 +101,27 @@ class Model(nn.Module):
         for group, rate in zip(self.optimizer.param_groups, (actor, others, others), strict=True):
             group["lr"] = rate
 
+    def set_mode(self, is_training: bool) -> None:
+        """The actor's. A frozen layer keeps its statistics, and cuDNN's recurrent ones learn in no other."""
+        self.actor.train(is_training)
+        for layer in self.actor.modules():
+            if is_frozen(layer):
+                layer.training = False
+            if isinstance(layer, nn.RNNBase) and not layer.dropout:
+                layer.training = True
+
+    @torch.no_grad()
+    def update_statistics(self, seen: Seen[Tensor]) -> None:
+        """Show batch norm and its like a batch, for an actor that learns in `eval` mode."""
+        if layers := layers_with_statistics(self.actor):
+            for layer in layers:
+                layer.training = True
+            self.logits(seen)
+            self.set_mode(is_training=False)
+
     def logits(self, seen: Seen[Tensor]) -> Tensor:
         with self._in_precision(seen):
-            return slot_logits(self.actor, self.inputs, seen)
+            return slot_logits(self._forward, self.inputs, seen)
 
     def logits_and_values(self, seen: Seen[Tensor]) -> tuple[Tensor, Tensor]:
         assert self.critic
@@ -89,7 +129,10 @@ class Model(nn.Module):
             return self.logits(seen), self.critic.values(seen, *self.trunk.encode(seen.features))
         actor: Any = self.actor
         encoded: list[tuple[Tensor, Tensor]] = []
-        with actor.blocks[-1].register_forward_hook(lambda block, given, result: encoded.append(result)):
+        hook = actor.blocks[-1].register_forward_hook  # spares a second pass, but not in compiled code
+        with (
+            nullcontext() if self._is_compiled else hook(lambda block, given, result: encoded.append(result))
+        ):
             logits = self.logits(seen)
         with self._in_precision(seen):
             suits, table = encoded[-1] if encoded else actor.encode(seen.features)
@@ -124,21 +167,23 @@ class Model(nn.Module):
             warn("the loss has no gradient, so it changes nothing; is it detached, or made from .item()?")
         return extra.reshape(())
 
-    def descend(self, loss: Tensor, team: Team) -> None:
+    def descend(self, loss: Tensor, workers: Workers) -> None:
         """One step of the optimiser, on the mean of all the workers' gradients."""
         self.optimizer.zero_grad()
-        with blamed("gradient of the loss"):
-            loss.backward()  # type: ignore[no-untyped-call]
-        learning = [w for group in self.optimizer.param_groups for w in group["params"] if w.requires_grad]
-        team.average_gradients(learning)
-        if not nn.utils.clip_grad_norm_(learning, 1.0, foreach=True).isfinite():
+        if loss.requires_grad:  # or else all its layers are frozen
+            with blamed("gradient of the loss"):
+                loss.backward()  # type: ignore[no-untyped-call]
+        layers = [weights for group in self.optimizer.param_groups for weights in group["params"]]
+        workers.average_gradients(layers)
+        if not nn.utils.clip_grad_norm_(layers, _LARGEST_GRADIENT, foreach=True).isfinite():
             raise InputError(_DIVERGED.format("the loss's gradient is"))
-        self.optimizer.step(_team=team)
+        self.optimizer.step(_workers=workers)
 
     def to_arrays(self) -> Arrays:
-        """The weights and the optimiser's memory."""
+        """The weights, the optimiser's memory, and which layers are frozen."""
         arrays = prefixed("weights.", weight_arrays(self))
         for name, weights in self.named_parameters():
+            arrays[f"learns.{name}"] = np.array(weights.requires_grad)
             memory = self.optimizer.state.get(weights, {})
             arrays |= {f"optimizer.{name}.{part}": tensor.cpu().numpy() for part, tensor in memory.items()}
         return arrays
@@ -147,10 +192,11 @@ class Model(nn.Module):
         """The reverse of `to_arrays`. Arrays that do not fit raise KeyError or ValueError."""
         load_weights(self, under("weights.", arrays))
         for name, weights in self.named_parameters():
+            weights.requires_grad_(bool(arrays.get(f"learns.{name}", weights.requires_grad)))
             memory = self.optimizer.state[weights]
             for part in ("momentum", *sorted(_ADAM_MEMORY)):
                 if (stored := arrays.get(f"optimizer.{name}.{part}")) is not None:
-                    memory[part] = _fitting(stored, () if part == "step" else weights.shape, weights.device)
+                    memory[part] = _fitting(stored, () if part == "step" else weights.shape).to(weights)
             if set(memory) not in (set(), {"momentum"}, _ADAM_MEMORY):
                 raise KeyError(name)
 
@@ -170,27 +216,31 @@ def weight_arrays(module: nn.Module) -> Arrays:
 
 def load_weights(module: nn.Module, arrays: Arrays) -> None:
     for name, tensor in module.state_dict().items():
-        tensor.copy_(_fitting(arrays[name], tensor.shape, tensor.device))
+        tensor.copy_(_fitting(arrays[name], tensor.shape))
 
 
-def _fitting(array: NDArray[Any], shape: tuple[int, ...], device: torch.device) -> Tensor:
+def _fitting(array: NDArray[Any], shape: tuple[int, ...]) -> Tensor:
     if array.shape != shape or np.isnan(array).any():
         raise ValueError(shape)
-    return torch.tensor(array, dtype=torch.float32, device=device)
+    return torch.tensor(array)
 
 
-def draw_slots(log_probs: Tensor) -> Tensor:
+def draw_slots(log_probs: Tensor, rng: np.random.Generator) -> Tensor:
     """A slot for each row, by these chances. torch's distribution classes cost more than the network."""
     totals = log_probs.softmax(1).cumsum(1)
     require_finite(totals[:, -1])
-    return (totals < (1 - torch.rand_like(totals[:, -1:])) * totals[:, -1:]).sum(1)
+    return (totals < (1 - _uniform(totals[:, -1:], rng)) * totals[:, -1:]).sum(1)
 
 
-def greedy_slots(values: Tensor, mask: Tensor, epsilon: float) -> Tensor:
+def greedy_slots(values: Tensor, mask: Tensor, epsilon: float, rng: np.random.Generator) -> Tensor:
     """The legal slot of the highest value or, with the chance `epsilon`, any legal slot."""
     require_finite(values.masked_fill(mask == 0, 0))
-    explores = torch.rand_like(values[:, :1]) < epsilon
-    return torch.where(explores, torch.rand_like(values), values).masked_fill(mask == 0, -torch.inf).argmax(1)
+    explores = _uniform(values[:, :1], rng) < epsilon
+    return torch.where(explores, _uniform(values, rng), values).masked_fill(mask == 0, -torch.inf).argmax(1)
+
+
+def _uniform(like: Tensor, rng: np.random.Generator) -> Tensor:
+    return torch.as_tensor(rng.random(tuple(like.shape), np.float32), device=like.device)
 
 
 def at_slots(by_slot: Tensor, slots: Tensor) -> Tensor:

@@ -11,9 +11,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from fantan.training.team import Team
+from fantan.training.workers import Workers
 
-_ALONE = Team()
+_ALONE = Workers()
 _MOMENTUM = 0.9
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # the coefficients that torch.optim.Muon uses
 _STEP_SIZE = 0.1  # the size of a weight's step, in learning rates
@@ -34,7 +34,7 @@ class Muon(torch.optim.Adam):
         super().__init__(groups, lr, betas=(0.9, 0.99), eps=1e-6, fused=True)
 
     @torch.no_grad()
-    def step(self, closure: Any = None, *, _team: Team = _ALONE) -> Any:
+    def step(self, closure: Any = None, *, _workers: Workers = _ALONE) -> Any:
         with torch.enable_grad():
             loss = closure() if closure else None
         layers = [
@@ -44,11 +44,11 @@ class Muon(torch.optim.Adam):
             if weights.grad is not None and weights in self._hidden
         ]
         if layers:
-            self._step_hidden(layers, _team)
+            self._step_hidden(layers, _workers)
         super().step()
         return loss
 
-    def _step_hidden(self, layers: list[tuple[Tensor, float]], team: Team) -> None:
+    def _step_hidden(self, layers: list[tuple[Tensor, float]], workers: Workers) -> None:
         """With one call for all the layers wherever torch has one, since on a GPU the calls are the cost."""
         by_shape, gradients, momenta = defaultdict(list), [], []
         for weights, rate in layers:
@@ -62,7 +62,7 @@ class Muon(torch.optim.Adam):
         torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
         torch._foreach_lerp_(gradients, momenta, _MOMENTUM)
         stacks = [torch.stack([direction for _, direction, _ in alike]) for alike in by_shape.values()]
-        done = team.map_in_pairs(partial(_orthogonalised, dtype=self._dtype), stacks)
+        done = workers.map_in_pairs(partial(_orthogonalised, dtype=self._dtype), stacks)
         by_rate = defaultdict(list)
         for (shape, alike), steps in zip(by_shape.items(), done, strict=True):
             for (weights, _, rate), step in zip(alike, steps.contiguous(), strict=True):

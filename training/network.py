@@ -11,9 +11,10 @@ from fantan.agents.neural.features.planes import ONE
 from fantan.agents.neural.features.sets import feature_sizes
 from fantan.agents.neural.layouts import layout_named
 from fantan.agents.neural.own_network import layout_being_built
-from fantan.agents.neural.specialists import FAMILIES, family_of
+from fantan.agents.neural.specialists import FAMILIES
 from fantan.engine.cards import ACTIONS
 from fantan.engine.encoding.layout import OBSERVATION, OBSERVATION_V1, Layout
+from fantan.engine.options import TRICK_ROUNDS
 from fantan.support.errors import InputError
 from fantan.training.self_play.kernels import HIDDEN_FEATURES
 from fantan.training.self_play.seen import Seen
@@ -32,7 +33,7 @@ def _linear(inputs: int, outputs: int, gain: float = 1.0, bias: bool = True) -> 
 
 def _by_suit(features: Tensor, dtype: torch.dtype) -> Tensor:
     """(N, 4 * F) bytes as (4, N, F) numbers. With suits first, sums over them run along whole rows."""
-    suits = features.reshape(len(features), 4, -1).transpose(0, 1)
+    suits = features.unflatten(1, (4, -1)).transpose(0, 1)
     return suits.to(dtype, copy=True, memory_format=torch.contiguous_format).mul_(1 / ONE)
 
 
@@ -125,12 +126,30 @@ class SpecialistActors(nn.ModuleDict):
     def forward(self, features: Tensor, observation: Tensor) -> Tensor:
         if observation.shape[1] != OBSERVATION_V1.size:
             raise InputError('these specialists read the observation v1; give the run layout = "v1"')
-        families = torch.as_tensor(family_of(observation.cpu().numpy()), device=features.device)
+        families = _family_of(observation)
+        if torch.compiler.is_exporting():  # an export cannot branch on its data
+            each = [
+                actor(features) * (families == family)[:, None] for family, actor in enumerate(self.values())
+            ]
+            return torch.stack(each).sum(0)
         logits = torch.empty(len(features), ACTIONS, device=features.device)
         for family, actor in enumerate(self.values()):
             if (rows := families == family).any():
                 logits[rows] = actor(features[rows])
         return logits
+
+
+def _family_of(observation: Tensor) -> Tensor:
+    rounds, kinds, costs = (observation[:, OBSERVATION_V1[part]] for part in ("round", "kind", "penalty"))
+    is_contract = (rounds[:, : len(TRICK_ROUNDS)] == 0).all(1) | (costs < 0).any(1)
+    return torch.where(kinds[:, 0] != 0, is_contract.long(), FAMILIES.index("rows"))
+
+
+def layout_read_by(module: nn.Module) -> Layout | None:
+    """None if it is not built on one of ours."""
+    if isinstance(module, SuitActor):
+        return layout_named(module._layout)
+    return OBSERVATION_V1 if isinstance(module, SpecialistActors) else None
 
 
 class SuitCritic(nn.Module):

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fantan.support.errors import InputError
-from fantan.support.files import write_atomically
-from fantan.support.outputs import check_outputs
+from fantan.support.outputs import check_outputs, save_output
 from fantan.training.logs import read_log
 
 if TYPE_CHECKING:
@@ -56,4 +55,4 @@ def plot_runs(runs: Sequence[Path], out: Path, axis: str) -> None:
     lowest.set_xlabel(AXES[axis])
     for label in margins.legend(lines, [str(run) for run in runs]).get_texts():
         label.set_parse_math(False)
-    write_atomically(out, picture_bytes(figure, kind))
+    save_output(out, picture_bytes(figure, kind), runs)

@@ -10,7 +10,6 @@ from fantan.agents.neural.specialists import FAMILIES, Specialists, families_in
 from fantan.support.errors import InputError, quoted
 from fantan.training.changes import loaded
 from fantan.training.config import BUILT_IN_NETWORKS, TrainConfig, shown
-from fantan.training.network import SpecialistActors
 from fantan.training.stored import ACTORS, new_module, size_of, stored_network, to_module
 
 
@@ -21,13 +20,10 @@ def starting_network(config: TrainConfig) -> Network | None:
     start = stored_network(config.init)
     if start.settings.get("both_goals"):
         start = start.for_goal("win" if config.plays_to_win else "margin")
-    if isinstance(start, Specialists) and len(families := _families(config)) == 1:
-        return start.members[FAMILIES.index(families.pop())]
+    if isinstance(start, Specialists):
+        families = families_in(rules for rules, _ in config.weighted_rules())
+        return start.members[FAMILIES.index(min(families))] if len(families) == 1 else start
     return start
-
-
-def _families(config: TrainConfig) -> set[str]:
-    return families_in(rules for rules, _ in config.weighted_rules())
 
 
 def fitted_to(config: TrainConfig, start: Network) -> TrainConfig:
@@ -72,10 +68,6 @@ def first_actor(config: TrainConfig, start: Network | None) -> nn.Module:
     if start is None:
         return new_module(source, {"width": config.width, "blocks": config.blocks}, config.observation_layout)
     try:
-        actor = to_module(start, None if config.network == "suits" else source)
+        return to_module(start, None if config.network == "suits" else source)
     except InputError as error:
         raise InputError(f"cannot start from {quoted(shown(config.init), 200)}: {error}") from error
-    if isinstance(actor, SpecialistActors):
-        for idle in set(FAMILIES) - _families(config):
-            actor[idle].requires_grad_(False)  # or else weight decay would wear it away
-    return actor

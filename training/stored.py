@@ -5,7 +5,7 @@ import inspect
 import json
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from os import PathLike, fspath
 from typing import Any
 
@@ -23,6 +23,7 @@ from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork, Suit
 from fantan.agents.neural.own_network import GraphNetwork, ModuleNetwork, OwnNetwork, build_module
 from fantan.agents.neural.policy import PolicyAgent, read_policy
 from fantan.agents.neural.specialists import Specialists
+from fantan.agents.neural.tensor_file import Arrays
 from fantan.agents.outside.classes import load_named
 from fantan.engine.cards import ACTIONS
 from fantan.engine.encoding.layout import OBSERVATION, Layout
@@ -30,6 +31,7 @@ from fantan.support.arrays import Bytes
 from fantan.support.errors import InputError, quoted
 from fantan.training.changes import blamed
 from fantan.training.config import shown
+from fantan.training.layers import uncompiled
 from fantan.training.network import FlatActor, MlpActor, SpecialistActors, SuitActor
 from fantan.training.self_play.seen import Seen
 from fantan.training.self_play.tables import SelfPlayTables
@@ -41,7 +43,7 @@ _IN_EIGHTHS = ("suit_in.weight", "table_in.weight")  # the stored suit network t
 
 def inputs_of(module: nn.Module) -> list[str]:
     """A network says what it reads by the names of the parameters of its `forward`."""
-    parameters = inspect.signature(module.forward).parameters
+    parameters = inspect.signature(uncompiled(module).forward).parameters
     unknown = [name for name, it in parameters.items() if name not in INPUT_NAMES and it.default is it.empty]
     if unknown or not parameters.keys() & set(INPUT_NAMES):
         raise InputError(
@@ -51,7 +53,7 @@ def inputs_of(module: nn.Module) -> list[str]:
     return [name for name in parameters if name in INPUT_NAMES]
 
 
-def slot_logits(module: nn.Module, inputs: list[str], seen: Seen[Tensor]) -> Tensor:
+def slot_logits(module: Callable[..., Any], inputs: list[str], seen: Seen[Tensor]) -> Tensor:
     with blamed("network"):
         logits = module(**{name: getattr(seen, name) for name in inputs})
     if not isinstance(logits, Tensor) or logits.shape != (len(seen), ACTIONS):
@@ -67,7 +69,7 @@ def agent_from_network(network: nn.Module, tables: SelfPlayTables, temperature: 
     """A copy of a torch network that learned at these tables, as an agent. Its `save(path)` writes a file."""
     if not isinstance(network, nn.Module) or not isinstance(tables, SelfPlayTables):
         raise InputError("give a torch.nn.Module, and the tables from make_self_play at which it has played")
-    return PolicyAgent(to_stored(network, tables), temperature=temperature)
+    return PolicyAgent(to_stored(uncompiled(network), tables), temperature=temperature)
 
 
 def to_stored(
@@ -91,7 +93,19 @@ def to_stored(
         return Specialists.of({family: to_stored(actor, tables) for family, actor in module.items()})
     if type(module) is MlpActor:
         return FlatNetwork(weights, {"activation": module.activation, **as_setting(layout)})
-    frozen = frozen_copy(module).cpu()
+    with torch.compiler.set_stance("force_eager"):  # the copy is not worth compiling
+        return _own_network(module, weights, tables, made_by, like)
+
+
+def _own_network(
+    module: nn.Module,
+    weights: Arrays,
+    tables: SelfPlayTables,
+    made_by: Mapping[str, Any] | None,
+    like: Network | None,
+) -> Network:
+    """As a graph if one can hold it, and otherwise as weights that need its class."""
+    frozen, layout = frozen_copy(module).cpu(), tables.observation_layout
     some = tables.examples
     inputs = {name: np.ascontiguousarray(getattr(some, name)) for name in inputs_of(module)}
     _check_fit(frozen, some, layout)
@@ -205,7 +219,7 @@ def to_module(stored: Network, source: Any = None) -> nn.Module:
         )
     weights = module_weights(stored)
     module = new_module(source or _own_class(stored), size_of(stored), stored.layout)
-    places = module.state_dict()
+    places = uncompiled(module).state_dict()
     for name, tensor in weights.items():
         if name not in places or places[name].shape != tensor.shape:
             found = f"the shape {tuple(places[name].shape)}" if name in places else "no such layer"
@@ -214,7 +228,7 @@ def to_module(stored: Network, source: Any = None) -> nn.Module:
                 f"its {quoted(name)} has the shape {tuple(tensor.shape)}, and the network has {found}; "
                 f"that policy's weights need {needed}, or a subclass"
             )
-    module.load_state_dict(weights, strict=False)
+    uncompiled(module).load_state_dict(weights, strict=False)
     return module
 
 
@@ -243,4 +257,6 @@ def new_module(source: Any, size: Mapping[str, int], layout: Layout) -> nn.Modul
         module = build_module(source, size, layout)
     if not isinstance(module, nn.Module) or next(module.parameters(), None) is None:
         raise InputError(f"the network must be a torch.nn.Module with weights, not {quoted(module)}")
+    if isinstance(module, torch.jit.ScriptModule):
+        raise InputError("a TorchScript network cannot be trained here; give it plain, or from torch.compile")
     return module

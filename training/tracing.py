@@ -97,7 +97,12 @@ def _plain_operations() -> Iterator[None]:
     backends.mha.set_fastpath_enabled(False)
     backends.mkldnn.enabled = False
     try:
-        with torch.no_grad(), sdpa_kernel(SDPBackend.MATH), warnings.catch_warnings(action="ignore"):
+        with (
+            torch.no_grad(),
+            sdpa_kernel(SDPBackend.MATH),
+            torch._dynamo.config.patch(error_on_nested_fx_trace=False),  # compiled layers then run plain
+            warnings.catch_warnings(action="ignore"),
+        ):
             yield
     finally:
         backends.mha.set_fastpath_enabled(before[0])

@@ -181,6 +181,7 @@ def _train_with_progress(config: "TrainConfig", folder: Path, resume: bool) -> N
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
     from fantan.training import run
+    from fantan.training.checkpoint import CHECKPOINT_FILE
     from fantan.training.config import budget_flag, shown
     from fantan.training.evaluation import merit
 
@@ -208,7 +209,8 @@ def _train_with_progress(config: "TrainConfig", folder: Path, resume: bool) -> N
         try:
             policy = run.train(config, folder, resume, watch)
         except KeyboardInterrupt:
-            console.print("Stopped. Give the same --out and --resume to go on:", folder)
+            if (folder / CHECKPOINT_FILE).exists():
+                console.print("Stopped. Give the same --out and --resume to go on:", folder)
             raise
     if log:
         kept = max(reversed(log), key=lambda row: merit(row, config))

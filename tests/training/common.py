@@ -27,9 +27,9 @@ def same_weights(first, second):
     return first.keys() == second.keys() and all((first[name] == second[name]).all() for name in first)
 
 
-def interrupt_at(steps):
+def interrupt_at(steps, number=signal.SIGINT):
     def watch(share, status):
         if status.steps == steps:
-            signal.raise_signal(signal.SIGINT)
+            signal.raise_signal(number)
 
     return watch

@@ -143,6 +143,8 @@ def test_a_run_records_its_code_and_notices_an_edit(tmp_path, setting):
     with pytest.raises(fantan.InputError, match="has changed since the run began"):
         fantan.train(tiny(**changes, steps=512), tmp_path / "run", resume=True)
     file.write_text(CODE)
+    moved = name.replace("my.py", file.rename(tmp_path / "moved.py").name)
+    changes[setting] = [moved] if setting == "opponents" else moved
     fantan.train(tiny(**changes, steps=512), tmp_path / "run", resume=True)
 
 

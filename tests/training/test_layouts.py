@@ -32,7 +32,6 @@ def assert_plays_old_and_new_games(agent):
 def test_the_layout_is_the_oldest_that_shows_every_game(tmp_path):
     configs = tiny(), tiny(layout="v1"), tiny(game="hearts"), tiny(game=None, mix=MIX)
     assert [config.observation_layout.size for config in configs] == [755, 960, 960, 960]
-    assert "layout" not in configs[0].identity()
     with pytest.raises(fantan.InputError, match=r"tiny.toml, line 10: .*v0 cannot show stuck=ask"):
         load_training_config(tiny_file(tmp_path, game="ristiseiska", layout="v0"))
 
@@ -40,7 +39,7 @@ def test_the_layout_is_the_oldest_that_shows_every_game(tmp_path):
 def test_a_run_that_asked_for_v1_resumes_in_it_and_in_no_other(tmp_path):
     command = ("train", tiny_file(tmp_path, **ONE_UPDATE), "--out", tmp_path / "run")
     assert run_cli(*command, "--layout", "v1").status == 0
-    assert "has layout = 'v1'" in run_cli(*command, "--resume").err
+    assert "layout was 'v1'" in run_cli(*command, "--resume").err
     assert run_cli("train", "--out", tmp_path / "run", "--resume", "--steps", 512).status == 0
     assert fantan.load_agent(tmp_path / "run").network.kind == "suits-v2"
     assert_plays_old_and_new_games(tmp_path / "run")

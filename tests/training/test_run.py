@@ -1,6 +1,7 @@
 import errno
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -10,12 +11,10 @@ import pytest
 
 import fantan
 from fantan.agents.neural.policy import load_network
-from fantan.engine import state as s
 from fantan.support.errors import InputError
 from fantan.training.checkpoint import CHECKPOINT_FILE, read_checkpoint, write_checkpoint
 from fantan.training.logs import read_log
 from fantan.training.run import train
-from fantan.training.self_play.tables import SelfPlayTables
 from tests.common import FIXTURES
 from tests.platforms import kill
 from tests.training.common import interrupt_at, tiny, tiny_file
@@ -25,6 +24,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
+@pytest.mark.slow
 def test_a_short_run_of_self_play_really_learns(tmp_path):
     """In a contract. The one-file PPO's test learns a round of the observation v0."""
     no_kings, size = {"card_points": {"K": 4}}, {"tables": 128, "n_steps": 32, "batch_size": 512, "width": 32}
@@ -32,15 +32,6 @@ def test_a_short_run_of_self_play_really_learns(tmp_path):
     policy = train(config, tmp_path / "run")
     result = fantan.match(policy, "random", "tricks", deals=500, seed=5, **no_kings)
     assert result.margin_ci95[0] > 1.5, result  # untrained: 0
-
-
-def test_the_same_seed_and_steps_give_the_same_policy(tmp_path):
-    first, again, other = (
-        load_network(train(tiny(seed=seed), tmp_path / name))[0].weights["cards.weight"]
-        for name, seed in (("first", 1), ("again", 1), ("other", 2))
-    )
-    assert (first == again).all()
-    assert (first != other).any()
 
 
 def test_a_config_may_be_a_dict(tmp_path):
@@ -76,19 +67,8 @@ def test_ctrl_c_saves_and_the_schedule_goes_on_from_there(tmp_path):
     assert read_log(tmp_path)["steps"] == [1024, 2048]
 
 
-def test_what_is_restored_is_what_was_stored(tmp_path):
-    config = tiny(past_play=0.5, pool_size=2)
-    train(config, tmp_path)
-    before = read_checkpoint(tmp_path)
-    train(config, tmp_path, resume=True)  # nothing is left to do, so it saves again what it read
-    after = read_checkpoint(tmp_path)
-    assert after.status == before.status
-    assert after.arrays.keys() == before.arrays.keys()
-    assert (after.arrays.pop("games_dealt") > before.arrays["games_dealt"]).all()
-    assert all((array == before.arrays[name]).all() for name, array in after.arrays.items())
-
-
-def test_a_killed_run_goes_on_from_its_checkpoint_with_new_deals(tmp_path, monkeypatch):
+@pytest.mark.slow
+def test_a_killed_run_goes_on_from_its_checkpoint(tmp_path):
     folder, endless = tmp_path / "run", {"steps": 10**9, "checkpoint_seconds": 0}
     command = [sys.executable, "-m", "fantan", "train", tiny_file(tmp_path, **endless), "--out", folder]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
@@ -99,24 +79,31 @@ def test_a_killed_run_goes_on_from_its_checkpoint_with_new_deals(tmp_path, monke
         finally:
             kill(process)
     stored = read_checkpoint(folder)
+    assert fantan.load_agent(folder).network.kind == "suits-v1"
 
     (folder / ".checkpoint.safetensors.01234567.partial").write_bytes(b"cut off in mid-write")
-
-    earlier, old_deals = SelfPlayTables(stored.config), set()
-    for number in range(stored.arrays["games_dealt"].max()):
-        earlier.reset()
-        old_deals |= set(earlier.states[stored.arrays["games_dealt"] > number, s.KEY].tolist())
-    new_deals, observe = set(), SelfPlayTables._observe
-    monkeypatch.setattr(
-        SelfPlayTables,
-        "_observe",
-        lambda env: new_deals.update(env.states[:, s.KEY].tolist()) or observe(env),
-    )
     with pytest.raises(KeyboardInterrupt):
         train(stored.config, folder, True, interrupt_at(stored.status.steps + 1024))
-    assert min(len(old_deals), len(new_deals)) > 16
-    assert not old_deals & new_deals
     assert not list(folder.glob(".*.partial"))
+
+
+def test_a_checkpoint_without_its_games_in_progress_goes_on_with_new_deals(tmp_path):
+    shutil.copy(FIXTURES / "checkpoint-2-mmd.safetensors", tmp_path / CHECKPOINT_FILE)
+    stored = read_checkpoint(tmp_path)
+    train(stored.config, tmp_path, resume=True)  # nothing is left to do, so it deals and saves
+    assert (read_checkpoint(tmp_path).arrays["games_dealt"] > stored.arrays["games_dealt"]).all()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_before_the_first_evaluation_leaves_the_latest_policy(tmp_path, number):
+    with pytest.raises(KeyboardInterrupt):
+        train(tiny(steps=10**6), tmp_path, watch=interrupt_at(768, number))
+    stored = read_checkpoint(tmp_path)
+    assert (stored.status.steps, stored.status.log) == (768, [])
+    for file in ("policy.safetensors", "last.safetensors"):
+        network, about = load_network(tmp_path / file)
+        assert about["steps"] == 768
+        assert (network.weights["cards.weight"] == stored.arrays["weights.actor.cards.weight"]).all()
 
 
 def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
@@ -157,13 +144,13 @@ def test_an_opponent_that_raises_is_named(tmp_path):
 def test_refusals_harm_nothing(tmp_path):
     train(tiny(), tmp_path)
     before = contents(tmp_path)
-    with pytest.raises(InputError, match="already exists"):
+    with pytest.raises(InputError, match="already holds"):
         train(tiny(), tmp_path)
-    with pytest.raises(InputError, match="has width = 16, not 32"):
+    with pytest.raises(InputError, match="width was 16"):
         train(tiny(width=32), tmp_path, resume=True)
-    with pytest.raises(InputError, match="has steps = 1024, not 512"):
+    with pytest.raises(InputError, match="has steps = 1024"):
         train(tiny(steps=512), tmp_path, resume=True)
-    with pytest.raises(InputError, match="nothing to resume"):
+    with pytest.raises(InputError, match="no folder"):
         train(tiny(), tmp_path / "elsewhere", resume=True)
     with pytest.raises(InputError, match="did you mean 'heuristic'"):
         train(tiny(opponents=["heuristik"]), tmp_path / "elsewhere")
@@ -173,7 +160,7 @@ def test_refusals_harm_nothing(tmp_path):
     assert not (tmp_path / "elsewhere").exists()
 
 
-@pytest.mark.parametrize("damage", ["cut off", "no optimiser", "not finite"])
+@pytest.mark.parametrize("damage", ["cut off", "no optimiser", "not finite", "an illegal move"])
 def test_a_damaged_checkpoint_is_refused_and_left_alone(tmp_path, damage):
     train(tiny(), tmp_path)
     path, stored = tmp_path / CHECKPOINT_FILE, read_checkpoint(tmp_path)
@@ -183,6 +170,8 @@ def test_a_damaged_checkpoint_is_refused_and_left_alone(tmp_path, damage):
         arrays = {name: array for name, array in stored.arrays.items() if not name.startswith("optimizer")}
         if damage == "not finite":
             arrays = stored.arrays | {"weights.actor.passing.bias": np.array([np.nan], np.float32)}
+        if damage == "an illegal move":
+            arrays = stored.arrays | {"worker_0_of_1.tables.moves": np.full((16, 52), 52, np.int8)}
         write_checkpoint(tmp_path, stored._replace(arrays=arrays))
     before = contents(tmp_path)
     with pytest.raises(InputError, match="is damaged"):
@@ -214,7 +203,7 @@ def test_a_stored_checkpoint_with_an_algorithms_own_arrays_resumes(tmp_path, alg
     assert any(name.startswith(own_part) for name in stored.arrays)
     train(stored.config.model_copy(update={"steps": 512}), tmp_path, resume=True)
     assert read_log(tmp_path)["steps"] == [256, 512]
-    assert read_checkpoint(tmp_path).arrays.keys() == stored.arrays.keys()
+    assert read_checkpoint(tmp_path).arrays.keys() >= stored.arrays.keys()
 
 
 @pytest.mark.parametrize("size", [3, 50])

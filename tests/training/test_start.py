@@ -8,7 +8,9 @@ import pytest
 import torch
 
 import fantan
-from fantan.agents.neural.policy import PolicyAgent, load_network
+from fantan.agents.neural.inputs import by_action
+from fantan.agents.neural.layouts import rows_in
+from fantan.agents.neural.policy import PolicyAgent, load_network, softmax
 from fantan.agents.neural.specialists import Specialists, family_of
 from fantan.agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from fantan.training.checkpoint import read_checkpoint
@@ -54,10 +56,14 @@ def test_a_policy_of_another_layout_is_refused(tmp_path):
         fantan.train(tiny(init=tmp_path / "other", width=None), tmp_path / "run")
 
 
-def test_a_run_resumes_after_its_init_is_gone(tmp_path):
+def test_a_run_resumes_after_its_init_has_moved_or_is_gone(tmp_path):
     first = fantan.train(tiny(width=24, blocks=2, reward="win"), tmp_path / "first")
     fantan.train(tiny(init=first, width=None), tmp_path / "second")
-    shutil.rmtree(tmp_path / "first")
+    first = shutil.move(first, tmp_path / "moved.safetensors")
+    with pytest.raises(fantan.InputError, match="init was"):
+        fantan.train(tiny(init="champion-v1", width=None), tmp_path / "second", resume=True)
+    fantan.train(tiny(init=first, width=None), tmp_path / "second", resume=True)
+    first.unlink()
     policy = fantan.train(tiny(init=first, width=None, steps=2048), tmp_path / "second", resume=True)
     config = read_checkpoint(tmp_path / "second").config
     assert (config.width, config.blocks) == (24, 2)
@@ -100,7 +106,9 @@ def test_of_specialists_the_one_that_fits_is_taken(tmp_path, game, family):
     assert same_weights(seen[0], load_network(SPECIALISTS)[0].members[family].weights)
 
 
-@pytest.mark.parametrize("changes", [{"past_seats": 0.3}, {"algorithm": "psro", "generations": 2}], ids=str)
+@pytest.mark.parametrize(
+    "changes", [{"past_seats": 0.3}, {"algorithm": "psro", "meta_solver": "uniform"}], ids=str
+)
 def test_each_specialist_learns_its_own_rounds(tmp_path, changes):
     rules = {"order": ["no_queens", "fan_tan"]}
     config = tiny(init=SPECIALISTS, width=None, game="femkamp", rules=rules, **changes)
@@ -142,7 +150,16 @@ def test_specialists_in_torch_give_the_stored_logits():
     assert families == {0, 1, 2}
 
 
-def test_specialists_say_which_layout_a_loss_needs(tmp_path):
-    module = fantan.torch_network(SPECIALISTS)
-    with pytest.raises(fantan.InputError, match='give the run layout = "v1"'):
-        fantan.train(tiny(loss=lambda batch: batch.log_probs_of(module).mean()), tmp_path)
+@pytest.mark.parametrize(("policy", "layout"), [(SPECIALISTS, "v0"), ("champion-v1", "v1")])
+def test_a_loss_gets_the_log_probs_of_a_policy_of_the_other_layout(tmp_path, policy, layout):
+    module, stored = fantan.torch_network(policy), fantan.load_agent(policy).network
+
+    def loss(batch):
+        mask, cards = batch.mask.numpy(), batch.cards.numpy()
+        masks = by_action(mask, mask, cards).astype(np.int8)
+        observations = rows_in(stored.layout, batch.observation.numpy().copy(), for_features=True)
+        wanted = np.take_along_axis(softmax(stored.logits(observations, masks)), cards, axis=1) * mask
+        assert batch.log_probs_of(module).exp().numpy() == pytest.approx(wanted, abs=1e-4)
+        return 0 * batch.logits.sum()
+
+    fantan.train(tiny(loss=loss, layout=layout, steps=256, evaluations=1), tmp_path)

@@ -55,7 +55,7 @@ def test_a_released_run_goes_on_with_the_first_version(released, tmp_path, hande
 def test_a_version_that_is_spelt_out_is_a_changed_opponent(released):
     result = run_cli("train", "--opponent", NEXT, "--out", released, "--resume")
     assert result.status == 2
-    assert f"has opponents = ['champion'], not ['{NEXT}']" in result.err
+    assert f"was 'champion-v1' and is now '{NEXT}'" in result.err
 
 
 def test_the_move_changes_nothing_in_a_run(tmp_path, monkeypatch):
@@ -82,7 +82,7 @@ def test_a_run_knows_which_version_it_started_from(tmp_path, monkeypatch):
     fantan.train(tiny(steps=256, width=None, init="champion"), tmp_path)
     assert read_checkpoint(tmp_path).parts["init"]["fingerprint"] == full_name(TODAY)
     move_champion(monkeypatch)
-    with pytest.raises(InputError, match=f"has init = 'champion', not '{NEXT}'"):
+    with pytest.raises(InputError, match=f"init was '{TODAY}'"):
         fantan.train(tiny(steps=256, width=None, init=NEXT), tmp_path, resume=True)
     with going_on_as(TODAY):
         fantan.train(tiny(steps=256, width=None, init="champion"), tmp_path, resume=True)

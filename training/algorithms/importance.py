@@ -13,7 +13,9 @@ _FOR_CRITIC = 0.25  # it learns from every surprise, however sure the move was
 _FLOOR = 0.1  # of the mean interest; it bounds the weights
 
 
-def sampled(advantages: Floats32, log_probs: Floats32, share: float) -> tuple[Integers, Floats]:
+def sampled(
+    advantages: Floats32, log_probs: Floats32, share: float, rng: np.random.Generator
+) -> tuple[Integers, Floats]:
     """About this share of the decisions, and their weights, whose mean is 1."""
     interest = np.abs(advantages) * (1 - np.exp(log_probs) + _FOR_CRITIC)
     interest = interest.astype(np.float64) + _FLOOR * interest.mean() + 1e-12
@@ -23,6 +25,6 @@ def sampled(advantages: Floats32, log_probs: Floats32, share: float) -> tuple[In
         chances = np.minimum(1, chances)
         chances *= share / chances.mean()
     chances = np.minimum(1, chances)
-    totals = np.floor(chances.cumsum() + np.random.random())  # noqa: NPY002 - seeded before each update
+    totals = np.floor(chances.cumsum() + rng.random())
     chosen = np.flatnonzero(np.diff(totals, prepend=0))
     return chosen, len(chosen) / len(chances) / chances[chosen]

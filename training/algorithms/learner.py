@@ -21,7 +21,7 @@ from fantan.training.model import Batch, Model
 from fantan.training.self_play.seen import Seen
 from fantan.training.self_play.tables import SelfPlayTables
 from fantan.training.stored import to_stored
-from fantan.training.team import Team
+from fantan.training.workers import Workers
 
 _RAMP = 0.01  # the share of the run in which the learning rate rises
 
@@ -30,7 +30,7 @@ _RAMP = 0.01  # the share of the run in which the learning rate rises
 class Setup:
     config: TrainConfig
     tables: SelfPlayTables
-    team: Team
+    workers: Workers
     device: torch.device
     actor: nn.Module
     loss: Callable[[Batch], Tensor] | None
@@ -44,19 +44,16 @@ class Learner(ABC):
 
     def __init__(self, setup: Setup) -> None:
         config = self.config = setup.config
-        self.tables, self.team, self.device = setup.tables, setup.team, setup.device
+        self.tables, self.workers, self.device = setup.tables, setup.workers, setup.device
         self.dtype = chosen_dtype(config.precision, self.device)
         critic_for = config if self.has_critic else None
         self.model = Model(setup.actor, self.device, self.dtype, critic_for, setup.loss)
+        self.rng = np.random.default_rng([config.seed, self.workers.rank, 2])  # each update gets a new one
         self.steps = 0  # the decisions of all the workers before this update
         self.progress = 0.0  # the share of the budget that was spent before it
         # Of this update; the means are logged. Tensors are read only then, so that a GPU need not stop.
         self.notes: defaultdict[str, list[float | Tensor]] = defaultdict(list)
         self._latest: Network | None = None
-
-    def begin(self) -> None:
-        """Deal every table its next game."""
-        self.tables.reset()
 
     @abstractmethod
     def improve(self) -> None:
@@ -73,12 +70,19 @@ class Learner(ABC):
         return self.actor_copy()
 
     def to_arrays(self) -> Arrays:
-        """All that is needed to go on after a kill."""
+        """What a checkpoint needs of that which all workers have in common."""
         return self.model.to_arrays()
 
     def load_arrays(self, arrays: Arrays) -> None:
         """The reverse of `to_arrays`. Arrays that do not fit raise KeyError or ValueError."""
         self.model.load_arrays(arrays)
+
+    def memory_to_arrays(self) -> Arrays:
+        """What it needs of this worker's own: the play that is still to be learned from."""
+        return {}
+
+    def load_memory(self, arrays: Arrays) -> None:  # noqa: B027 - PPO keeps none
+        """The reverse of `memory_to_arrays`."""
 
     def actor_copy(self) -> Network:
         config = self.config
@@ -99,7 +103,7 @@ class Learner(ABC):
         """One step of the optimiser on the method's loss, plus the user's."""
         if self.model.loss is not None:
             loss = loss + self.noted("extra_loss", self.model.extra_loss(batch))
-        self.model.descend(loss, self.team)
+        self.model.descend(loss, self.workers)
 
     def noted(self, name: str, value: Tensor) -> Tensor:
         self.notes[name].append(value.detach())
@@ -107,10 +111,10 @@ class Learner(ABC):
 
     def minibatches(self, rows: int) -> Iterator[Integers]:
         """`n_epochs` shuffled passes over this worker's rows. All workers get equally many minibatches."""
-        whole, least = self.config.tables * self.config.n_steps, 4 * self.team.size - 2
+        whole, least = self.config.tables * self.config.n_steps, 4 * self.workers.size - 2
         starts = [start for start in range(0, whole, self.config.batch_size) if whole - start >= least]
         for _ in range(self.config.n_epochs):
-            order = np.random.permutation(rows)  # noqa: NPY002 - seeded with torch's, before each update
+            order = self.rng.permutation(rows)
             for start, end in pairwise([*starts, whole]):
                 yield order[start * rows // whole : end * rows // whole]
 

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-# numpy's global generator is seeded with torch's, before each update.
-# ruff: noqa: NPY002
+from fantan.agents.neural.tensor_file import Arrays
 
 
 class Replay:
@@ -24,8 +23,17 @@ class Replay:
         self._records[(self.offered + np.arange(len(records))) % len(self._records)] = records
         self.offered += len(records)
 
-    def sample(self, size: int) -> NDArray[Any]:
-        return self._records.take(np.random.randint(len(self.held), size=size))
+    def sample(self, size: int, rng: np.random.Generator) -> NDArray[Any]:
+        return self._records.take(rng.integers(len(self.held), size=size))
+
+    def to_arrays(self) -> Arrays:
+        return {"moves": self.held.view(np.int8), "offered": np.array(self.offered)}
+
+    def load_arrays(self, arrays: Arrays) -> None:
+        self.offered, held = int(arrays["offered"]), arrays["moves"].view(self._records.dtype)
+        if self.offered < 0 or held.shape != self.held.shape:
+            raise ValueError(held.shape)
+        self.held[:] = held
 
 
 class Reservoir(Replay):
@@ -37,9 +45,3 @@ class Reservoir(Replay):
         places = np.where(numbers < size, numbers, np.random.default_rng(self.offered).integers(numbers + 1))
         self._records[places[places < size]] = records[places < size]
         self.offered += len(records)
-
-    def restore(self, held: NDArray[Any], offered: int) -> None:
-        self.offered = offered
-        if offered < 0 or held.shape != self.held.shape:
-            raise ValueError(held.shape)
-        self.held[:] = held

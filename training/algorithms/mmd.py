@@ -28,9 +28,9 @@ class Mmd(Ppo):
             for _ in range(2)
         )
 
-    def train(self) -> None:
+    def improve(self) -> None:
         self._last.actor.load_state_dict(self.model.actor.state_dict())
-        super().train()
+        super().improve()
 
     def penalty(self, batch: Batch) -> Tensor:
         config = self.config

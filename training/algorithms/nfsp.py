@@ -13,11 +13,10 @@ import torch
 from numpy.typing import NDArray
 
 from fantan.agents.neural.network import prefixed, under
-from fantan.agents.neural.tensor_file import MAX_BYTES, Arrays
+from fantan.agents.neural.tensor_file import Arrays
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.state import movers
 from fantan.support.arrays import Bytes, Flags, Integers
-from fantan.support.errors import InputError
 from fantan.training.algorithms.learner import Learner, Setup, scheduled
 from fantan.training.algorithms.memories import Replay, Reservoir
 from fantan.training.model import Model, at_slots, draw_slots, greedy_slots
@@ -40,12 +39,8 @@ class Nfsp(Learner):
         move: list[Any] = [("row", np.int8, self._width), ("slot", np.int8)]
         outcome = [("reward", np.float32), ("next", np.int8, self._width), ("ended", bool)]
         self._move = np.dtype(move)
-        if config.reservoir_size > (most := MAX_BYTES * 3 // 4 // self._move.itemsize):
-            raise InputError(
-                f"reservoir_size may be at most {most:,} here, since it must fit in a checkpoint"
-            )
         self._reservoir = Reservoir(config.reservoir_size, self._move)
-        self._replay = Replay(max(1, config.replay_size // self.team.size), np.dtype(move + outcome))
+        self._replay = Replay(max(1, config.replay_size // self.workers.size), np.dtype(move + outcome))
         # Each seat's latest decision. Its transition is whole at the seat's next, or at the episode's end.
         self._open = np.zeros((len(self.tables), MAX_PLAYERS), move + outcome)
         self._is_open = np.zeros(self._open.shape, bool)
@@ -53,26 +48,29 @@ class Nfsp(Learner):
 
     def improve(self) -> None:
         config = self.config
-        self._reservoir.add(np.concatenate(self.team.gathered(self._play())))
+        self._reservoir.add(np.concatenate(self.workers.gathered(self._play())))
         rate = scheduled(config.learning_rate, self.progress)
         self.notes["learning_rate"] = [rate]
-        if not self.team.everywhere(min(self._replay.offered, self._reservoir.offered) > 0):
+        if not self.workers.everywhere(min(self._replay.offered, self._reservoir.offered) > 0):
             return
         for model in (self.model, self._response):
-            model.train().set_learning_rates(rate, rate)
+            model.set_mode(is_training=True)
+            model.set_learning_rates(rate, rate)
         self._target.eval().load_state_dict(self._response.state_dict())
         for number, picked in enumerate(self.minibatches(len(self.tables) * config.n_steps)):
-            self._learn_response(self._replay.sample(len(picked)))
+            self._learn_response(self._replay.sample(len(picked), self.rng))
             if number % _AVERAGE_EVERY == 0:
-                self._learn_average(self._reservoir.sample(len(picked)))
-        self.team.adopt(list(self._response.parameters()))
+                self._learn_average(self._reservoir.sample(len(picked), self.rng))
+        self.workers.copy_from_leader(self._response)
 
     def _draw_roles(self, tables: int) -> Flags:
-        return np.asarray((torch.rand(tables, MAX_PLAYERS) < self.config.anticipatory).numpy())
+        return self.rng.random((tables, MAX_PLAYERS)) < self.config.anticipatory
 
     def _play(self) -> NDArray[Any]:
         """Fill the replay memory, and return the best response's moves."""
         tables, moves = np.arange(len(self.tables)), []
+        for model in (self.model, self._response):
+            model.set_mode(is_training=False)
         for _ in range(self.config.n_steps):
             rows, seats = self.tables.seen.rows[:, : self._width], movers(self.tables.states).copy()
             responds = self._responds[tables, seats]
@@ -96,11 +94,11 @@ class Nfsp(Learner):
     def _choose(self, rows: Bytes, responds: Flags) -> Integers:
         slots = np.empty(len(rows), np.int64)
         if len(seen := self.seen(rows[responds])):
-            slots[responds] = greedy_slots(
-                self._response.eval().logits(seen), seen.mask, self.config.epsilon
-            ).cpu()
+            values = self._response.logits(seen)
+            slots[responds] = greedy_slots(values, seen.mask, self.config.epsilon, self.rng).cpu()
         if len(seen := self.seen(rows[~responds])):
-            slots[~responds] = draw_slots(masked_log_probs(self.model.eval().logits(seen), seen.mask)).cpu()
+            log_probs = masked_log_probs(self.model.logits(seen), seen.mask)
+            slots[~responds] = draw_slots(log_probs, self.rng).cpu()
         return slots
 
     def _learn_response(self, records: NDArray[Any]) -> None:
@@ -109,7 +107,7 @@ class Nfsp(Learner):
         with torch.no_grad():
             best = self._target.logits(later).masked_fill(later.mask == 0, -torch.inf).amax(1)
         errors = at_slots(self._response.logits(seen), slots.long()) - (rewards + best * ~ended)
-        self._response.descend(self.noted("value_loss", errors.square().mean()), self.team)
+        self._response.descend(self.noted("value_loss", errors.square().mean()), self.workers)
 
     def _learn_average(self, records: NDArray[Any]) -> None:
         seen, slots = self.seen(records["row"]), self.tensor(records["slot"].astype(np.int64))
@@ -119,14 +117,19 @@ class Nfsp(Learner):
         self.descend(loss, self.batch(seen, actions=slots, logits=logits, log_probs=log_probs))
 
     def to_arrays(self) -> Arrays:
-        """The reservoir is the run's whole past, so it is kept. The replay memory soon fills again."""
-        reservoir = {
-            "moves": self._reservoir.held.view(np.int8),
-            "offered": np.array(self._reservoir.offered),
-        }
-        return super().to_arrays() | prefixed("response.", self._response.to_arrays()) | reservoir
+        response = prefixed("response.", self._response.to_arrays())
+        return super().to_arrays() | response | self._reservoir.to_arrays()
 
     def load_arrays(self, arrays: Arrays) -> None:
         super().load_arrays(arrays)
         self._response.load_arrays(under("response.", arrays))
-        self._reservoir.restore(arrays["moves"].view(self._move), int(arrays["offered"]))
+        self._reservoir.load_arrays(arrays)
+
+    def memory_to_arrays(self) -> Arrays:
+        seats = {"open": self._open.view(np.int8), "is_open": self._is_open, "responds": self._responds}
+        return self._replay.to_arrays() | seats
+
+    def load_memory(self, arrays: Arrays) -> None:
+        self._replay.load_arrays(arrays)
+        self._open[:] = arrays["open"].view(self._open.dtype)
+        self._is_open[:], self._responds[:] = arrays["is_open"], arrays["responds"]

@@ -1,40 +1,58 @@
-"""Proximal policy optimisation (Schulman et al. 2017, arXiv 1707.06347), whose critic sees all hands."""
+"""Proximal policy optimisation (Schulman et al. 2017, arXiv 1707.06347), whose critic sees all hands.
+
+The network learns in the mode in which it played, `eval`, so that the ratio is 1 until the weights move.
+"""
+
+from contextlib import nullcontext
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from stable_baselines3.common.utils import explained_variance
 from torch import Tensor
 
 from fantan.agents.neural.network import Network
 from fantan.agents.neural.tensor_file import Arrays
 from fantan.support.arrays import Integers
+from fantan.support.parsing import warn
 from fantan.training.algorithms.importance import sampled
 from fantan.training.algorithms.learner import Learner, Setup, scheduled
 from fantan.training.algorithms.past_seats import PastSeats
-from fantan.training.algorithms.stable_baselines import SelfPlayPPO
-from fantan.training.model import Batch, at_slots
+from fantan.training.layers import frozen, has_dropout
+from fantan.training.model import Batch, at_slots, draw_slots
 from fantan.training.network import masked_log_probs
+from fantan.training.self_play.advantages import seat_advantages
 from fantan.training.self_play.seen import Seen
 
 _MOST_WARM_UP = 0.25  # of the budget
 _NEW_CRITIC_RATE = 0.01  # beside a trained actor, whose own rate is far too low for it
+_ROWS_IN_CACHE = 512  # with more at once, a processor waits for its memory
 
 
-class Ppo(Learner, SelfPlayPPO):
+class Rollout(NamedTuple):
+    """A row for each decision, on the learner's device."""
+
+    rows: Tensor
+    slots: Tensor
+    log_probs: Tensor
+    advantages: Tensor
+    returns: Tensor
+
+    def at(self, decisions: Integers) -> "Rollout":
+        places = torch.as_tensor(decisions, device=self.rows.device)
+        return Rollout(*(part.index_select(0, places) for part in self))
+
+
+class Ppo(Learner):
     has_critic = True
 
     def __init__(self, setup: Setup) -> None:
-        Learner.__init__(self, setup)
+        super().__init__(setup)
         self._past = PastSeats(setup, self.dtype) if self.config.past_seats else None
-        SelfPlayPPO.__init__(self, setup, self.model, self._past)
         self.model.critic_leaves_actor = self.config.init is not None
-        self._actor_weights = [weights for weights in self.model.actor.parameters() if weights.requires_grad]
-
-    def begin(self) -> None:
-        self.run_for(0)
-
-    def improve(self) -> None:
-        self.run_for(self.n_steps)
+        shape = (self.config.n_steps, len(self.tables), self.tables.layout.size)
+        self._rows = torch.empty(shape, dtype=torch.int8, device=self.device)
+        if has_dropout(self.model.actor):
+            warn(f"dropout has no effect in this run: {self.config.algorithm} must learn as it plays")
 
     def meet(self, past: Network) -> None:
         if self._past:
@@ -44,40 +62,60 @@ class Ppo(Learner, SelfPlayPPO):
         """Where the schedules stand, from 0 to 1."""
         return self.progress
 
-    def train(self) -> None:
-        config, rollout = self.config, self.rollout_buffer
+    def improve(self) -> None:
+        config, model = self.config, self.model
+        model.set_mode(is_training=False)
+        rollout, own = self._play()
+
         is_warming_up = self.steps < config.critic_warmup and self.progress < _MOST_WARM_UP
-        for layer in self._actor_weights:
-            layer.requires_grad_(not is_warming_up)
         rate = scheduled(config.learning_rate, self.stage())
         new_critic_rate = _NEW_CRITIC_RATE * (1 - self.stage()) if config.init is not None else 0
-        self.model.set_learning_rates(rate, max(rate, new_critic_rate))
-        self.model.train()
-        own = np.arange(rollout.values.size)
-        if self._past:
-            own = np.flatnonzero(~np.stack([self._past.are(it.seats) for it in rollout.payouts], axis=1))
-        weights = None
-        if config.update_share < 1:
-            advantages, log_probs = (
-                it.cpu().numpy() for it in rollout.pick(("advantages", "log_probs"), own)
-            )
-            chosen, weights = sampled(advantages, log_probs, config.update_share)
-            own = own[chosen]
-        for places in self.minibatches(len(own)):
-            places = np.resize(places, max(2, len(places)))  # one alone has no spread
-            self._learn_from(own[places], None if weights is None else self.tensor(weights[places]).float())
-        self.notes["explained_variance"] = [
-            explained_variance(rollout.values.ravel(), rollout.returns.ravel())
-        ]
+        model.set_learning_rates(rate, max(rate, new_critic_rate))
         self.notes["learning_rate"] = [0.0 if is_warming_up else rate]
 
-    def _learn_from(self, decisions: Integers, weights: Tensor | None) -> None:
+        weights = None
+        if config.update_share < 1:
+            advantages, log_probs = (it.cpu().numpy()[own] for it in (rollout.advantages, rollout.log_probs))
+            chosen, weights = sampled(advantages, log_probs, config.update_share, self.rng)
+            own = own[chosen]
+        with frozen(model.actor) if is_warming_up else nullcontext():
+            for places in self.minibatches(len(own)):
+                places = np.resize(places, max(2, len(places)))  # one alone has no spread
+                minibatch = rollout.at(own[places])
+                self._learn_from(minibatch, None if weights is None else self.tensor(weights[places]).float())
+        if not is_warming_up:
+            model.update_statistics(Seen(minibatch.rows, self.tables.layout))
+
+    @torch.no_grad()
+    def _play(self) -> tuple[Rollout, Integers]:
+        """Returns the rollout, and which of its decisions the learner made, and not a past policy."""
+        layout, steps, payouts = self.tables.layout, [], []
+        for rows in self._rows:
+            seen = Seen(rows.copy_(torch.from_numpy(self.tables.seen.rows)), layout)
+            pieces = torch.split(rows, _ROWS_IN_CACHE) if rows.is_cpu else [rows]
+            outputs = [self.model.logits_and_values(Seen(piece, layout)) for piece in pieces]
+            logits, values = map(torch.cat, zip(*outputs, strict=True))
+            log_probs = masked_log_probs(
+                self._past.overrule(logits, seen) if self._past else logits, seen.mask
+            )
+            slots = draw_slots(log_probs, self.rng)
+            steps.append((slots, at_slots(log_probs, slots), values))
+            payouts.append(self.tables.step(slots.cpu().numpy())[1])
+        slots, log_probs, values = map(torch.stack, zip(*steps, strict=True))
+        advantages = self.tensor(seat_advantages(payouts, values.cpu().numpy(), self.config.gae_lambda))
+        returns = advantages + values
+        self.noted("explained_variance", 1 - advantages.var() / returns.var())
+
+        rollout = Rollout(*(it.flatten(0, 1) for it in (self._rows, slots, log_probs, advantages, returns)))
+        if not self._past:
+            return rollout, np.arange(values.numel())
+        return rollout, np.flatnonzero([~self._past.are(payout.seats) for payout in payouts])
+
+    def _learn_from(self, minibatch: Rollout, weights: Tensor | None) -> None:
         def mean(terms: Tensor) -> Tensor:
             return (terms if weights is None else terms * weights).mean()
 
-        config = self.config
-        names = ("rows", "slots", "log_probs", "advantages", "returns")
-        rows, slots, old_log_probs, advantages, returns = self.rollout_buffer.pick(names, decisions)
+        config, (rows, slots, old_log_probs, advantages, returns) = self.config, minibatch
         seen = Seen(rows, self.tables.layout)
         logits, values = self.model.logits_and_values(seen)
         log_probs = masked_log_probs(logits, seen.mask)

@@ -51,20 +51,20 @@ class Psro(Ppo):
         seed = stream_key(config.seed, "meta-game") % 2**63
         pairs = [pair for pair in permutations(range(size), 2) if size - 1 in pair]
         found = np.zeros_like(self._payoffs)
-        for row, column in pairs[self.team.worker :: self.team.size]:
+        for row, column in pairs[self.workers.rank :: self.workers.size]:
             for rules, weight in config.weighted_rules():
                 result = match(
                     self._agent(row), self._agent(column), rules, deals=config.meta_deals, seed=seed
                 )
                 found[row, column] += weight * (result.win_rate if config.reward == "win" else result.margin)
-        self._payoffs += self.team.total(found)
+        self._payoffs += self.workers.total(found)
 
     def _seat_rivals(self) -> None:
         size = len(self._members)
         self._shares = nash(self._payoffs) if self.config.meta_solver == "nash" else np.full(size, 1 / size)
         self.tables.rivals.drivers = [driver_for(self._agent(member)) for member in range(size)]
         rivals = self.tables.rivals.seated[:, 1:]
-        rng = np.random.default_rng([self.config.seed, size, self.team.worker])
+        rng = np.random.default_rng([self.config.seed, size, self.workers.rank])
         rivals[:] = rng.choice(size, rivals.shape, p=self._shares)
 
     def _agent(self, member: int) -> PolicyAgent:

@@ -35,7 +35,7 @@ def play_to_next_choice(
     final_totals: Floats,
     ended: Flags,
     styles: Integers | None,
-    whims: Key,
+    style_key: Key,
     known: State,
 ) -> bool:
     """Make each action, then all forced moves, dealing anew as games end. False if no choice ever comes.
@@ -45,12 +45,12 @@ def play_to_next_choice(
     are the tables' places in the whole run, which may have tables on other workers too.
 
     Where a table has one of `styles`, all its seats but the first are played here, with random draws from
-    `whims`. `known` is room for such a seat's view.
+    `style_key`. `known` is room for such a seat's view.
     """
     for index in range(len(tables)):
         table = tables[index]
         state, action, first_game = states[table], actions[index], games_dealt[table]
-        reward, key = rewards[table], derive(whims, table)
+        reward, key = rewards[table], derive(style_key, table)
         while True:
             if action == DEAL:
                 start_game(state, derive(deals, deal_number(numbers[table], games_dealt[table])))

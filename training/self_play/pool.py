@@ -1,6 +1,6 @@
 """The past policies that `past_play` and `past_seats` bring back as rivals."""
 
-import random
+import numpy as np
 
 from fantan.agents.neural.network import Network, prefixed, under
 from fantan.agents.neural.policy import PolicyAgent
@@ -20,8 +20,8 @@ class Pool:
         for member in self.members[place : None if added_before == place else place + 1]:
             member.network = network
 
-    def drawn(self) -> PolicyAgent:
-        return random.choice(self.members)  # seeded with torch's, before each update
+    def drawn(self, rng: np.random.Generator) -> PolicyAgent:
+        return self.members[rng.integers(len(self.members))]
 
     def to_arrays(self) -> Arrays:
         arrays: Arrays = {}

@@ -15,7 +15,7 @@ from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.rng import stream_key
 from fantan.engine.state import States, empty_states, movers
 from fantan.support.arrays import Integers
-from fantan.support.paths import staying
+from fantan.support.paths import keeping_working_folder
 from fantan.training.config import TrainConfig, shown
 from fantan.training.self_play.kernels import NO_STYLE
 from fantan.training.self_play.seating import SELF, TablePlan
@@ -39,7 +39,7 @@ class Rivals:
 
     def _add(self, given: AgentLike, seed: int) -> int:
         """Returns its style if the tables' kernel can play it, which saves a call for each turn and game."""
-        with staying():
+        with keeping_working_folder():
             agent = agent_from(given, seed_from(stream_key(seed, "opponents")))
         if not is_instance(given):
             self._loaded.append(agent)

@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 from fantan.agents.loading import AgentLike
 from fantan.agents.neural.features.sets import feature_sizes, network_inputs
 from fantan.agents.neural.inputs import latest_moves
+from fantan.agents.neural.tensor_file import Arrays
 from fantan.configs.named_rules import named_rules
 from fantan.configs.reading import check_config
 from fantan.engine.actions import action_array
 from fantan.engine.blank import mixed_blank_states
-from fantan.engine.cards import ACTIONS
+from fantan.engine.cards import ACTIONS, NO_ACTION
 from fantan.engine.encoding.layout import OBSERVATION
 from fantan.engine.encoding.observation import observe_movers
 from fantan.engine.options import MAX_PLAYERS
@@ -31,6 +32,7 @@ from fantan.support.text import FilePath
 from fantan.training.config import TrainConfig
 from fantan.training.self_play.advantages import Payout
 from fantan.training.self_play.kernels import DEAL, HIDDEN_FEATURES, hidden_features, play_to_next_choice
+from fantan.training.self_play.positions import ROUND_COLUMNS, replay_positions, write_positions
 from fantan.training.self_play.rivals import Rivals
 from fantan.training.self_play.seating import plan_tables
 from fantan.training.self_play.seen import Seen, row_layout
@@ -104,7 +106,7 @@ class SelfPlayTables:
         self._totals = np.zeros((len(self), MAX_PLAYERS))
         self.games_dealt = np.zeros(len(self), np.int64)
         self._deals = stream_key(config.seed, "training deals")  # no match ever uses this stream
-        self._rng = np.random.default_rng([config.seed, worker])
+        self.rng = np.random.default_rng([config.seed, worker])  # for the rivals' moves
         self._shaping, self.progress = shaping, 0.0
         self.rivals = Rivals(config, plan)
         self._threads = threads
@@ -117,6 +119,22 @@ class SelfPlayTables:
         """Start each table's next game. The stream of deals goes on; it is never rewound."""
         self._play(np.full(len(self), DEAL))
         return self._observe()
+
+    def to_arrays(self) -> Arrays:
+        """With `games_dealt`, all that is needed to rebuild the games in progress."""
+        rounds = np.zeros((len(self), ROUND_COLUMNS), np.int64)
+        moves = np.full((len(self), self._most_moves), NO_ACTION, np.int8)
+        write_positions(self.states, rounds, moves)
+        return {"rounds": rounds, "moves": moves}
+
+    def load_arrays(self, arrays: Arrays) -> None:
+        """In the place of `reset`. Arrays that do not fit raise KeyError or ValueError."""
+        rounds = arrays["rounds"].reshape(len(self), ROUND_COLUMNS).astype(np.int64)
+        moves = arrays["moves"].reshape(len(self), -1).astype(np.int64)
+        if not replay_positions(self.states, self._deals, self.numbers, self.games_dealt, rounds, moves):
+            raise ValueError("moves")
+        self._play(np.full(len(self), NO_ACTION))  # which takes the seats' totals
+        self._observe()
 
     @cached_property
     def examples(self) -> Seen[Bytes]:
@@ -169,10 +187,10 @@ class SelfPlayTables:
         (totals, final), ended = np.zeros((2, *self._totals.shape)), np.zeros(len(self), bool)
         accounts = (self._plan.rewards, self._deals, self.numbers, self.games_dealt, totals, final, ended)
         styles, tables = self.rivals.styles, self._tables
-        whims = 0 if styles is None else int(self._rng.integers(1 << 63))
+        style_key = 0 if styles is None else int(self.rng.integers(1 << 63))
 
         def play(part: slice) -> bool:
-            styled = (styles, whims, np.empty_like(self.states[0]))
+            styled = (styles, style_key, np.empty_like(self.states[0]))
             return play_to_next_choice(self.states, tables[part], actions[part], *accounts, *styled)
 
         for _ in range(_MOST_TURNS_OF_RIVALS):
@@ -182,7 +200,7 @@ class SelfPlayTables:
             if not len(tables):
                 self._totals = totals
                 return np.where(ended[:, None], final, totals), ended
-            actions = self.rivals.actions(self.states, tables, self._rng.integers(1 << 63, size=len(tables)))
+            actions = self.rivals.actions(self.states, tables, self.rng.integers(1 << 63, size=len(tables)))
         raise InputError(_NO_CHOICE)
 
     def _observe(self) -> Seen[Bytes]:

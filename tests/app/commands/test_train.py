@@ -80,7 +80,7 @@ def test_resume_needs_only_the_folder(tmp_path):
     assert "a larger --steps goes on" in run_cli("train", "--out", tmp_path / "run", "--resume").err
     for flag, amount in (("--minutes", 2), ("--cpu-minutes", 2000), ("--steps", 1000)):
         refusal = run_cli("train", "--out", tmp_path / "run", "--resume", flag, amount).err
-        assert "has steps = 1024, not " in refusal and "give a larger --steps" in refusal
+        assert "steps = 1024" in refusal and "--steps" in refusal
     assert run_cli("train", "--out", tmp_path / "run", "--resume", "--steps", 2048).status == 0
     assert read_checkpoint(tmp_path / "run").status.steps == 2048
 

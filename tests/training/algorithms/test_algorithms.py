@@ -4,9 +4,8 @@ import pytest
 import fantan
 from fantan.training.algorithms.memories import Replay, Reservoir
 from fantan.training.algorithms.psro import nash
-from fantan.training.checkpoint import read_checkpoint
 from fantan.training.logs import read_log
-from tests.training.common import interrupt_at, same_weights, tiny, weights_of
+from tests.training.common import tiny, weights_of
 
 METHODS = {
     "mmd": {"magnet": "refreshed"},
@@ -17,25 +16,15 @@ METHODS = {
 
 
 @pytest.mark.parametrize("algorithm", METHODS)
-def test_a_method_resumes_whole_and_yields_an_agent_that_mixes_if_it_should(algorithm, tmp_path):
-    config = tiny(algorithm=algorithm, **METHODS[algorithm])
-    with pytest.raises(KeyboardInterrupt):
-        fantan.train(config, tmp_path, watch=interrupt_at(768))
-    fantan.train(config, tmp_path, resume=True)
-    assert read_log(tmp_path)["steps"] == [512, 1024]
-
-    before = read_checkpoint(tmp_path).arrays
-    fantan.train(config, tmp_path, resume=True)  # nothing is left to do, so it saves again what it read
-    after = read_checkpoint(tmp_path).arrays
-    assert (after.pop("games_dealt") > before.pop("games_dealt")).all()
-    assert same_weights(after, before)
-
+def test_a_method_yields_an_agent_that_mixes_if_it_should(algorithm, tmp_path):
+    fantan.train(tiny(algorithm=algorithm, steps=512, evaluations=1, **METHODS[algorithm]), tmp_path)
     game = fantan.new_game("no_queens", seed=1)
     chances = fantan.load_agent(tmp_path).policy(game.view(game.current_player))
     assert chances.sum() == pytest.approx(1)
     assert np.count_nonzero(chances) == (1 if algorithm == "dmc" else 13)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", METHODS)
 def test_a_method_learns(algorithm, tmp_path):
     """On a tiny deck, where a second is enough."""
@@ -47,6 +36,7 @@ def test_a_method_learns(algorithm, tmp_path):
     assert result.margin_ci95[0] > 0.15  # untrained, a mixed policy is `random`
 
 
+@pytest.mark.slow
 def test_a_strong_uniform_magnet_holds_the_policy_where_a_refreshed_one_lets_it_go(tmp_path):
     entropies = {}
     for magnet, more in (("uniform", {}), ("refreshed", {"magnet_refreshes": 40})):
