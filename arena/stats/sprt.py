@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from fantan.arena.stats.intervals import Moments
 from fantan.support.errors import InputError, quoted
-from fantan.support.parsing import real_number, tidy, warn
+from fantan.support.parsing import real_number, tidy
 
 # The variance is estimated, and the mean must be near normal. Two versions of one bot play most deals alike,
 # and then it is the deals with a margin that count, unless next to none has one.
@@ -71,12 +71,10 @@ def read_sprt(margin: object, alpha: float = 0.05, beta: float = 0.05) -> Sprt:
             f"sprt takes a margin such as 0.1, or LOW,HIGH, with points for decimals, not {quoted(margin)}"
         ) from None
     if text and re.fullmatch(r"[+-]?[0-9]+,[0-9]+", text):  # also how half of Europe writes one number
-        remedy = f"for the one margin, write {text.replace(',', '.')}"
-        if low >= high:
-            raise InputError(f"sprt reads {text} as LOW,HIGH, which must rise; {remedy}")
-        warn(
-            f"sprt reads {text} as the two margins {low:g} and {high:g}; {remedy}, and for both, {low},{high}"
+        raise InputError(
+            f"sprt {text} may be one margin or two; write {text.replace(',', '.')} for one, "
+            f"or {low},{high} for two"
         )
-    elif text:
+    if text:
         low, high = (0.0, *(real_number(part, "sprt") for part in margins))[-2:]
     return Sprt(low, high, real_number(alpha, "alpha"), real_number(beta, "beta"))

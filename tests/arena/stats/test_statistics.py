@@ -1,7 +1,6 @@
 """Simulations with a known truth. Each bound is about three standard errors of the simulation."""
 
 import math
-import warnings
 from collections import Counter
 
 import numpy as np
@@ -127,10 +126,7 @@ def test_a_few_equal_samples_prove_nothing():
     assert moments_of([0, 0]).interval == (0, 0) and moments_of([4] * 4).interval == (4, 4)
 
 
-def test_a_pair_of_margins_that_may_be_one_number_gets_a_warning():
-    with pytest.warns(UserWarning, match=r"two margins 0 and 5; for the one margin, write 0\.5"):
-        assert read_sprt("0,5") == Sprt(0, 5)
-    with pytest.raises(ValueError, match=r"write 2\.0"):
-        read_sprt("2,0")
-    with warnings.catch_warnings(action="error"):
-        assert read_sprt("0.0,5.0", "0,01") == read_sprt((0, 5), 0.01) == Sprt(0, 5, 0.01)
+def test_a_pair_of_margins_that_may_be_one_number_is_refused():
+    with pytest.raises(ValueError, match=r"0\.5 for one, or 0\.0,5\.0 for two"):
+        read_sprt("0,5")
+    assert read_sprt("0.0,5.0", "0,01") == read_sprt((0, 5), 0.01) == Sprt(0, 5, 0.01)
