@@ -24,24 +24,25 @@ from fantan.envs.transitions import with_length
 from fantan.support.arrays import Bytes
 from fantan.support.errors import InputError
 from fantan.support.outputs import as_output
+from fantan.support.parsing import switch
 from fantan.support.version import VERSION
-from fantan.training.model_inputs import check_inputs, layout_of
+from fantan.training.model_inputs import check_spaces, layout_of, require_unchanged_inputs
 
 _ACTIVATIONS = {nn.Tanh: "tanh", nn.ReLU: "relu"}
 
 
-def agent_from_model(model: MaskablePPO) -> Agent:
+def agent_from_model(model: MaskablePPO, *, unchanged_inputs: bool = False) -> Agent:
     """An agent that plays the model's likeliest move. A plain MlpPolicy is copied, and runs in numpy.
 
-    A model that learned on changed observations is refused.
+    A model that may have learned on changed observations is refused, unless `unchanged_inputs` is true.
     """
-    network = _flat_network(model)
+    network = _flat_network(model, unchanged_inputs)
     return PolicyAgent(network) if network else _ModelAgent(model)
 
 
-def save_policy(model: MaskablePPO, path: str | PathLike[str]) -> Path:
+def save_policy(model: MaskablePPO, path: str | PathLike[str], *, unchanged_inputs: bool = False) -> Path:
     """Write an MlpPolicy's actor as a policy file, which plays without torch and holds no pickle."""
-    network = _flat_network(model)
+    network = _flat_network(model, unchanged_inputs)
     if network is None:
         raise InputError(
             "a policy file holds an MlpPolicy with Tanh or ReLU and the default features extractor; "
@@ -52,13 +53,15 @@ def save_policy(model: MaskablePPO, path: str | PathLike[str]) -> Path:
     return Path(path)
 
 
-def _flat_network(model: MaskablePPO) -> FlatNetwork | None:
+def _flat_network(model: MaskablePPO, unchanged_inputs: bool) -> FlatNetwork | None:
     if not hasattr(getattr(model, "policy", None), "mlp_extractor"):
         raise InputError(
             f"give a MaskablePPO, not a {type(model).__name__}; load a saved one with MaskablePPO.load, "
             "and give a plain torch network to agent_from_network"
         )
-    check_inputs(model)
+    check_spaces(model)
+    if not switch(unchanged_inputs, "unchanged_inputs"):
+        require_unchanged_inputs(model)
     policy = model.policy
     layers = list(getattr(policy.mlp_extractor, "policy_net", [None]))
     is_plain = [type(layer) for layer in layers] == [nn.Linear, policy.activation_fn] * (len(layers) // 2)

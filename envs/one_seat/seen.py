@@ -30,10 +30,6 @@ def row_of(seen: Seen, row: int) -> Seen:
     return {name: part[row] for name, part in seen.items()} if isinstance(seen, dict) else seen[row]
 
 
-def as_parts(seen: Seen) -> dict[str, NDArray[Any]]:
-    return seen if isinstance(seen, dict) else {"observation": seen}
-
-
 def allow_pass_alone(masks: Bytes, ended: Integers | int) -> None:
     """The mask of a game that is over. One of zeros would turn a masked softmax into NaN."""
     masks[ended] = 0

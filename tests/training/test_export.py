@@ -41,17 +41,15 @@ def test_an_error_in_a_users_model_is_a_fault_in_a_match():
     model = trained(activation_fn=nn.GELU)
     agent = fantan.agent_from_model(model)
     model.policy.action_net = nn.Linear(1, 1)
-    with pytest.warns(RuntimeWarning, match="were faults.* raised RuntimeError"):
-        assert fantan.match(agent, "random", "no_queens", deals=1).faults > 0
     with pytest.raises(fantan.BotFault, match="raised RuntimeError"):
-        fantan.match(agent, "random", "no_queens", deals=1, strict=True)
+        fantan.match(agent, "random", "no_queens", deals=1)
 
 
 def test_a_policy_is_saved_over_a_policy_but_not_over_its_model(tmp_path):
     model, archive = trained(net_arch=[]), tmp_path / "model.zip"
     model.save(archive)
     before = archive.read_bytes()
-    with pytest.raises(InputError, match="is a saved model"):
+    with pytest.raises(InputError, match=r"model\.zip"):
         fantan.save_policy(model, archive)
     assert archive.read_bytes() == before
     fantan.save_policy(trained(net_arch=[4]), tmp_path / "mine.safetensors")

@@ -152,9 +152,6 @@ def test_a_users_model_of_v1_plays_its_own_moves_in_any_game(activation, tmp_pat
     agents = [fantan.agent_from_model(model.learn(32))]
     if activation is nn.Tanh:
         agents.append(fantan.load_agent(fantan.save_policy(model, tmp_path / "mine.safetensors")))
-    model._last_obs = None  # then it is judged by its optimiser
-    with pytest.warns(UserWarning, match="load it without env="):
-        agents.append(fantan.agent_from_model(model))
     batch = fantan.make_batch("no_queens", num_envs=20, seed=1, layout="v1")
     turn = batch.reset()
     wanted = model.predict(turn.observation, deterministic=True, action_masks=turn.action_mask)[0].tolist()

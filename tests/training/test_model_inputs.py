@@ -1,7 +1,5 @@
 """A user's model plays on the inputs that it learned on, or is refused."""
 
-import warnings
-
 import gymnasium
 import numpy as np
 import pytest
@@ -12,11 +10,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnvWrapper, VecFram
 
 import fantan
 from fantan import OBSERVATION
-from fantan.training.real_observations import contradiction
-from tests.common import V1_RULE_SETS, random_rules
-from tests.envs.common import every_rule_set, pick_each
-
-pytestmark = pytest.mark.filterwarnings("ignore:.*cut to whole numbers")
+from tests.envs.common import pick_each
 
 
 def tables(game="no_queens", **keywords):
@@ -82,7 +76,7 @@ def reverse_history(seen):
     return seen
 
 
-PLAINLY_CHANGED = {
+CHANGED = {
     "normalised": lambda: VecNormalize(tables()),
     "normalised floats": lambda: VecNormalize(tables(dtype="float32")),
     "normalised dict": lambda: VecNormalize(tables(observation="dict"), norm_obs_keys=["observation"]),
@@ -95,8 +89,6 @@ PLAINLY_CHANGED = {
     "negated": lambda: wrapped_single(np.negative),
     "reversed": lambda: Changed(tables(), lambda seen: seen[:, ::-1].copy()),
     "no seats": lambda: Changed(tables(), hide("seats")),
-}
-SUBTLY_CHANGED = {
     "no scores": lambda: Changed(tables(), hide("scores")),
     "no dealer": lambda: Changed(tables(), hide("dealer")),
     "no lacks": lambda: Changed(tables(), hide_what_seats_lack),
@@ -107,19 +99,14 @@ SUBTLY_CHANGED = {
 }
 
 
-@pytest.mark.parametrize("name", [*PLAINLY_CHANGED, *SUBTLY_CHANGED])
+@pytest.mark.parametrize("name", CHANGED)
 def test_a_model_that_learned_on_changed_inputs_is_refused_before_and_after_loading(name, tmp_path):
-    model = trained((PLAINLY_CHANGED | SUBTLY_CHANGED)[name]())
-    models = [model, reloaded(model, tmp_path)]
-    if name in PLAINLY_CHANGED:  # these need no witness, as in a model from the first release
-        models += [reloaded(model, tmp_path), reloaded(model, tmp_path)]
-        vars(models[2].observation_space).pop("_fantan_shown", None)
-        models[3]._last_obs = None  # as `load(env=...)` leaves it
-    for one in models:
-        with pytest.raises(fantan.InputError, match=r"other inputs|reads observations of shape"):
+    model = trained(CHANGED[name]())
+    for one in (model, reloaded(model, tmp_path)):
+        with pytest.raises(fantan.InputError, match=r"unchanged_inputs|reads observations of shape"):
             fantan.agent_from_model(one)
     with pytest.raises(fantan.InputError):
-        fantan.save_policy(models[1], tmp_path / "policy.safetensors")
+        fantan.save_policy(one, tmp_path / "policy.safetensors")
 
 
 UNCHANGED = {
@@ -138,8 +125,10 @@ def test_any_other_model_plays_its_own_moves(name, tmp_path):
     make, keywords = UNCHANGED[name]
     model = trained(make(**keywords))
     agents = [fantan.agent_from_model(one) for one in (model, reloaded(model, tmp_path))]
-    with pytest.warns(UserWarning, match="load it without env="):
-        agents.append(fantan.agent_from_model(reloaded(model, tmp_path, env=make(**keywords))))
+    without_last_input = reloaded(model, tmp_path, env=make(**keywords))
+    with pytest.raises(fantan.InputError, match="pass unchanged_inputs=True"):
+        fantan.agent_from_model(without_last_input)
+    agents.append(fantan.agent_from_model(without_last_input, unchanged_inputs=True))
     model.env.reset()  # as an evaluation would
     agents.append(fantan.agent_from_model(reloaded(model, tmp_path)))
 
@@ -161,13 +150,18 @@ def test_a_history_model_gets_its_history_in_a_match_and_under_rules_with_anothe
             return agent.act(view)
 
     margins = [
-        fantan.match(one, "heuristic", "no_queens", deals=2, strict=True).margin
+        fantan.match(one, "heuristic", "no_queens", deals=2, seed=0, strict=True).margin
         for one in (agent, MoveByMove())
     ]
     assert margins[0] == margins[1]
     short = fantan.agent_from_model(trained(tables(history=True)))
     with pytest.raises(fantan.InputError, match="at most 52 moves"):
         short.act_batch(np.zeros((1, 755), np.int8), np.ones((1, 53)), np.zeros((1, 208, 3), np.int8))
+
+
+def test_a_loaded_model_that_learns_on_is_checked_against_its_new_environment(tmp_path):
+    model = reloaded(trained(tables()), tmp_path, env=tables("grand")).learn(10)
+    assert fantan.agent_from_model(model).network.kind == "mlp-v1"
 
 
 def test_a_model_is_an_agent_in_the_middle_of_its_training():
@@ -179,48 +173,6 @@ def test_a_model_is_an_agent_in_the_middle_of_its_training():
     agents = []
     trained(tables("fan_tan", free_passes=10), callback=Snapshots())
     assert len(agents) == 10
-
-
-def assert_no_contradiction(rules):
-    batch = fantan.make_batch(num_envs=16, seed=0, history=True, **rules)
-    turn = batch.reset()
-    for step in range(60 * len(rules.rounds)):
-        if step % 7 == 0:
-            parts = {name: getattr(turn, name) for name in ("observation", "action_mask", "history")}
-            assert contradiction(parts) is None, rules
-        turn = batch.step(batch.random_actions())
-
-
-@every_rule_set
-def test_no_real_observation_is_taken_for_a_changed_one(rules):
-    assert_no_contradiction(rules)
-
-
-def test_nor_is_one_under_random_rules():
-    rng = np.random.default_rng(0)
-    for rules in (*V1_RULE_SETS, *(random_rules(rng) for _ in range(30))):
-        assert_no_contradiction(rules)
-
-
-@pytest.mark.parametrize(
-    ("make", "warns"),
-    [
-        (lambda: VecNormalize(tables()), True),
-        (lambda: VecNormalize(DummyVecEnv([single])), True),
-        (lambda: VecNormalize(tables(observation="dict", dtype="float32")), True),  # the mask
-        (lambda: Changed(tables(), lambda seen: seen / 20), True),
-        (lambda: VecNormalize(tables(dtype="float32")), False),
-        (lambda: VecNormalize(tables(), norm_obs=False), False),
-    ],
-)
-def test_inputs_that_would_be_cut_are_warned_of_once(make, warns):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        model = trained(make())
-    assert ['dtype="float32"' in str(warning.message) for warning in caught] == [True] * warns
-    stored = model.rollout_buffer.observations
-    if not warns and model.get_vec_normalize_env().norm_obs:
-        assert (stored % 1).any()
 
 
 def test_a_tensor_is_an_action_and_a_time_limit_is_reported_as_one():
