@@ -10,7 +10,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fantan.agents.baselines import HeuristicAgent, RandomAgent
 from fantan.agents.coverage import Limit, limit_of, no_limit
@@ -60,6 +60,16 @@ from fantan.support.paths import keeping_working_folder, starting_in, working_fo
 _MODULE_FILES: dict[int, tuple[object, tuple[PackedFile, ...]]] = {}
 
 
+class TimeLimits(NamedTuple):
+    """A program's seconds."""
+
+    move: float
+    start: float
+
+
+_USUAL_LIMITS = TimeLimits(MOVE_TIME, START_TIME)
+
+
 class Kind(Enum):
     """How an agent is asked for its moves, and with that about how fast it is."""
 
@@ -103,17 +113,22 @@ class Entrant:
     def is_program(self) -> bool:
         return isinstance(self, _Program)
 
-    def build(self, seed: int, venue: "Venue", is_first: bool = True) -> Agent:
+    def build(
+        self, seed: int, limits: TimeLimits = _USUAL_LIMITS, is_remote: bool = False, is_first: bool = True
+    ) -> Agent:
         """An instance for one seat. `is_first` is false for its other seats at the same table."""
-        with starting_in(self._working_folder(venue.is_remote)):
-            return self._build(seed, venue, is_first)
+        with starting_in(self._working_folder(is_remote)):
+            return self._build(seed, limits, is_remote, is_first)
 
-    def _build(self, seed: int, venue: "Venue", is_first: bool) -> Agent:
+    def _build(self, seed: int, limits: TimeLimits, is_remote: bool, is_first: bool) -> Agent:
         raise NotImplementedError
 
-    def name_at(self, venue: "Venue") -> str:
-        """A name under which it loads there as it was entered."""
+    def loadable_name(self, is_remote: bool = False) -> str:
+        """A name under which it loads as it was entered, here or on a cluster's worker."""
         raise NotImplementedError
+
+    def name_at(self, is_remote: bool) -> str:
+        return self.loadable_name(is_remote)
 
     def _unpacked(self) -> Callable[[Path], Path]:
         return unpack([*self.files, *self.named.carried])
@@ -146,23 +161,18 @@ def _is_another(file: PackedFile) -> bool:
     return file.path.exists() and not file.is_in_place
 
 
-@dataclass(frozen=True)
-class Venue:
-    """Where and under what limits an agent is built."""
-
-    move_time: float = MOVE_TIME
-    start_time: float = START_TIME
-    is_remote: bool = False
+def Venue(move_time: float, start_time: float) -> bool:
+    return False
 
 
 @dataclass(frozen=True, eq=False)
 class _BuiltIn(Entrant):
     source: str  # with its version
 
-    def _build(self, seed: int, venue: Venue, is_first: bool) -> Agent:
-        return load_agent(self.name_at(venue), seed)
+    def _build(self, seed: int, limits: TimeLimits, is_remote: bool, is_first: bool) -> Agent:
+        return load_agent(self.loadable_name(is_remote), seed)
 
-    def name_at(self, venue: Venue) -> str:
+    def loadable_name(self, is_remote: bool = False) -> str:
         return self.source
 
 
@@ -173,37 +183,35 @@ class _WithSettings(Entrant):
     prefix: str = ""
     asking: tuple[tuple[str, str], ...] = ()  # further settings, which change no move
 
-    def _build(self, seed: int, venue: Venue, is_first: bool) -> Agent:
+    def _build(self, seed: int, limits: TimeLimits, is_remote: bool, is_first: bool) -> Agent:
         try:
-            return load_with_settings(self.prefix + self._head(venue), self._typed(venue), seed)
+            return load_with_settings(self.prefix + self._head(is_remote), self._typed(is_remote), seed)
         except InputError as error:
-            if venue.is_remote:  # it loaded where it was entered, so the worker lacks something
+            if is_remote:  # it loaded where it was entered, so the worker lacks something
                 raise SetupError(f"on a worker: {error}") from None
             raise
 
-    def name_at(self, venue: Venue) -> str:
-        settings = ",".join(f"{key}={value}" for key, value in self._typed(venue).items())
-        return self.prefix + self._head(venue) + f":{settings}" * bool(settings)
+    def loadable_name(self, is_remote: bool = False) -> str:
+        settings = ",".join(f"{key}={value}" for key, value in self._typed(is_remote).items())
+        return self.prefix + self._head(is_remote) + f":{settings}" * bool(settings)
 
-    def _typed(self, venue: Venue) -> dict[str, str]:
-        return dict(zip(self.settings, self._words(venue.is_remote), strict=True)) | dict(self.asking)
+    def _typed(self, is_remote: bool) -> dict[str, str]:
+        return dict(zip(self.settings, self._words(is_remote), strict=True)) | dict(self.asking)
 
-    def _head(self, venue: Venue) -> str:
+    def _head(self, is_remote: bool) -> str:
         raise NotImplementedError
 
 
 class _InModule(_WithSettings):
     """A class in a module that every worker has installed."""
 
-    def _head(self, venue: Venue) -> str:
+    def _head(self, is_remote: bool) -> str:
         try:
             files = _module_file(self.source)
         except (Exception, SystemExit) as error:
             raise SetupError(f"a worker cannot load {quoted(self.source, 200)}: {error!r}") from error
         if files != self.files:
-            remedy = (
-                "install the same one there" if venue.is_remote else "it was edited after it was imported"
-            )
+            remedy = "install the same one there" if is_remote else "it was edited after it was imported"
             raise SetupError(f"a worker has another version of {self.source}; {remedy}")
         return self.source
 
@@ -217,26 +225,26 @@ class _InFiles(_WithSettings):
     Its `source` is what follows the file in its name.
     """
 
-    def _head(self, venue: Venue) -> str:
+    def _head(self, is_remote: bool) -> str:
         path = self.files[0].path
-        is_in_place = not venue.is_remote and all(file.is_in_place for file in self.files)
+        is_in_place = not is_remote and all(file.is_in_place for file in self.files)
         return f"{path if is_in_place else self._unpacked()(path)}{self.source}"
 
 
 class _Program(Entrant):
-    def _build(self, seed: int, venue: Venue, is_first: bool) -> Agent:
-        return CommandAgent(self._command(venue), seed, venue.move_time, venue.start_time)
+    def _build(self, seed: int, limits: TimeLimits, is_remote: bool, is_first: bool) -> Agent:
+        return CommandAgent(self._command(is_remote), seed, *limits)
 
-    def name_at(self, venue: Venue) -> str:
+    def loadable_name(self, is_remote: bool = False) -> str:
         declared = {key: ";".join(it) for key, it in vars(self.named.declared).items() if it is not None}
-        if (folder := self._working_folder(venue.is_remote)) not in (None, working_folder()):
+        if (folder := self._working_folder(is_remote)) not in (None, working_folder()):
             declared["folder"] = str(folder)
         first = [f"{key}={shlex.quote(text)}" for key, text in declared.items() if text or key == "files"]
-        return "cmd:" + " ".join([*first, shlex.join(self._command(venue))])
+        return "cmd:" + " ".join([*first, shlex.join(self._command(is_remote))])
 
-    def _command(self, venue: Venue) -> list[str]:
-        words = self._words(venue.is_remote)
-        if venue.is_remote and find_program(words[0]) is None:
+    def _command(self, is_remote: bool) -> list[str]:
+        words = self._words(is_remote)
+        if is_remote and find_program(words[0]) is None:
             raise SetupError(f"a worker has no program {quoted(words[0], 200)}; install it there")
         return words
 
@@ -247,7 +255,7 @@ class _Given(Entrant):
 
     agent: Any
 
-    def _build(self, seed: int, venue: Venue, is_first: bool) -> Agent:
+    def _build(self, seed: int, limits: TimeLimits, is_remote: bool, is_first: bool) -> Agent:
         if is_first or self.way is Way.STATES or not is_instance(self.agent):
             return agent_from(self.agent, seed)
         try:

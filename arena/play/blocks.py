@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fantan.agents.driver import Driver, Way
-from fantan.arena.entrants.entrant import Entrant, Venue
+from fantan.arena.entrants.entrant import Entrant, TimeLimits
 from fantan.arena.plan import Lineup, Terms
 from fantan.arena.play.lockstep import Games, Outcome, keys_from, play_games
 from fantan.arena.play.players import Conduct, OutOfRestarts, Player, Referee
@@ -125,7 +125,7 @@ def _seat(
     stack: ExitStack,
 ) -> tuple[list[Player], list[int]]:
     """The players, and which of them plays each instance."""
-    rules, venue = task.terms.rules, Venue(task.terms.move_time, task.terms.start_time, is_remote)
+    rules, limits = task.terms.rules, TimeLimits(task.terms.move_time, task.terms.start_time)
 
     def name_game(game: int) -> str:
         deal, rotation = divmod(game, len(owners))
@@ -141,7 +141,9 @@ def _seat(
             referee = Referee(
                 rules, entrant.name, task.terms.restarts, task.strict, name_game, conduct[owner]
             )
-            driver = Driver(partial(entrant.build, venue=venue, is_first=is_first), entrant.way)
+            driver = Driver(
+                partial(entrant.build, limits=limits, is_remote=is_remote, is_first=is_first), entrant.way
+            )
             players.append(Player(driver, referee))
             stack.callback(players[-1].close)
         player_of_instance.append(len(players) - 1)

@@ -10,9 +10,8 @@ import cloudpickle
 
 from fantan.agents.loading import built_in_name, policy_path
 from fantan.agents.outside.classes import load_named
-from fantan.agents.outside.command import MOVE_TIME, START_TIME
 from fantan.agents.versions import Versions
-from fantan.arena.entrants.entrant import Entrant, Venue, enter, enter_code
+from fantan.arena.entrants.entrant import Entrant, enter, enter_code
 from fantan.configs.reading import check_config
 from fantan.support.errors import InputError
 from fantan.support.paths import staying
@@ -34,10 +33,9 @@ class PackedConfig:
 
     def config(self, seed: int, is_remote: bool) -> TrainConfig:
         """The config of one run, with names that hold on this machine and objects that no other run has."""
-        venue = Venue(MOVE_TIME, START_TIME, is_remote)
 
         def here(setting: str, given: Any) -> Any:
-            return given.name_at(venue) if isinstance(given, Entrant) else given()
+            return given.loadable_name(is_remote) if isinstance(given, Entrant) else given()
 
         return check_config(self.values | _replaced(self.values, here) | {"seed": seed}, TrainConfig)
 

@@ -13,7 +13,7 @@ import pytest
 import fantan
 from fantan import InputError
 from fantan.arena import plan
-from fantan.arena.entrants.entrant import Kind, Venue, enter
+from fantan.arena.entrants.entrant import Kind, TimeLimits, enter
 from fantan.arena.entrants.fingerprints import change_since, stored_form
 from fantan.arena.execution import running
 from fantan.arena.ladder import ladder
@@ -140,9 +140,12 @@ def test_a_program_plays_on_a_worker_that_has_none_of_its_files(here):
     )
     shutil.rmtree("data")
     Path("w.py").write_text("another")
-    venue, game = Venue(120, 120, is_remote=True), fantan.new_game("grand", seed=0)
+    game = fantan.new_game("grand", seed=0)
     view = game.view(game.current_player)
-    for agent in (entrant.build(0, venue), fantan.load_agent(entrant.name_at(venue))):
+    for agent in (
+        entrant.build(0, TimeLimits(120, 120), is_remote=True),
+        fantan.load_agent(entrant.loadable_name(is_remote=True)),
+    ):
         assert agent.act(view) == view.legal_actions[0]
         agent.close()
 
@@ -151,7 +154,7 @@ def test_what_a_class_reads_while_it_loads_travels(here):
     entrant = enter("reader.py:Bot")
     Path("w.txt").unlink()
     Path("data/w.txt").write_text("-1")
-    assert entrant.build(0, Venue(is_remote=True)).place == 0
+    assert entrant.build(0, is_remote=True).place == 0
 
 
 def test_settings_make_another_agent_however_they_are_spelt(here):
@@ -170,7 +173,7 @@ def test_what_a_setting_names_travels(here):
     entrant = enter("bot.py:Bot:network=w.py:Net")
     for path in here.glob("*.py"):
         path.unlink()
-    file, _, member = entrant.build(0, Venue(1, 1, is_remote=True)).network.rpartition(":")
+    file, _, member = entrant.build(0, is_remote=True).network.rpartition(":")
     assert (Path(file).read_text(), member) == (PROGRAM, "Net") and Path(file).with_name("helper.py").exists()
 
 
