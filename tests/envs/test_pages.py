@@ -5,7 +5,7 @@ from pathlib import Path
 
 import fantan
 from fantan import FULL_STATE, OBSERVATION, OBSERVATION_V1
-from fantan.envs.batch import MAX_THREADS
+from fantan.envs.batch import MAX_THREADS, TABLES_A_THREAD
 from fantan.envs.settings import MAX_TABLES
 from fantan.envs.tables.dealing import MAX_REDEALS
 
@@ -37,7 +37,7 @@ def test_the_table_of_fields_is_the_layout():
 
 def test_the_stated_limits_and_forfeits_hold():
     stated = figures_in(prose_of(page("environments.md")))
-    assert {MAX_TABLES, MAX_THREADS, MAX_REDEALS} <= stated
+    assert {MAX_TABLES, MAX_THREADS, TABLES_A_THREAD, MAX_REDEALS} <= stated
     for game in ("no_tricks", "fan_tan", "femkamp"):
         env = fantan.make(game, on_illegal="forfeit")
         env.reset()
