@@ -1,5 +1,6 @@
 """From an agent's name to the agent."""
 
+import hashlib
 import inspect
 import re
 from collections.abc import Callable
@@ -13,7 +14,6 @@ from fantan.agents.outside.classes import checked_agent, instantiate, load_class
 from fantan.agents.outside.command import command_agent
 from fantan.agents.protocol import Agent
 from fantan.support.errors import InputError, quoted
-from fantan.support.outputs import has_code_suffix
 from fantan.support.parsing import choose, fold, with_known_keys
 
 AgentLike = str | PathLike[str] | Agent | type | Callable[..., Any]
@@ -29,15 +29,16 @@ BUILT_IN = {
     "pimc-v1": "search.pimc:PimcAgent",
     "ismcts-v1": "search.ismcts:IsmctsAgent",
     "champion-v1": "champion:Champion",
+    "champion-v2": "champion_v2:ChampionV2",
     "champion_search-v1": "search.champion_search:ChampionSearch",
+    "champion_search-v2": "search.policy_search:ChampionSearchV2",
+    "search-v1": "search.policy_search:PolicySearch",
     "perfect-v1": "solved.perfect:Perfect",
     "style-v1": "styles.agent:StyledAgent",
 }
 NEWEST = {name.rpartition("-")[0]: name for name in BUILT_IN}
-# Those that a table offers unasked. Without a setting, `style` is only `heuristic` again.
-FOR_EVERY_GAME = [name for name in NEWEST if name not in ("perfect", "style")]
-# The first release took these for a path or a module, and so those come first.
-_LATER_NAMES = {"perfect-v1", "style-v1"}
+# Those that a table offers unasked. Without a setting, `style` and `search` are only other agents again.
+FOR_EVERY_GAME = [name for name in NEWEST if name not in ("perfect", "style", "search")]
 
 
 def load_agent(name: str | PathLike[str], seed: int | None = None) -> Agent:
@@ -85,7 +86,9 @@ def _stored_agent(path: Path, typed: Typed, seed: int | None) -> Agent:
     from fantan.agents.neural.tensor_file import holds
     from fantan.agents.solved.solution import KIND, SolutionAgent, load_solution
 
-    if has_code_suffix(path) and not any(holds(path, kind) for kind in ("policy", KIND)):
+    if path.suffix not in (".safetensors", ".zip", "") and not any(
+        holds(path, it) for it in ("policy", KIND)
+    ):
         raise InputError(f"{path} is no policy file; {_HOW_TO_NAME}")
     if not holds(path, KIND):
         return cast(Agent, policy_loader()(path, seed=seed, **policy_keywords(typed)))
@@ -137,11 +140,7 @@ def command_in(name: str) -> str | None:
 def built_in_name(name: str) -> str | None:
     """The versioned name of the built-in agent that this names, settings aside."""
     spellings = {fold(short): full for short, full in (NEWEST | {full: full for full in BUILT_IN}).items()}
-    head, _, tail = name.partition(":")
-    versioned = spellings.get(fold(head))
-    if versioned in _LATER_NAMES and (policy_path(head) or (tail and "=" not in tail.partition(":")[0])):
-        return None
-    return versioned
+    return spellings.get(fold(name.partition(":")[0]))
 
 
 def policy_path(name: str) -> Path | None:
@@ -162,8 +161,19 @@ def full_name(name: str) -> str:
     versioned = built_in_name(name)
     assert versioned
     settings = _default_settings(versioned) | _typed_settings(versioned, name)
+    if searched := policy_searched(name):
+        settings["policy"] = f"sha256:{hashlib.sha256(searched.read_bytes()).hexdigest()}"
+    elif "policy" in settings:
+        settings["policy"] = built_in_name(settings["policy"])
     shown = [f"{key}={str(value).lower()}" for key, value in sorted(settings.items()) if value is not None]
     return f"{versioned}:{','.join(shown)}" if shown else versioned
+
+
+def policy_searched(name: str) -> Path | None:
+    """The policy file that a name such as `search:policy=runs/family` reads."""
+    versioned = built_in_name(name)
+    policy = versioned and _typed_settings(versioned, name).get("policy")
+    return policy_path(policy) if policy and not built_in_name(policy) else None
 
 
 def _built_in_class(versioned: str) -> Any:

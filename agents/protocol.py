@@ -104,8 +104,12 @@ def certain_policies(actions: Actions) -> Floats:
 
 def drawn_actions(probabilities: Floats, keys: Keys) -> Actions:
     totals = probabilities.cumsum(axis=1)
-    draws = (keys >> 11 & (1 << 53) - 1) / (1 << 53) * totals[:, -1]
-    return np.asarray((totals > draws[:, None]).argmax(axis=1))
+    return np.asarray((totals > (fractions(keys) * totals[:, -1])[:, None]).argmax(axis=1))
+
+
+def fractions(keys: Keys) -> Floats:
+    """A number from 0 up to 1 for each key."""
+    return np.asarray((keys >> 11 & (1 << 53) - 1) / (1 << 53))
 
 
 def legal_masks(states: States) -> Flags:

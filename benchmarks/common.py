@@ -2,6 +2,7 @@
 
 import os
 import platform
+import statistics
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -54,6 +55,20 @@ def openspiel_hearts_rate(seconds: float = 1.0, clock: Clock = time.process_time
         return 100
 
     return moves_a_game * rate(play, seconds, clock)
+
+
+def mean(samples: Sequence[float], form: str) -> str:
+    """With its 95% interval."""
+    from scipy import stats  # only now, since startup.py must stay small beside the processes it measures
+
+    reach = stats.t.ppf(0.975, len(samples) - 1) * stats.sem(samples)
+    return f"{statistics.fmean(samples):{form}} ± {reach:{form.lstrip('+')}}"
+
+
+def name_of(rules: Any) -> str:
+    from fantan.configs.rule_flags import rule_flags
+
+    return f"`{' '.join([rules.game, *rule_flags(rules)])}`"
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -8,12 +8,11 @@ Name a part to run it alone. The figures are seeded, so they are the same on any
 from collections.abc import Iterator
 
 import numpy as np
-from common import print_parts
+from common import name_of, print_parts
 
 import fantan
 from fantan import Rules
 from fantan.configs.random_games import random_contract
-from fantan.configs.rule_flags import rule_flags
 
 DEALS, SEED = 2000, 20
 VARIANTS = [
@@ -38,10 +37,6 @@ CONTRACTS, CONTRACT_SEED = 10, 2026  # `heuristic`'s weights were fitted on cont
 def search_deals(rules: Rules) -> int:
     """More where a search gains less, and also costs less."""
     return 600 if rules.game != "tricks" else 300 if rules.players == 5 else 60
-
-
-def name_of(rules: Rules) -> str:
-    return f"`{' '.join([rules.game, *rule_flags(rules)])}`"
 
 
 def margin(result: fantan.MatchResult) -> str:

@@ -1,11 +1,9 @@
 """Fan Tan and Sjuan for two, with perfect play. Name the parts to run: first, sevens, losses, times."""
 
 import time
-import warnings
 
 import numpy as np
-from common import print_parts
-from scipy import stats
+from common import mean, print_parts
 
 import fantan
 
@@ -20,13 +18,6 @@ OPTIONS = [
     *{"ace": "high", "row_order": "six_first", "extra_turn": "true"}.items(),
 ]
 SEVENS = {fantan.parse_card(f"7{suit}") for suit in "CDHS"}
-
-warnings.filterwarnings("ignore", "champion was not trained")
-
-
-def mean(samples, form):
-    reach = stats.t.ppf(0.975, len(samples) - 1) * stats.sem(samples)
-    return f"{np.mean(samples):{form}} ± {reach:{form.lstrip('+')}}"
 
 
 def share(parts, wholes):
@@ -78,7 +69,7 @@ def sevens_rows(deals=100):
 
 def losses_rows(deals=50):
     for agent in ("random", "heuristic", "pimc", "champion"):
-        result = fantan.match(agent, "perfect", "fan_tan", 2, deals=deals)
+        result = fantan.match(agent, "perfect", "fan_tan", 2, deals=deals, seed=0)
         yield f"`{agent}`", deals, f"{-result.margin:.2f} ± {result.margin_ci95[1] - result.margin:.2f}"
 
 

@@ -42,7 +42,7 @@ def ranking_rows(games=20, deals=300):
         clock = []
         found = fantan.review(records, agent=name, progress=lambda *_: clock.append(time.process_time()))  # noqa: B023
         seconds, row = np.diff(clock), found.agents[0]
-        match = fantan.match(name, "heuristic", RULES, deals=deals)
+        match = fantan.match(name, "heuristic", RULES, deals=deals, seed=0)
         figures = estimate(match.margin, match.margin_ci95), estimate(row.loss, row.loss_ci95)
         mistakes = f"{row.mistakes} of {row.choices}"
         yield f"`{name}`", *figures, mistakes, f"{seconds.mean():.1f}", f"{seconds.max():.1f}"

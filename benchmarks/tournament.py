@@ -66,7 +66,7 @@ def worker_rows(deals: int) -> Iterator[list[str]]:
     seconds, results = [], []
     for workers in (1, 2):
         start = time.perf_counter()
-        results.append(fantan.match("pimc", "heuristic", deals=deals, workers=workers))
+        results.append(fantan.match("pimc", "heuristic", deals=deals, seed=0, workers=workers))
         seconds.append(time.perf_counter() - start)
     assert results[0] == results[1]
     gain = seconds[0] / seconds[1]

@@ -12,10 +12,11 @@ import numpy as np
 import torch
 
 from fantan.agents.neural.network import Network
-from fantan.agents.neural.policy import mover_logits, save_network, softmax
+from fantan.agents.neural.policy import save_network, softmax
 from fantan.engine.cards import ACTIONS
 from fantan.support.arrays import Floats32
 from fantan.support.errors import InputError
+from fantan.support.outputs import as_output, check_outputs
 from fantan.training.config import TrainConfig, load_training_config
 from fantan.training.machine import torch_threads
 from fantan.training.muon import Muon
@@ -67,7 +68,7 @@ def _chances_by_slot(teachers: list[Network], env: SelfPlayTables) -> Floats32:
     by_card = np.empty((len(env), ACTIONS))
     for number, teacher in enumerate(teachers):
         own = (env.shows_scores & env.has_both_goals) == number
-        by_card[own] = softmax(mover_logits(teacher, env.states[own]))
+        by_card[own] = softmax(teacher.state_logits(env.states[own]))
     masks = env.seen.mask
     return np.asarray((np.take_along_axis(by_card, env.seen.cards, axis=1) + 1e-9) * masks, np.float32)
 
@@ -76,9 +77,11 @@ def write_student(teacher: str, config_name: str, out: Path) -> None:
     config = load_training_config(config_name)
     if config.steps is None:
         raise InputError(f"{config_name} needs a budget in steps")
+    check_outputs(out, policy=True)
     with torch_threads(1):
         student = distil(stored_network(teacher), config, config.steps)
-    save_network(student, out, {"imitates": teacher, "steps": config.steps}, half=True)
+    with as_output(out, policy=True):
+        save_network(student, out, {"imitates": teacher, "steps": config.steps}, half=True)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ def layout_named(layout: object) -> Layout:
 
 
 def as_setting(layout: Layout) -> dict[str, str]:
-    """Nothing for v0, whose files older releases can read."""
+    """Nothing for v0, which `from_settings` assumes."""
     return {} if layout is OBSERVATION else {"layout": layout.version}
 
 

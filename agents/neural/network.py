@@ -61,9 +61,14 @@ class Network(ABC):
     def with_weights(self, weights: Weights) -> Self:
         return type(self)(weights, self.settings)
 
+    @property
+    def goal(self) -> str:
+        """Only a network that plays to win is shown the totals."""
+        return "win" if self.settings.get("sees_scores") else "margin"
+
     def for_goal(self, goal: str) -> Self:
         """The same weights, shown the totals or not. Only a network that has learned both ways can switch."""
-        if bool(self.settings.get("sees_scores")) == (goal == "win"):
+        if goal == self.goal:
             return self
         if not self.settings.get("both_goals"):
             raise InputError(f"this policy has not learned goal={goal}; train it on a mix with both rewards")

@@ -1,6 +1,6 @@
 """A trained network as an agent, and its file."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,19 +12,20 @@ from fantan.agents.coverage import Limit, Limited, limit_of_reading, require_cov
 from fantan.agents.neural.inputs import checked_history, checked_observations
 from fantan.agents.neural.layouts import rows_in
 from fantan.agents.neural.mixture import MEMBER_KINDS, Mixture
-from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork
+from fantan.agents.neural.network import Network
 from fantan.agents.neural.tensor_file import read_tensor_file, write_tensor_file
-from fantan.agents.protocol import Actions, Keys, Sight, StatedAgent, certain_policies, drawn_actions, stock
+from fantan.agents.protocol import Actions, Keys, Sight, StatedAgent, drawn_actions, fractions, stock
 from fantan.engine.encoding.layout import LAYOUTS
 from fantan.engine.rules import Rules
 from fantan.engine.state import States
-from fantan.support.arrays import Floats, Floats32
+from fantan.support.arrays import Flags, Floats, Floats32
 from fantan.support.errors import InputError, quoted
-from fantan.support.outputs import check_outputs
+from fantan.support.outputs import as_output
 from fantan.support.parsing import choose, real_number
 from fantan.support.version import VERSION
 
 POLICY_FORMAT = 2
+_TIE, _CLOSE = 1e-5, 5e-4  # in logits: as far as rounding moves one, and safely beyond that
 GOALS = ("margin", "win")
 NETWORKS: dict[str, type[Network]] = MEMBER_KINDS | {Mixture.kind: Mixture}
 
@@ -44,10 +45,7 @@ def save_network(
     weights = {
         name: array.astype(np.float16 if half else np.float32) for name, array in network.weights.items()
     }
-    if temperature or not isinstance(network, SuitNetwork | FlatNetwork):
-        write_tensor_file(path, "policy", POLICY_FORMAT, header | {"temperature": temperature}, weights)
-    else:  # which older releases can play too
-        write_tensor_file(path, "policy", 1, header, weights)
+    write_tensor_file(path, "policy", POLICY_FORMAT, header | {"temperature": temperature}, weights)
 
 
 def read_policy(path: Path) -> PolicyFile:
@@ -83,11 +81,6 @@ def read_goal(goal: object) -> str:
     return choose(goal, GOALS, "goal")
 
 
-def mover_logits(network: Network, states: States) -> Floats32:
-    """The network's logits for the mover of each state, from what that seat knows."""
-    return network.state_logits(states)
-
-
 def softmax(logits: Floats32, temperature: float = 1.0) -> NDArray[np.float64]:
     weights = np.exp((logits.astype(np.float64) - logits.max(axis=1, keepdims=True)) / temperature)
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
@@ -100,6 +93,7 @@ class PolicyAgent(StatedAgent, Limited):
         super().__init__(seed)
         self.network = network
         self.temperature = real_number(temperature, "temperature", 0, 100)
+        self.about: dict[str, Any] = {}  # how its file says that it was made, and so for which game
 
     @staticmethod
     def load(
@@ -117,12 +111,16 @@ class PolicyAgent(StatedAgent, Limited):
         stored = read_policy(Path(path))
         aimed = stored.network if goal is None else stored.network.for_goal(read_goal(goal))
         aimed.bind(network, fspath(path))
-        return PolicyAgent(aimed, seed, stored.temperature if temperature is None else temperature)
+        agent = PolicyAgent(aimed, seed, stored.temperature if temperature is None else temperature)
+        agent.about = stored.about
+        return agent
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write a policy file that plays as this agent does."""
-        check_outputs(path, policy=True)
-        save_network(self.network, Path(path), {"fantan": VERSION}, temperature=self.temperature)
+        with as_output(path, policy=True):
+            save_network(
+                self.network, Path(path), self.about | {"fantan": VERSION}, temperature=self.temperature
+            )
         return Path(path)
 
     @property
@@ -130,7 +128,7 @@ class PolicyAgent(StatedAgent, Limited):
         return limit_of_reading(self.network.layout)
 
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
-        return self._choose(self._logits(rules, states), keys)
+        return self._choose(lambda rows: self._logits(rules, states[rows]), keys)
 
     @stock
     def act_batch(
@@ -140,7 +138,10 @@ class PolicyAgent(StatedAgent, Limited):
         seen, masks = checked_observations(observations, action_masks)
         seen = rows_in(self.network.layout, seen, not self.network.reads_observation)
         moves = None if history is None else checked_history(history, len(seen), self.network.history_rows)
-        return self._choose(self.network.logits(seen, masks, moves), self._next_keys(len(seen)))
+        return self._choose(
+            lambda rows: self.network.logits(seen[rows], masks[rows], None if moves is None else moves[rows]),
+            self._next_keys(len(seen)),
+        )
 
     @property
     def sight(self) -> Sight:
@@ -154,16 +155,26 @@ class PolicyAgent(StatedAgent, Limited):
         return list(zip(self.network.shares.tolist(), agents, strict=True))
 
     def policy_states(self, rules: Rules, states: States) -> Floats:
-        logits = self._logits(rules, states)
         if not self.temperature:
-            return certain_policies(logits.argmax(axis=1))
-        return softmax(logits, self.temperature)
+            return super().policy_states(rules, states)
+        return softmax(self._logits(rules, states), self.temperature)
 
     def _logits(self, rules: Rules, states: States) -> Floats32:
         require_cover(self, rules, "this policy")
-        return mover_logits(self.network, states)
+        return self.network.state_logits(states)
 
-    def _choose(self, logits: Floats32, keys: Keys) -> Actions:
-        if not self.temperature:
-            return np.asarray(logits.argmax(axis=1))
-        return drawn_actions(softmax(logits, self.temperature), keys)
+    def _choose(self, logits_of: Callable[[slice], Floats32], keys: Keys) -> Actions:
+        """The rounding of a network's sums depends on its batch, so a close call is made again, alone."""
+        actions, is_close = self._pick(logits_of(slice(None)), keys)
+        for row in np.flatnonzero(is_close) if len(keys) > 1 else ():
+            actions[row] = self._pick(logits_of(slice(row, row + 1)), keys[row : row + 1])[0].item()
+        return actions
+
+    def _pick(self, logits: Floats32, keys: Keys) -> tuple[Actions, Flags]:
+        """The actions, and whether rounding could have changed each. Of tied actions, it takes the first."""
+        if self.temperature:
+            chances = softmax(logits, self.temperature)
+            distances = np.abs(chances.cumsum(axis=1) - fractions(keys)[:, None])
+            return drawn_actions(chances, keys), distances.min(axis=1) < _CLOSE / self.temperature
+        best = logits.max(axis=1, keepdims=True)
+        return (logits >= best - _TIE).argmax(axis=1), (logits >= best - _CLOSE).sum(axis=1) > 1

@@ -30,7 +30,7 @@ def read_tensor_file(path: Path, what: str, newest_format: int) -> tuple[dict[st
     """The header and arrays of a file that must hold a `what`, in a format that this release knows."""
     if not path.is_file():
         raise InputError(f"there is no {what} file {path}")
-    if path.stat().st_size > MAX_BYTES:
+    if what != "checkpoint" and path.stat().st_size > MAX_BYTES:  # which may hold a large replay memory
         raise InputError(f"{path} is over 1 GiB, the limit for a {what} file")
     if path.suffix.lower() == ".zip":
         raise InputError(

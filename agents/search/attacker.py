@@ -4,17 +4,18 @@ import numpy as np
 
 from fantan.agents.driver import Driver, dismiss, driver_for
 from fantan.agents.loading import AgentLike, agent_from, is_instance
-from fantan.agents.neural.policy import mover_logits
 from fantan.agents.protocol import Actions, Agent, BatchedAgent, Keys, legal_masks
-from fantan.agents.search.champion_search import best_candidate, candidates
+from fantan.agents.search.champion_search import best_candidate
 from fantan.agents.search.models import NetworkModel, OneApart, model_of
+from fantan.agents.search.racing import candidates
 from fantan.agents.search.rollouts import MAX_BUDGET
-from fantan.engine.cards import ACTIONS, Action
+from fantan.engine.cards import Action
 from fantan.engine.rng import Key
 from fantan.engine.rules import Rules
 from fantan.engine.state import State, States, movers
 from fantan.support.parsing import whole_number
 
+_MOST_CANDIDATES = 4  # where logits rank them
 _LEAST_CHANCE = 0.1  # a move that is never made is doubted about as much as one with this chance
 
 
@@ -47,12 +48,12 @@ class Attacker(BatchedAgent):
             own = model_of(driver_for(self._guide), rules, key)
             model = OneApart(model, movers(known[None]).item(), own)
         if isinstance(own, NetworkModel):
-            logits = mover_logits(own.network, known[None])[0]
-            actions = candidates(known, logits)
+            logits = own.network.state_logits(known[None])[0]
+            actions = candidates(known, logits)[:_MOST_CANDIDATES]
         else:
             logits = np.log(own.chances(known[None])[0] + _LEAST_CHANCE).astype(np.float32)
             logits[~legal_masks(known[None])[0]] = -np.inf
-            actions = candidates(known, logits, most=ACTIONS)
+            actions = candidates(known, logits)
         return best_candidate(model, rules, known, logits, actions, key, self._effort)
 
 

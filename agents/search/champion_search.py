@@ -1,4 +1,4 @@
-"""`champion_search`: the champion's likeliest moves, tried on deals that explain the others' play."""
+"""`champion_search-v1`: the likeliest moves of `champion-v1`, tried on deals that explain the play."""
 
 from functools import cache
 
@@ -6,14 +6,14 @@ import numpy as np
 
 from fantan.agents.champion import LIMIT, STAND_IN, champion_network, warn_if_untrained
 from fantan.agents.coverage import Limit, Limited
-from fantan.agents.neural.policy import load_network, mover_logits
+from fantan.agents.neural.policy import load_network
 from fantan.agents.protocol import Actions, BatchedAgent, Keys
 from fantan.agents.search.model_rollouts import try_actions
 from fantan.agents.search.models import Model, NetworkModel
 from fantan.agents.search.opponent_model import likely_worlds
-from fantan.agents.search.rollouts import MAX_BUDGET, rivals_of
-from fantan.engine.cards import Action, CardSet, cards_in
-from fantan.engine.compile.jit import kernel
+from fantan.agents.search.racing import MOST_WORLDS, candidates, race
+from fantan.agents.search.rollouts import MAX_BUDGET
+from fantan.engine.cards import Action
 from fantan.engine.rng import Key
 from fantan.engine.rules import Rules
 from fantan.engine.state import State, States
@@ -24,9 +24,6 @@ from fantan.support.parsing import whole_number
 _MOST_CANDIDATES = 4
 _WIDEST_GAP = 6.0  # in logits, below the champion's own move
 _INFERENCE_SHARE = 0.2  # of the effort
-_FIRST_WORLDS, _FEWEST_WORLDS = 32, 8  # in a batch of rollouts; batches double while the effort lasts
-_MOST_WORLDS = 2048
-_ERRORS_APART = 1.5  # a candidate this far behind the leader is dropped
 _DOUBT, _DOUBT_PER_LOGIT = 0.01, 0.025  # the lead a rival needs, in standard deviations of the rollouts
 
 
@@ -48,12 +45,13 @@ class ChampionSearch(BatchedAgent, Limited):
 
     def act_states(self, rules: Rules, states: States, keys: Keys) -> Actions:
         warn_if_untrained(rules)
-        logits = mover_logits(champion_network(), states)
+        logits = champion_network().state_logits(states)
         tables = zip(states, logits, keys.tolist(), strict=True)
         return np.array([self._search(rules, *table) for table in tables])
 
     def _search(self, rules: Rules, known: State, logits: Logits, key: Key) -> Action:
-        actions = candidates(known, logits)
+        actions = candidates(known, logits)[:_MOST_CANDIDATES]
+        actions = actions[logits[actions] > logits[actions[0]] - _WIDEST_GAP]
         return best_candidate(self.model, rules, known, logits, actions, key, self.effort)
 
 
@@ -64,46 +62,16 @@ def best_candidate(
     if len(actions) == 1:
         return int(actions[0])
     spent = int(_INFERENCE_SHARE * effort)
-    pool, drawn = likely_worlds(model, rules, known, key, _MOST_WORLDS, spent)
-    doubts = np.append(0, _DOUBT + _DOUBT_PER_LOGIT * (logits[actions[0]] - logits[actions[1:]]))
-    margins = np.empty((0, len(actions)))
-    batch = _FIRST_WORLDS
-    while batch >= _FEWEST_WORLDS and len(actions) > 1:
-        distinct, repeats = np.unique(drawn[len(margins) :][:batch], return_inverse=True)
-        latest, cost = try_actions(model, pool[distinct], actions)
-        margins, spent = np.vstack([margins, latest[repeats]]), spent + cost
-        stays = _contenders(margins, doubts)
-        affordable = (effort - spent) * batch * len(actions) // (len(stays) * max(cost, 1))
-        batch = min(affordable, len(margins), _MOST_WORLDS - len(margins))
-        actions, doubts, margins = actions[stays], doubts[stays], margins[:, stays]
-    return int(actions[0])
+    pool, drawn = likely_worlds(model, rules, known, key, MOST_WORLDS, spent)
+    gaps = np.minimum(logits[actions[0]] - logits[actions[1:]], _WIDEST_GAP)
+    doubts = np.append(0, _DOUBT + _DOUBT_PER_LOGIT * gaps)
 
+    def rollouts(worlds: slice, running: Actions) -> tuple[Floats, int]:
+        distinct, repeats = np.unique(drawn[worlds], return_inverse=True)
+        margins, cost = try_actions(model, pool[distinct], running)
+        return margins[repeats], cost
 
-def _contenders(margins: Floats, doubts: Floats) -> Actions:
-    """The columns of the best move so far, and then of those that may yet be better."""
-    spread = (margins[:, 1:] - margins[:, :1]).std(axis=0).max()
-    worth = margins.mean(axis=0) - doubts * spread
-    best = worth.argmax()
-    errors = (margins - margins[:, best, None]).std(axis=0) / np.sqrt(len(margins))
-    return np.append(best, np.flatnonzero(worth[best] - worth < _ERRORS_APART * errors))
-
-
-def candidates(known: State, logits: Logits, most: int = _MOST_CANDIDATES) -> Actions:
-    """The moves worth trying, the likeliest first."""
-    favourite = int(logits.argmax())
-    rivals = np.array(cards_in(_rivals(known, favourite)), np.int64)
-    rivals = rivals[logits[rivals] > logits[favourite] - _WIDEST_GAP]
-    return np.append(favourite, rivals[np.argsort(-logits[rivals], kind="stable")])[:most]
-
-
-def do_the_same(known: State, first: Action, second: Action) -> bool:
-    """Whether the choice between two legal actions plainly cannot change the round's points."""
-    return _rivals(known, first) == _rivals(known, second)
-
-
-@kernel
-def _rivals(known: State, favourite: Action) -> CardSet:
-    return rivals_of(known, favourite)
+    return race(rollouts, actions, lambda worlds: doubts, effort - spent)
 
 
 @cache

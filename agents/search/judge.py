@@ -4,25 +4,28 @@ A judge is a search, which chooses a move, and the rollouts of that search, whic
 several noisy means is too high. So the two never share a deal, and a cost is as often too low as too high.
 """
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
 from fantan.agents.baselines import HeuristicAgent
-from fantan.agents.champion import Champion, is_trained_for, warn_if_untrained
+from fantan.agents.champion import Champion, warn_if_untrained
 from fantan.agents.coverage import require_cover
 from fantan.agents.driver import Way, dismiss, driver_for, way_to_ask
 from fantan.agents.loading import AgentLike, agent_from, is_instance
 from fantan.agents.protocol import Actions, Agent, BatchedAgent, require_turn
 from fantan.agents.search.attacker import Attacker
-from fantan.agents.search.champion_search import ChampionSearch, do_the_same
+from fantan.agents.search.champion_search import ChampionSearch
 from fantan.agents.search.ismcts import IsmctsAgent
 from fantan.agents.search.model_rollouts import play_out
 from fantan.agents.search.models import Model, model_of
 from fantan.agents.search.opponent_model import likely_worlds
 from fantan.agents.search.paired_means import PairedMeans
 from fantan.agents.search.pimc import PimcAgent
+from fantan.agents.search.policy_search import PolicySearch
+from fantan.agents.search.racing import do_the_same
 from fantan.agents.search.rollouts import MAX_BUDGET
 from fantan.agents.solved.perfect import Perfect, has_open_cards
 from fantan.engine.actions import legal_action
@@ -65,11 +68,7 @@ class Verdict(NamedTuple):
 
 def strongest_judge(rules: Rules) -> str:
     """The agent that judges when none is named."""
-    if has_open_cards(rules):
-        return "perfect"
-    if is_trained_for(rules):
-        return "champion_search:effort=20000"
-    return "pimc:worlds=2048"
+    return "perfect" if has_open_cards(rules) else "champion_search"
 
 
 class _Method(NamedTuple):
@@ -85,6 +84,10 @@ def _method_of(agent: Agent) -> _Method:
             return _Method(agent, agent, 1, False)
         if isinstance(agent, ChampionSearch):
             return _Method(agent, agent, 384, True)
+        if isinstance(agent, PolicySearch):
+            search = copy(agent)  # which chooses by the measure of the rollouts: margin, among its like
+            search.reads_styles, search.goal = False, "margin"
+            return _Method(search, agent, 192, True)
         if isinstance(agent, PimcAgent | IsmctsAgent):
             return _Method(agent, HeuristicAgent(), 2048, False)
         if isinstance(agent, HeuristicAgent):
@@ -156,9 +159,10 @@ class Judge:
     def _measure(self, view: View, actions: Actions) -> tuple[PairedMeans, PairedMeans]:
         """The mover's points and margin after each action."""
         key, search = self._key(view, "measuring"), self._method.search
-        model = (
-            search.model if isinstance(search, ChampionSearch) else model_of(self._driver, view.rules, key)
-        )
+        if isinstance(search, ChampionSearch | PolicySearch):
+            model: Model = search.model
+        else:
+            model = model_of(self._driver, view.rules, key)
         samples = _on_likely_worlds if self._method.reads_moves else _on_uniform_worlds
         parts = self._readings if self._method.reads_moves else -(-self.worlds // _WORLDS_AT_ONCE)
         points, margins = PairedMeans(len(actions)), PairedMeans(len(actions))

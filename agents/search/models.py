@@ -7,7 +7,7 @@ import numpy as np
 from fantan.agents.coverage import require_cover
 from fantan.agents.driver import Driver, Way
 from fantan.agents.neural.network import Network
-from fantan.agents.neural.policy import PolicyAgent, mover_logits, softmax
+from fantan.agents.neural.policy import PolicyAgent, softmax
 from fantan.agents.protocol import Actions, certain_policies
 from fantan.engine.cards import Seat
 from fantan.engine.rng import Key
@@ -29,10 +29,10 @@ class NetworkModel:
         self.network = network
 
     def moves(self, states: States) -> Actions:
-        return np.asarray(mover_logits(self.network, states).argmax(axis=1))
+        return np.asarray(self.network.state_logits(states).argmax(axis=1))
 
     def chances(self, states: States) -> Floats:
-        return softmax(mover_logits(self.network, states), _TEMPERATURE)
+        return softmax(self.network.state_logits(states), _TEMPERATURE)
 
 
 class AgentModel:

@@ -5,6 +5,9 @@ But a seat's moves depend on its own hand alone. So each seat's log-likelihood i
 worlds and fitted as a sum over its cards, and that fit weighs thousands of worlds at little cost.
 """
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from fantan.agents.search.models import Model
@@ -32,45 +35,55 @@ _TRUST = 0.65  # a sum over cards overstates the evidence; this best predicted t
 _RIDGE = 4.0
 
 
+class Evidence(NamedTuple):
+    """What the other seats' moves say of a pool of uniform worlds, under each of several models."""
+
+    pool: States
+    measured: Floats  # log-likelihoods by model, seat and world, for the first worlds of the pool
+    fitted: Floats  # estimates for all the worlds, but for a constant, and no surer than they deserve
+
+
 def likely_worlds(
     model: Model, rules: Rules, known: State, key: Key, worlds: int, effort: int
 ) -> tuple[States, Integers]:
-    """A pool of worlds for the mover of `known`, and `worlds` rows of it drawn by their likelihood.
+    """A pool of worlds for the mover of `known`, and `worlds` rows of it drawn by their likelihood."""
+    pool, _, fitted = read_moves([model], rules, known, key, effort)
+    return pool, draw_worlds(fitted[0].sum(axis=0), worlds, np.random.default_rng(key % 2**64))
 
-    `effort` is about the most positions that the model is asked about.
-    """
-    position, rng = Position(rules, known), np.random.default_rng(key % 2**64)
+
+def read_moves(models: Sequence[Model], rules: Rules, known: State, key: Key, effort: int) -> Evidence:
+    """`effort` is about the most positions that each model is asked about."""
+    position = Position(rules, known)
     seat = position.current_player or 0
     pool = sample_worlds(known, seat, subkey(key, 0), _POOL)
     others = [mover for mover, _ in position.history if mover != seat]
-    weights = np.ones(_POOL)
-    if others:
-        judged = min(_MOST_JUDGED, max(8, effort // len(others)))
-        explained = log_likelihoods(model, pool[:judged], seat)
-        unseen = np.array(cards_in(position.deck & ~position.played & ~position.hands[seat]), np.int64)
-        fitted = np.zeros(_POOL)
-        for other in sorted(set(others)):
-            fitted += _fit(_hand_features(s.hands_of(pool, other), unseen), explained[:, other])
-        weights = np.exp(_TRUST * (fitted - fitted.max()))
-    # Evenly spaced draws repeat a world no more often than its weight demands.
-    totals = weights.cumsum()
+    judged = min(_MOST_JUDGED, max(8, effort // len(others))) if others else 1
+    measured = log_likelihoods(models, pool[:judged], seat)[:, : rules.players]
+    unseen = np.array(cards_in(position.deck & ~position.played & ~position.hands[seat]), np.int64)
+    fitted = np.zeros((len(models), rules.players, _POOL))
+    for other in set(others):
+        fitted[:, other] = _fit(_hand_features(s.hands_of(pool, other), unseen), measured[:, other].T).T
+    return Evidence(pool, measured, _TRUST * fitted)
+
+
+def draw_worlds(log_weights: Floats, worlds: int, rng: np.random.Generator) -> Integers:
+    """Evenly spaced draws, which repeat a world no more often than its weight demands."""
+    totals = np.exp(log_weights - log_weights.max()).cumsum()
     drawn = np.searchsorted(totals, (np.arange(worlds) + rng.random()) / worlds * totals[-1])
-    return pool, rng.permutation(drawn.clip(max=_POOL - 1))
+    return rng.permutation(drawn.clip(max=len(totals) - 1))
 
 
-def log_likelihoods(model: Model, worlds: States, seat: Seat) -> Floats:
-    """By world and seat, the log of the chance that each other seat would have moved as it did."""
+def log_likelihoods(models: Sequence[Model], worlds: States, seat: Seat) -> Floats:
+    """By model, seat and world, the log of the chance that each other seat would have moved as it did."""
     room = len(worlds) * len(moves_of(worlds[0]))
     seen, choices = s.empty_states(room, worlds), np.empty((room, 3), np.int64)
     found = _list_choices(worlds, seat, np.empty_like(worlds[0]), seen, choices)
     world, mover, action = choices[:found].T
-    sums = np.zeros((len(worlds), MAX_PLAYERS))
-    if found:
+    sums = np.zeros((len(models), MAX_PLAYERS, len(worlds)))
+    slips = _SLIP / np.bitwise_count(s.legal_sets(seen[:found])).astype(np.int64)
+    for number, model in enumerate(models if found else ()):
         chances = model.chances(seen[:found])[np.arange(found), action]
-        chances = (1 - _SLIP) * chances + _SLIP / np.bitwise_count(s.legal_sets(seen[:found])).astype(
-            np.int64
-        )
-        np.add.at(sums, (world, mover), np.log(chances))
+        np.add.at(sums[number], (mover, world), np.log((1 - _SLIP) * chances + slips))
     return sums
 
 

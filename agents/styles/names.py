@@ -22,6 +22,7 @@ STYLES = TRAINING_STYLES + KEPT_OUT
 
 PLAIN, CARELESS, RANDOM, LOW, HIGH, VOIDER, BLOCKER, GENEROUS, CAUTIOUS, RECKONER, SHARP = range(11)
 COUNTER, HUNTER, SPRINTER, MIDDLER = range(len(TRAINING_STYLES), len(STYLES))
+NO_STYLE = -1  # a seat that something else plays
 
 SLIPS = np.zeros(len(STYLES))  # the chance of a uniformly random move in place of the style's own
 SLIPS[CARELESS], SLIPS[RANDOM] = 0.15, 1.0

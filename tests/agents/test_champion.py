@@ -18,16 +18,17 @@ from fantan.engine.game import live_state
 from fantan.engine.history import first_hand, first_stock
 from fantan.engine.view import known_state
 from fantan.support.errors import InputError
-from fantan.training.config import TrainConfig
+from fantan.support.resuming import differences
+from fantan.training.config import DEFAULT_SETTINGS, TrainConfig
 from tests.agents.hidden_cards import check_as_an_opponent, check_through_views, choices_of, twin_of
 from tests.common import RULE_SETS, play_randomly, rules_id
 
-BOTH = ["champion", "champion_search:effort=200"]
+BOTH = ["champion-v1", "champion_search-v1:effort=200"]
 untrained_rules = pytest.mark.filterwarnings("ignore:champion was not trained")
 
 
 def play_as_champion(game, moves):
-    agent = fantan.load_agent("champion")
+    agent = fantan.load_agent("champion-v1")
     while not game.is_over and moves:
         game.apply(agent.act(game.view(game.current_player)))
         moves -= 1
@@ -36,7 +37,8 @@ def play_as_champion(game, moves):
 
 def test_the_weights_are_small_and_come_from_the_preset():
     assert sum(path.stat().st_size for path in WEIGHTS.parent.glob("*.safetensors")) < 5_000_000
-    assert load_network(WEIGHTS)[1]["config"] == load_config("champion", TrainConfig, "training").identity()
+    preset = load_config("champion", TrainConfig, "training").identity()
+    assert not list(differences(load_network(WEIGHTS)[1]["config"], preset, DEFAULT_SETTINGS))
 
 
 def test_the_weights_of_version_1_never_change():
@@ -49,10 +51,10 @@ def test_the_weights_of_version_1_never_change():
     [("femkamp", 3, 30), ("femkamp", 4, 60), ("femkamp", 5, 100), ("fan_tan", 4, 1000)],
 )
 def test_champion_beats_heuristic(game, players, deals):
-    assert fantan.match("champion", "heuristic", game, players, deals, seed=11).margin_ci95[0] > 0
+    assert fantan.match("champion-v1", "heuristic", game, players, deals, seed=11).margin_ci95[0] > 0
 
 
-@pytest.mark.parametrize("name", ["champion", "champion_search:effort=100"])
+@pytest.mark.parametrize("name", ["champion-v1", "champion_search-v1:effort=100"])
 def test_it_says_once_that_it_was_not_trained_for_these_rules(name):
     warn_if_untrained.cache_clear()
     agent = fantan.load_agent(name)
@@ -90,8 +92,8 @@ def test_both_play_the_same_as_opponents_whatever_is_hidden(name, rules):
 @pytest.mark.parametrize("game", ["no_queens", "fan_tan", "domino_fan_tan"])
 def test_its_moves_in_a_match_are_the_same_whatever_is_hidden(game, tmp_path):
     """A match takes no given deals, so each twin is put to the champion as a view."""
-    rng, champion = np.random.default_rng(3), fantan.load_agent("champion")
-    fantan.match("champion", "champion", game, deals=1, seed=3, records=tmp_path / "games.jsonl")
+    rng, champion = np.random.default_rng(3), fantan.load_agent("champion-v1")
+    fantan.match("champion-v1", "champion-v1", game, deals=1, seed=3, records=tmp_path / "games.jsonl")
     record, *_ = fantan.read_records(tmp_path / "games.jsonl")
     choices = list(choices_of(0, record))
     assert len(choices) > 2
@@ -114,7 +116,7 @@ def test_the_likelihood_replays_what_each_seat_saw(name):
             wanted[seat] += np.log(0.96 * chance + 0.04 / len(replay.legal_actions()))
         replay.apply(action)
     assert wanted.min() < -1
-    assert log_likelihoods(NetworkModel(network), worlds, view.seat)[0, : view.players] == pytest.approx(
+    assert log_likelihoods([NetworkModel(network)], worlds, view.seat)[0, : view.players, 0] == pytest.approx(
         wanted, abs=1e-3
     )
 
@@ -160,13 +162,19 @@ def test_search_overrules_a_favourite_that_is_plainly_worse():
         game.apply(card)
     logits = np.full(53, -np.inf, np.float32)
     logits[[fantan.parse_card("AS"), fantan.parse_card("2S")]] = 1, 0
-    agent = fantan.load_agent("champion_search")
+    agent = fantan.load_agent("champion_search-v1")
     assert fantan.card_name(agent._search(game.rules, known_state(game.view(3)), logits, 1)) == "2S"
 
 
 @pytest.mark.parametrize(
-    "name", ["champion_search:effort=0", "champion_search:effort=1e9", "champion:temperature=x"]
+    "name",
+    [
+        "champion_search-v1:effort=0",
+        "champion_search:effort=1e9",
+        "champion:temperature=x",
+        "champion:goal=x",
+    ],
 )
 def test_a_bad_setting_is_refused(name):
-    with pytest.raises(InputError, match="must be"):
+    with pytest.raises(InputError, match=name.partition(":")[2].partition("=")[0]):
         fantan.load_agent(name)

@@ -226,11 +226,11 @@ def test_a_function_is_an_agent_unless_it_needs_no_view(here):
 
     assert fantan.load_agent("bot.py:make").given["depth"] == 2
     assert fantan.load_agent("bot.py:make:depth=5").given["depth"] == 5
-    result = fantan.match(last, "random", deals=3, strict=True)
+    result = fantan.match(last, "random", deals=3, seed=0, strict=True)
     assert result.agent == "last"
     for same in ("bot.py:choose:place=-1", partial(last), lambda view: last(view)):
-        assert fantan.match(same, "random", deals=3, strict=True).margin_ci95 == result.margin_ci95
-    assert fantan.match("bot.py:choose", "random", deals=3).margin_ci95 != result.margin_ci95
+        assert fantan.match(same, "random", deals=3, seed=0, strict=True).margin_ci95 == result.margin_ci95
+    assert fantan.match("bot.py:choose", "random", deals=3, seed=0).margin_ci95 != result.margin_ci95
     agent, view = fantan.load_agent("bot.py:by_chance", seed=1), view_to_move()
     moves = [agent.act(view) for _ in range(9)]
     agent.reset(1)

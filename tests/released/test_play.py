@@ -118,7 +118,9 @@ def test_a_match_plays_the_same_games(match, tmp_path):
 
 def test_a_match_of_several_blocks_and_replayed_ties(tmp_path):
     path = tmp_path / "games.jsonl"
-    result = fantan.match(Seeded, "random-v1", **RULES["femkamp-4-order-tie=replay"], deals=60, records=path)
+    result = fantan.match(
+        Seeded, "random-v1", **RULES["femkamp-4-order-tie=replay"], deals=60, seed=0, records=path
+    )
     assert any(len(record["rounds"]) > 1 for record in fantan.read_records(path))
     PINS.check("a long match", str(Digest(games_in(path))))
     figures = [result.margin, *result.margin_ci95, result.win_rate, *result.win_rate_ci95, result.mean_score]

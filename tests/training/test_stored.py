@@ -6,7 +6,6 @@ import torch
 from torch import nn
 
 import fantan
-from fantan.agents.neural.policy import mover_logits
 from fantan.arena.entrants.entrant import Kind, enter
 from fantan.training.self_play.seen import Seen
 from fantan.training.stored import inputs_of, slot_logits
@@ -77,7 +76,7 @@ def test_a_stored_graph_gives_what_torch_does_at_other_positions(kind, tmp_path)
         seen, _ = tables.step(seen.mask.argmax(axis=1))
     wanted = slot_logits(network.eval(), inputs_of(network), Seen(torch.from_numpy(seen.rows), seen.layout))
     agent = fantan.load_agent(fantan.agent_from_network(network, tables).save(tmp_path / "mine.safetensors"))
-    found = np.take_along_axis(mover_logits(agent.network, tables.states), seen.cards, axis=1)
+    found = np.take_along_axis(agent.network.state_logits(tables.states), seen.cards, axis=1)
     assert agent.network.kind == "graph-v1"
     assert found[seen.mask == 1].std() > 0.01
     assert found[seen.mask == 1] == pytest.approx(wanted.detach().numpy()[seen.mask == 1], abs=1e-4)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import fantan
-from fantan.agents.neural.policy import PolicyAgent
+from fantan.agents.neural.policy import PolicyAgent, softmax
 from fantan.agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from fantan.support.errors import InputError
 from tests.common import FIXTURES
@@ -90,3 +90,37 @@ def test_a_stable_baselines_model_is_refused_with_the_way_to_convert_it(tmp_path
     (tmp_path / "model.zip").write_bytes(b"PK")
     with pytest.raises(InputError, match="save_policy"):
         fantan.load_agent(tmp_path / "model.zip")
+
+
+@pytest.mark.parametrize("temperature", [0, 1])
+def test_rounding_that_depends_on_the_batch_changes_no_move(temperature, monkeypatch):
+    agent, rng = PolicyAgent.load(SUITS, temperature=temperature), np.random.default_rng(0)
+    logits = np.full((200, 53), -np.inf, np.float32)
+    logits[:, 5:25] = rng.integers(3, size=(len(logits), 20))  # so most rows have a tie
+
+    def rounded(rules, rows):
+        return logits[rows] + rng.uniform(-5e-5, 5e-5, (len(rows), 53)).astype(np.float32) * (len(rows) > 1)
+
+    monkeypatch.setattr(agent, "_logits", rounded)
+    rows, borders = np.arange(len(logits)), softmax(logits)[:, :15].sum(axis=1)
+    keys = (borders * 2**53).astype(np.int64) << 11  # each draw falls between two moves
+    wanted = agent._pick(logits[rows], keys)[0]
+    assert (agent._pick(rounded(None, rows), keys)[0] != wanted).any()
+    assert (agent.act_states(None, rows, keys) == wanted).all()
+
+
+def test_of_two_cards_that_tie_it_plays_the_first_in_any_batch():
+    agent, suits = (
+        fantan.load_agent("champion-v1"),
+        {suit: [r + suit for r in "23456789TJQKA"] for suit in "CDHS"},
+    )
+    own = ["8D", "TD", "8H", "TH", *suits["C"][8:], *suits["S"][9:]]
+    rest = [card for suit in suits.values() for card in suit if card not in own]
+    game = fantan.new_game(
+        "no_tricks", deals=[{"dealer": 3, "hands": [own, rest[::3], rest[1::3], rest[2::3]]}]
+    )
+    view = game.view(0)
+    seen, mask = view.observation(), np.isin(np.arange(53), view.legal_actions)
+    assert fantan.card_name(agent.act(view)) in ("8D", "TD")
+    for size in (2, 7, 300):
+        assert set(agent.act_batch([seen] * size, [mask] * size)) == {agent.act(view)}

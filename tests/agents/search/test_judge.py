@@ -31,10 +31,9 @@ def scores_after(world, action, agent):
 def test_the_default_is_the_strongest_for_the_rules():
     assert strongest_judge(fantan.Rules("sjuan", 2)) == "perfect"
     assert strongest_judge(fantan.Rules("femkamp", 3)).startswith("champion_search")
-    assert strongest_judge(fantan.Rules("fan_tan", 4, free_passes=2)).startswith("pimc")
-    assert all(strongest_judge(rules).startswith("pimc") for rules in V1_RULE_SETS)
-    with pytest.warns(UserWarning, match="champion was not trained"):
-        Judge(fantan.Rules("fan_tan", 7, free_passes=7), "champion")
+    assert {strongest_judge(rules) for rules in V1_RULE_SETS if rules.players > 2} == {"champion_search"}
+    with pytest.warns(UserWarning, match="not trained"):
+        Judge(fantan.Rules("fan_tan", 7, free_passes=7), "champion-v1")
 
 
 def test_values_match_playing_out_every_deal(small):

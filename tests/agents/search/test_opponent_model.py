@@ -32,7 +32,7 @@ def test_each_world_is_replayed_with_its_own_gifts():
             )
             replay.apply(move)
     model = model_of(driver_for(heuristic), RISTISEISKA, 1)
-    found = log_likelihoods(model, np.array([live_state(world) for world in worlds]), 0)
+    found = log_likelihoods([model], np.array([live_state(world) for world in worlds]), 0)[0].T
     assert found[:, 1:4] == pytest.approx(wanted[:, 1:])
     assert found.sum(axis=1).argmax() == 0  # the true world
 

@@ -7,7 +7,6 @@ import torch
 import fantan
 from fantan.agents.baselines import HeuristicAgent
 from fantan.agents.neural.features.sets import feature_sizes
-from fantan.agents.neural.policy import mover_logits
 from fantan.agents.styles.agent import StyledAgent
 from fantan.engine import state as s
 from fantan.engine.beliefs.conceal import conceal_into
@@ -115,7 +114,7 @@ def test_the_torch_and_numpy_forward_passes_agree(reward, mix):
         for weights in actor.parameters():
             weights += 0.1 * torch.randn_like(weights)
         by_slot = actor(torch.from_numpy(seen.features))
-    by_card = mover_logits(fantan.agent_from_network(actor, tables).network, tables.states)
+    by_card = fantan.agent_from_network(actor, tables).network.state_logits(tables.states)
     legal = seen.mask == 1
     assert legal.sum() == np.isfinite(by_card).sum()
     in_numpy = np.take_along_axis(by_card, seen.cards, axis=1)[legal]

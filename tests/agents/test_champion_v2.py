@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+import fantan
+from fantan.agents.champion_v2 import WEIGHTS
+from fantan.agents.neural.policy import load_network
+from fantan.agents.neural.specialists import FAMILIES
+from fantan.agents.styles.names import KEPT_OUT
+from fantan.configs.presets import preset_files
+from fantan.configs.random_games import random_contract
+from tests.agents.hidden_cards import check_as_an_opponent, check_through_views
+from tests.common import RULE_SETS, V1_RULE_SETS, play_randomly, rules_id
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_no_search_and_no_kept_out_style_took_part(family):
+    config = load_network(WEIGHTS)[1][family]["config"]
+    for agent in (*config["opponents"], config["evaluate_against"]):
+        assert agent.startswith("style:name=") and agent.partition("=")[2] not in KEPT_OUT
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "rules", [*RULE_SETS, *V1_RULE_SETS, *map(fantan.load_rules, preset_files("rules"))], ids=rules_id
+)
+def test_it_plays_legally_under_any_rules_whatever_is_hidden(rules):
+    rng, game = np.random.default_rng(1), fantan.new_game(seed=2, **rules)
+    for goal in ("margin", "win"):
+        if not play_randomly(game, rng, 5).is_over:
+            check_through_views(f"champion-v2:goal={goal}", game, rng)
+
+
+@pytest.mark.parametrize("rules", RULE_SETS[::6], ids=rules_id)
+def test_it_plays_the_same_as_an_opponent_whatever_is_hidden(rules):
+    check_as_an_opponent("champion-v2", rules, seed=2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rules", "deals"),
+    [
+        (fantan.Rules("femkamp"), 40),
+        (fantan.Rules("fan_tan", 2), 100),
+        (fantan.load_rules("hearts"), 100),
+        (fantan.load_rules("ristiseiska"), 300),
+        (random_contract(np.random.default_rng(7)), 100),
+    ],
+)
+def test_it_beats_heuristic(rules, deals):
+    assert fantan.match("champion-v2", "heuristic", rules, deals=deals, seed=11).margin_ci95[0] > 0
+
+
+def test_only_the_play_for_the_win_looks_at_the_totals():
+    game = play_randomly(
+        fantan.new_game("femkamp", order=["no_clubs", "grand"], seed=1), np.random.default_rng(1), 52
+    )
+    view = game.view(game.current_player)
+    seen, mask = view.observation(layout="v1")[None], np.isin(np.arange(53), view.legal_actions)[None]
+    behind = seen.copy()
+    behind[0, fantan.OBSERVATION_V1["scores"].start] += 9
+    for goal in ("margin", "win"):
+        network = fantan.load_agent(f"champion-v2:goal={goal}").network
+        first, second = (network.logits(rows, mask.astype(np.int8)) for rows in (seen, behind))
+        assert np.array_equal(first, second) == (goal == "margin")
