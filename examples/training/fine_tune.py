@@ -1,4 +1,4 @@
-"""Fine-tuning the champion to a house rule that it never met: three free passes in Sjuan."""
+"""Fine-tuning the champion to a house rule: three free passes in Sjuan."""
 
 import fantan
 
