@@ -11,10 +11,11 @@ from fantan.agents.neural.policy import PolicyAgent
 from fantan.agents.outside.classes import load_named
 from fantan.agents.versions import Versions
 from fantan.arena.entrants.entrant import Entrant, enter, enter_code
-from fantan.arena.execution.changes import Begun, as_begun, changed_files
+from fantan.arena.entrants.fingerprints import Fingerprint, change_since, stored_form
 from fantan.support.errors import InputError
 from fantan.support.paths import keeping_working_folder
 from fantan.training.config import BUILT_IN_NETWORKS, CODE_SETTINGS, TrainConfig
+from fantan.training.object_state import object_state
 
 
 def loaded(config: TrainConfig, setting: str) -> Any:
@@ -72,15 +73,31 @@ def entered_parts(config: TrainConfig, versions: Versions | None = None) -> dict
     return entrants
 
 
-def begun_parts(config: TrainConfig, entrants: Mapping[str, Entrant]) -> dict[str, Begun]:
-    """Each part as a checkpoint notes it, by setting."""
-    parts = {
-        setting: as_begun(entrants[setting])
-        if setting in entrants
-        else {"fingerprint": object_fingerprint(given)}
-        for setting, given in named_parts(config).items()
+def stored_parts(config: TrainConfig, entrants: Mapping[str, Entrant]) -> dict[str, Fingerprint]:
+    """Each part as a checkpoint notes it, by setting. An object may have no source to tell it by."""
+    parts: dict[str, Fingerprint] = {setting: stored_form(entrant) for setting, entrant in entrants.items()}
+    for setting, given in named_parts(config).items():
+        if not isinstance(given, str):
+            parts[setting] = {"fingerprint": object_fingerprint(given)}
+    return with_object_states(config, parts)
+
+
+def with_object_states(config: TrainConfig, parts: Mapping[str, Fingerprint]) -> dict[str, Fingerprint]:
+    """A run may change the very object that it is given, so it goes on with it as it first was or is now."""
+    return dict(parts) | {
+        setting: {**parts[setting], "states": [*parts[setting].get("states", ())[:1], state]}
+        for setting, state in _object_states(config).items()
+        if setting in parts
     }
-    return {setting: part for setting, part in parts.items() if part["fingerprint"]}
+
+
+def _object_states(config: TrainConfig) -> dict[str, str]:
+    """A network is what its checkpoint says, and a callback may well hold a clock or a log."""
+    return {
+        setting: object_state(given, reads_outside=False, with_parameters=False)
+        for setting, given in named_parts(config).items()
+        if not isinstance(given, str) and setting not in ("network", "callback")
+    }
 
 
 def object_fingerprint(given: Any) -> str | None:
@@ -94,13 +111,15 @@ def object_fingerprint(given: Any) -> str | None:
 
 
 def change_in(
-    config: TrainConfig, setting: str, stored: Begun, entrants: Mapping[str, Entrant]
+    config: TrainConfig, setting: str, stored: Fingerprint, entrants: Mapping[str, Entrant]
 ) -> str | None:
     """How the part in this setting differs from the stored one, if it does."""
     if setting in entrants:
-        return None if changed_files(stored, entrants[setting]) == [] else "its files are not as they were"
-    if stored["fingerprint"] != object_fingerprint(named_parts(config)[setting]):
+        return change_since(stored, entrants[setting])
+    if len({stored["fingerprint"], object_fingerprint(named_parts(config)[setting])} - {None}) == 2:
         return "its code or its weights are not as they were"
+    if "states" in stored and _object_states(config).get(setting) not in stored["states"]:
+        return "the values that it holds are not as they were"
     return None
 
 

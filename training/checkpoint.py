@@ -10,7 +10,7 @@ from fantan.agents.neural.network import Network, prefixed, under
 from fantan.agents.neural.policy import NETWORKS
 from fantan.agents.neural.tensor_file import Arrays, read_tensor_file, write_tensor_file
 from fantan.agents.versions import Versions, begun_versions
-from fantan.arena.execution.changes import Begun
+from fantan.arena.entrants.fingerprints import Fingerprint
 from fantan.configs.reading import check_config
 from fantan.support.errors import InputError
 from fantan.support.resuming import Description, parse_description
@@ -44,7 +44,9 @@ class Checkpoint(NamedTuple):
     config: TrainConfig
     status: RunStatus
     arrays: Arrays  # weights, optimiser, pool and games in progress
-    parts: Mapping[str, Begun] = {}  # the agents and code that the config names, as the run began with them
+    parts: Mapping[
+        str, Fingerprint
+    ] = {}  # the agents and code that the config names, as the run began with them
     start: Network | None = None  # the network of `init`, whose file may be gone by now
 
     @property
@@ -89,7 +91,7 @@ def read_checkpoint(folder: Path) -> Checkpoint:
     return parse_description(header, path, CHECKPOINT_FORMAT, parse, {2: _from_format_2})
 
 
-def _checked_parts(parts: Mapping[str, Begun]) -> Description:
+def _checked_parts(parts: Mapping[str, Fingerprint]) -> Description:
     return {name: _Part.model_validate(part).model_dump(exclude_unset=True) for name, part in parts.items()}
 
 

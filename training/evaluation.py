@@ -1,6 +1,7 @@
 """The measure that a run takes of its policy now and then."""
 
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -25,13 +26,12 @@ def check_measure(config: TrainConfig, agent: StatedAgent) -> None:
             raise InputError(f"measure cannot be nash_conv, since {error}") from None
 
 
-def evaluate(agent: Agent, config: TrainConfig) -> dict[str, float]:
+def evaluate(agent: Agent, field: Any, config: TrainConfig) -> dict[str, float]:
     """Columns of the log. It plays the same deals each time, which no training table or small seed gets."""
     seed = stream_key(config.seed, "evaluation") % 2**63
     games = [rules for rules, _ in config.weighted_rules()]
     results = [
-        match(agent, config.yardstick, rules, deals=config.evaluation_deals, seed=seed, per_deal=True)
-        for rules in games
+        match(agent, field, rules, deals=config.evaluation_deals, seed=seed, per_deal=True) for rules in games
     ]
     # The kinds of table share their deals, so one deal at all of them is one sample.
     by_deal = np.mean([result.deal_margins for result in results], axis=0)

@@ -9,10 +9,10 @@ from fantan.agents.neural.network import Network
 from fantan.agents.neural.policy import PolicyAgent
 from fantan.agents.versions import Versions, warn_of_older
 from fantan.arena.entrants.entrant import Entrant
-from fantan.arena.execution.changes import Begun
+from fantan.arena.entrants.fingerprints import Fingerprint
 from fantan.support.errors import quoted
 from fantan.support.resuming import Place, differences
-from fantan.training.changes import begun_parts, change_in, entered_parts, named_parts, object_fingerprint
+from fantan.training.changes import change_in, entered_parts, named_parts, object_fingerprint, stored_parts
 from fantan.training.checkpoint import Checkpoint
 from fantan.training.config import BUDGETS, TrainConfig, budget_flag, shown, warn_of_idle_settings
 from fantan.training.start import check_kind, fitted_to, starting_network
@@ -23,7 +23,8 @@ class Job(NamedTuple):
 
     config: TrainConfig  # with the version of each built-in agent
     as_typed: TrainConfig  # as the run's files have it
-    parts: dict[str, Begun]  # the agents and code that the config names, as the run began with them
+    parts: dict[str, Fingerprint]  # the agents and code that the config names, as the run began with them
+    field: Any  # of the evaluations, as it was loaded, whatever happens to its files
     start: Network | None  # the network of `init`
     stored: Checkpoint | None
 
@@ -34,10 +35,11 @@ def new_job(config: TrainConfig) -> Job:
         config = fitted_to(config, start)
     entrants = entered_parts(config)
     _check_playable(config, entrants)
-    parts = begun_parts(config, entrants)
+    parts = stored_parts(config, entrants)
     if start:
         parts["init"] = {"fingerprint": _init_fingerprint(config)}
-    return Job(config.with_versions({}), config, parts, start, None)
+    field = entrants.get("evaluate_against", config.yardstick)
+    return Job(config.with_versions({}), config, parts, field, start, None)
 
 
 def resumed_job(config: TrainConfig, stored: Checkpoint, place: Place) -> Job:
@@ -48,8 +50,10 @@ def resumed_job(config: TrainConfig, stored: Checkpoint, place: Place) -> Job:
     place.require_same(_changes(stored, config, entrants))
     warn_of_older([*config.named_agents().values(), config.init], stored.versions)
     _check_playable(config, entrants)
-    parts = begun_parts(config, entrants) | dict(stored.parts)
-    return Job(config.with_versions(stored.versions), config, parts, stored.start, stored)
+    added = {name: it for name, it in entrants.items() if name not in stored.parts and it.fingerprint}
+    parts = stored_parts(config, added) | dict(stored.parts)
+    field = entrants.get("evaluate_against", config.yardstick)
+    return Job(config.with_versions(stored.versions), config, parts, field, stored.start, stored)
 
 
 def _check_playable(config: TrainConfig, entrants: Mapping[str, Entrant]) -> None:
@@ -61,7 +65,7 @@ def _check_playable(config: TrainConfig, entrants: Mapping[str, Entrant]) -> Non
 
 
 def _changes(stored: Checkpoint, given: TrainConfig, entrants: Mapping[str, Entrant]) -> Iterator[str]:
-    """Agents and code go by their fingerprints, since a file may be named from another folder."""
+    """Named agents and code go by their fingerprints, since a file may be named from another folder."""
     (unit, budget), (given_unit, given_budget) = stored.config.budget, given.budget
     if given_unit != unit or given_budget < budget:
         yield f"it has {unit} = {budget:.14g}, which can only grow, with a larger {budget_flag(unit)}"
@@ -69,9 +73,10 @@ def _changes(stored: Checkpoint, given: TrainConfig, entrants: Mapping[str, Entr
     for setting in named_parts(given):
         if setting not in stored.parts:
             continue
-        if not (change := change_in(given, setting, stored.parts[setting], entrants)):
-            now[setting] = before[setting]
-        elif now[setting] == before[setting]:
+        change = change_in(given, setting, stored.parts[setting], entrants)
+        if not change and setting in entrants:
+            now[setting] = before.get(setting)
+        elif change and now[setting] == before.get(setting):
             yield f"{quoted(now[setting], 200)} ({setting}) has changed since the run began: {change}"
     is_renamed = "init" in stored.parts and now["init"] not in (None, before["init"])
     if is_renamed and stored.parts["init"]["fingerprint"] == _init_fingerprint(given):

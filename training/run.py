@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, chdir, nullcontext
+from contextlib import ExitStack, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,12 @@ from fantan.support.errors import InputError
 from fantan.support.files import clear_partials
 from fantan.support.interrupts import deferred_interrupt
 from fantan.support.parsing import switch
-from fantan.support.paths import absolute_path, keeping_working_folder, working_folder
+from fantan.support.paths import absolute_path, keeping_working_folder
 from fantan.support.resuming import Place
 from fantan.support.text import FilePath
 from fantan.support.version import VERSION
 from fantan.training.algorithms.learner import crosses
+from fantan.training.changes import with_object_states
 from fantan.training.checkpoint import (
     CHECKPOINT_FILE,
     Checkpoint,
@@ -73,7 +74,7 @@ def follow_torchrun() -> bool:
 
 
 def _lead(config: TrainConfig, size: int, out: FilePath, resume: bool, watch: Watcher) -> None:
-    folder, home, as_typed = absolute_path(out), working_folder(), Path(out).expanduser()
+    folder, as_typed = absolute_path(out), Path(out).expanduser()
     place = Place("training run", as_typed, as_typed / CHECKPOINT_FILE)
     with ExitStack() as cleanup:
         # torchrun's others are waiting already, and must learn of a refusal too.
@@ -86,7 +87,7 @@ def _lead(config: TrainConfig, size: int, out: FilePath, resume: bool, watch: Wa
                 hand_out(job, workers)
                 with set_up(job, workers) as trainer:
                     check_measure(config, trainer.agent())
-                    _Run(job, trainer, workers, folder, home, cleanup).go(watch)
+                    _Run(job, trainer, workers, folder, cleanup).go(watch)
         except DamagedCheckpoint as error:
             raise InputError(f"{place.description} is damaged: {error}; use a whole copy") from None
         except WorkerLost as error:
@@ -108,16 +109,10 @@ def _worker_count(config: TrainConfig) -> int:
 
 class _Run:
     def __init__(
-        self,
-        job: Job,
-        trainer: Trainer,
-        workers: Workers,
-        folder: Path,
-        home: Path | None,
-        cleanup: ExitStack,
+        self, job: Job, trainer: Trainer, workers: Workers, folder: Path, cleanup: ExitStack
     ) -> None:
         self._job, self._trainer, self._workers, self._cleanup = job, trainer, workers, cleanup
-        self._folder, self._home = folder, home
+        self._folder = folder
         self._saved_time, self._saved_steps = -math.inf, -1
 
     def go(self, watch: Watcher) -> None:
@@ -145,9 +140,7 @@ class _Run:
     def _evaluate(self) -> None:
         config, status, agent = self._job.config, self._trainer.status, self._trainer.agent()
         row = {"steps": status.steps, "minutes": status.minutes, "cpu_minutes": status.cpu_minutes}
-        # The field may be named by a path, and a bot may have changed the working folder.
-        with chdir(self._home) if self._home and self._home != working_folder() else nullcontext():
-            row |= evaluate(agent, config)
+        row |= evaluate(agent, self._job.field, config)
         row |= {
             name: value
             for name, value in self._trainer.statistics.items()
@@ -178,7 +171,8 @@ class _Run:
         if self._saved_steps == trainer.status.steps:
             return
         self._workers.broadcast(Order.SAVE)
-        checkpoint = Checkpoint(job.as_typed, trainer.status, trainer.to_arrays(), job.parts, job.start)
+        parts = with_object_states(job.config, job.parts)
+        checkpoint = Checkpoint(job.as_typed, trainer.status, trainer.to_arrays(), parts, job.start)
         write_checkpoint(self._folder, checkpoint)
         agent = trainer.agent()
         self._write_policy(agent, LAST_POLICY_FILE)

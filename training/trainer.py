@@ -220,7 +220,7 @@ def follow(workers: Workers) -> None:
     job: Job = cloudpickle.loads(workers.broadcast(b""))
     with borrowed_generators(job.config.seed, checked_device(job.config.device, workers.rank)):
         entrants = entered_parts(job.config)
-        for setting in entrants:  # objects came from the leader
+        for setting in entrants.keys() & job.parts.keys():  # objects came from the leader
             if change := change_in(job.config, setting, job.parts[setting], entrants):
                 raise InputError(f"{setting} is not the leader's, and every worker needs the same: {change}")
         with set_up(job, workers) as trainer:

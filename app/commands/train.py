@@ -153,7 +153,7 @@ def _names_code(agent: str) -> bool:
     if command_in(name) is not None:
         return True
     if ":" not in name or built_in_name(name):
-        return False
+        return name.count(":") > 1  # a setting may name an agent in turn
     head, settings = split_settings(name)
     is_no_class = ":" not in head or policy_path(head) is not None  # `c:Bot` may be a module or a path
     return not is_no_class or any(fold(key) not in ("temperature", "goal") for key in settings)

@@ -1,6 +1,7 @@
 """A user's loss, shaping, callback and opponents."""
 
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from fantan.training.checkpoint import read_checkpoint
 from fantan.training.logs import read_log
 from fantan.training.self_play.seating import reward_units
 from fantan.training.self_play.tables import SelfPlayTables
-from tests.training.common import TINY, same_weights, tiny, weights_of
+from tests.common import FIXTURES
+from tests.training.common import same_weights, tiny, weights_of
 
 BOT = Path(__file__).parents[2] / "examples/bot.py"
 LOGGING_BOT = "import sys\nprint('seated', file=open(sys.argv[1], 'a'), flush=True)\n" + BOT.read_text()
@@ -131,6 +133,7 @@ def test_an_opponent_may_be_an_object(tmp_path):
 
 
 @pytest.mark.parametrize("setting", ["network", "loss", "shaping", "callback", "opponents"])
+@pytest.mark.slow
 def test_a_run_records_its_code_and_notices_an_edit(tmp_path, setting):
     file = tmp_path / "my.py"
     file.write_text(CODE)
@@ -148,13 +151,13 @@ def test_a_run_records_its_code_and_notices_an_edit(tmp_path, setting):
     fantan.train(tiny(**changes, steps=512), tmp_path / "run", resume=True)
 
 
-@pytest.mark.filterwarnings("ignore:.*is taken for its log")
+@pytest.mark.slow
 def test_an_opponents_log_may_change_between_sittings_and_its_data_may_not(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     script, data = tmp_path / "bot.py", tmp_path / "data.txt"
     script.write_text(LOGGING_BOT)
     data.write_text("1")
-    bot = f"cmd:{shlex.quote(sys.executable)} bot.py moves.log data.txt"
+    bot = f"cmd:logs=moves.log {shlex.quote(sys.executable)} bot.py moves.log data.txt"
     small = {"opponents": [bot], "tables": 2, "evaluations": 1, "evaluation_deals": 2}
     fantan.train(tiny(**small, steps=32, batch_size=32), "run")
     longer = tiny(**small, steps=64, batch_size=32)
@@ -163,30 +166,38 @@ def test_an_opponents_log_may_change_between_sittings_and_its_data_may_not(tmp_p
         with pytest.raises(fantan.InputError, match=f"{file.name} is not as it was"):
             fantan.train(longer, "run", resume=True)
         file.write_text(before)
-    with pytest.warns(UserWarning, match="writes to moves.log, so that is taken for its log"):
-        fantan.train(longer, "run", resume=True)
+    fantan.train(longer, "run", resume=True)
     assert read_log(tmp_path / "run")["steps"] == [32, 64]
 
 
-@pytest.mark.filterwarnings("ignore:.*is taken for its log")
-def test_an_experiment_says_how_to_resume_past_a_bots_log(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("bot.py").write_text(LOGGING_BOT)
-    bot = f"cmd:{shlex.quote(sys.executable)} bot.py moves.log"
-    config = TINY | {
-        "tables": 2,
-        "steps": 32,
-        "batch_size": 32,
-        "evaluations": 1,
-        "deals": 2,
-        "seeds": [1, 2],
-    }
-    config["methods"] = {"a": {"opponents": [bot]}}
-    fantan.experiment(config, "out")
-    with pytest.raises(fantan.InputError, match="If the bot only writes to it, move it away"):
-        fantan.experiment(config, "out", resume=True)
-    Path("moves.log").unlink()
-    assert len(fantan.experiment(config, "out", resume=True).methods[0].values) == 2
+def test_a_field_that_is_replaced_in_mid_run_plays_as_it_did(tmp_path):
+    field = shutil.copy(FIXTURES / "policy-1-suits.safetensors", tmp_path)
+    fantan.train(tiny(evaluate_against=field), tmp_path / "kept")
+    other = FIXTURES / "policy-1-mlp.safetensors"
+    fantan.train(
+        tiny(evaluate_against=field), tmp_path / "replaced", watch=lambda *_: shutil.copy(other, field)
+    )
+    assert read_log(tmp_path / "replaced")["margin"] == read_log(tmp_path / "kept")["margin"]
+
+
+def test_a_loss_object_resumes_as_it_began_or_as_it_was_left_and_not_with_another_weight(tmp_path):
+    class Pull(torch.nn.Linear):
+        def __init__(self, strength):
+            super().__init__(53, 1)
+            self.strength, self.calls = strength, 0
+
+        def forward(self, batch):
+            self.calls += 1
+            return self.strength * super().forward(batch.logits).square().mean()
+
+    def train(loss, steps):
+        fantan.train(tiny(loss=loss, steps=steps, evaluations=1), tmp_path, resume=True)
+
+    train(first := Pull(0.1), 256)
+    train(first, 512)
+    train(Pull(0.1), 768)
+    with pytest.raises(fantan.InputError, match=r"\(loss\) has changed"):
+        train(Pull(0.2), 1024)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ from fantan.training.logs import read_log
 from tests.common import run_cli
 from tests.training.common import TINY, tiny, tiny_file
 
+pytestmark = pytest.mark.slow
+
 GAME = "exact_domino_small"
 
 

@@ -11,6 +11,8 @@ import fantan
 from fantan.training.logs import read_log
 from tests.training.common import TINY
 
+pytestmark = pytest.mark.slow
+
 FOLDER = Path(__file__).parents[2] / "examples/training"
 SHORT = ["kl_term", "shaped_reward", "fine_tune", "history_transformer"]
 

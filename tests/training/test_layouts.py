@@ -55,6 +55,7 @@ def test_a_run_that_asked_for_v1_resumes_in_it_and_in_no_other(tmp_path):
     ],
     ids=lambda changes: changes["algorithm"],
 )
+@pytest.mark.slow
 def test_every_method_trains_on_a_mix_of_old_and_new_games(changes, tmp_path):
     policy = fantan.train(tiny(game=None, mix=MIX, **ONE_UPDATE | {"steps": 512}, **changes), tmp_path)
     assert_plays_old_and_new_games(policy)
@@ -80,6 +81,7 @@ class Sized(nn.Linear):
 
 @pytest.mark.filterwarnings("ignore:a policy file cannot hold")
 @pytest.mark.parametrize(("network", "kind"), [(Subclass, "module-v1"), (Sized, "graph-v1")])
+@pytest.mark.slow
 def test_a_users_network_is_built_for_the_layout(network, kind, tmp_path):
     def shaping(step):
         assert step.observation.shape == step.next_observation.shape == (16, 960)
@@ -132,6 +134,7 @@ def test_a_checkpoint_in_v1_resumes(tmp_path):
     assert read_checkpoint(tmp_path).status.steps == 512
 
 
+@pytest.mark.slow
 def test_an_experiment_trains_in_a_layout_that_shows_the_game_in_which_it_judges(tmp_path, monkeypatch):
     monkeypatch.setattr("fantan.training.experiment.results.picture", lambda summary, kind: b"")
     design = TINY | ONE_UPDATE | {"game": "hearts", "seeds": [1, 2], "deals": 2}

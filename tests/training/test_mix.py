@@ -53,6 +53,7 @@ def test_a_wrong_mix_is_refused(settings, message):
         check_config(settings, TrainConfig)
 
 
+@pytest.mark.slow
 def test_a_policy_that_learned_both_rewards_plays_for_either(tmp_path):
     mix = [{"game": "femkamp"}, {"game": "femkamp", "reward": "win"}]
     file = fantan.train(tiny(game=None, mix=mix, layout="v1", steps=4096, evaluation_deals=2), tmp_path / "a")
@@ -73,7 +74,7 @@ def test_a_policy_that_learned_both_rewards_plays_for_either(tmp_path):
 def test_the_same_deals_twice_do_not_narrow_the_interval():
     agent, kind = fantan.load_agent("heuristic"), {"game": "no_queens"}
     once, twice = (
-        evaluate(agent, tiny(game=None, mix=[kind] * count, evaluate_against="random", evaluation_deals=30))
+        evaluate(agent, "random", tiny(game=None, mix=[kind] * count, evaluation_deals=30))
         for count in (1, 2)
     )
     assert once["margin_low"] < once["margin"] < once["margin_high"]

@@ -11,6 +11,8 @@ from fantan.training.checkpoint import read_checkpoint
 from tests.common import FAMILY_FEMKAMP
 from tests.training.common import interrupt_at, same_weights, tiny, weights_of
 
+pytestmark = pytest.mark.slow
+
 # ruff: noqa: NPY002
 
 FAMILY = {"game": "femkamp", "rules": FAMILY_FEMKAMP.options, "evaluation_deals": 2}

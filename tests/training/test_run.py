@@ -17,7 +17,7 @@ from fantan.training.logs import read_log
 from fantan.training.run import train
 from tests.common import FIXTURES
 from tests.platforms import kill
-from tests.training.common import interrupt_at, tiny, tiny_file
+from tests.training.common import interrupt_at, same_weights, tiny, tiny_file
 
 
 def contents(folder):
@@ -128,6 +128,7 @@ def test_a_folder_in_use_is_refused(tmp_path):
     assert read_checkpoint(tmp_path / "run").status.steps == 1024
 
 
+@pytest.mark.slow
 def test_the_pool_goes_on_changing_in_a_run_that_is_made_longer(tmp_path):
     train(tiny(steps=20 * 256, past_play=0.5), tmp_path)
     assert read_checkpoint(tmp_path).status.snapshots == 20
@@ -187,12 +188,23 @@ def test_a_checkpoint_of_format_1_resumes(tmp_path):
     assert read_log(tmp_path)["steps"] == [512, 1024, 2048]
 
 
+@pytest.mark.slow
 def test_a_checkpoint_of_format_2_resumes_without_the_file_that_it_started_from(tmp_path):
     shutil.copy(FIXTURES / "checkpoint-2.safetensors", tmp_path / CHECKPOINT_FILE)
     stored = read_checkpoint(tmp_path)
     assert (stored.status.steps, stored.config.algorithm, stored.config.init) == (512, "psro", "first")
     train(stored.config.model_copy(update={"steps": 1024}), tmp_path, resume=True)
     assert read_log(tmp_path)["steps"] == [256, 512, 1024]
+
+
+def test_a_checkpoint_of_format_3_resumes_with_its_games_in_progress(tmp_path):
+    shutil.copy(FIXTURES / "checkpoint-3.safetensors", tmp_path / CHECKPOINT_FILE)
+    stored = read_checkpoint(tmp_path)
+    with pytest.raises(ZeroDivisionError):  # after it has saved what it rebuilt
+        train(stored.config, tmp_path, True, lambda *_: 1 / 0)
+    assert same_weights(read_checkpoint(tmp_path).arrays, stored.arrays)
+    train(stored.config, tmp_path, resume=True)
+    assert read_log(tmp_path)["steps"] == [256, 512]
 
 
 @pytest.mark.parametrize(("algorithm", "own_part"), [("mmd", "magnet."), ("nfsp", "response.")])
@@ -207,6 +219,7 @@ def test_a_stored_checkpoint_with_an_algorithms_own_arrays_resumes(tmp_path, alg
 
 
 @pytest.mark.parametrize("size", [3, 50])
+@pytest.mark.slow
 def test_the_pool_holds_only_trained_policies(tmp_path, size):
     train(tiny(past_play=0.5, pool_size=size, tables=64, steps=2048), tmp_path)
     arrays = read_checkpoint(tmp_path).arrays

@@ -109,6 +109,7 @@ def test_of_specialists_the_one_that_fits_is_taken(tmp_path, game, family):
 @pytest.mark.parametrize(
     "changes", [{"past_seats": 0.3}, {"algorithm": "psro", "meta_solver": "uniform"}], ids=str
 )
+@pytest.mark.slow
 def test_each_specialist_learns_its_own_rounds(tmp_path, changes):
     rules = {"order": ["no_queens", "fan_tan"]}
     config = tiny(init=SPECIALISTS, width=None, game="femkamp", rules=rules, **changes)
@@ -124,6 +125,7 @@ def test_each_specialist_learns_its_own_rounds(tmp_path, changes):
 
 
 @pytest.mark.parametrize(("reward", "goal"), [("win", "margin"), ("margin", "win")])
+@pytest.mark.slow
 def test_a_policy_of_both_goals_starts_from_its_play_for_the_runs_reward(tmp_path, reward, goal):
     """In a game with rounds of all three families."""
     stored = load_network(SPECIALISTS)[0]

@@ -11,6 +11,8 @@ from fantan.training.self_play.seen import Seen
 from fantan.training.stored import inputs_of, slot_logits
 from tests.training.common import tiny
 
+pytestmark = pytest.mark.slow
+
 BRANCHING = """
 import torch
 class Net(torch.nn.Linear):

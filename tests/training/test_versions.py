@@ -15,6 +15,8 @@ from tests.training.common import same_weights, tiny, tiny_file, weights_of
 from tests.training.experiment.common import SHARED
 from tests.versions import NEXT, going_on_as, move_champion, notice
 
+pytestmark = pytest.mark.slow
+
 TODAY = NEWEST["champion"]
 WARM = "champion:temperature=1"
 

@@ -108,7 +108,8 @@ def test_a_stored_policy_need_not_be_named_again_unless_it_names_a_class(tmp_pat
     run_cli("train", tiny_file(tmp_path, steps=256), "--opponent", f"{policy}:temperature=1", "--out", "run")
     assert run_cli("train", "--out", "run", "--resume", "--steps", 512).status == 0
     stored = read_checkpoint(tmp_path / "run")
-    for name in (f"{policy}:temperature=1,network=my.py:Net", "my:Bot:temperature=1", " CMD:temperature=1"):
+    with_class = f"{policy}:temperature=1,network=my.py:Net"
+    for name in (with_class, "my:Bot:temperature=1", " CMD:temperature=1", "champion:goal=my.py:Bot"):
         config = stored.config.model_copy(update={"opponents": [name]})
         write_checkpoint(tmp_path / "run", stored._replace(config=config))
         assert "runs code" in run_cli("train", "--out", "run", "--resume").err
