@@ -12,10 +12,10 @@ from fantan.app.table.game import PERSON, TableGame
 from fantan.app.table.names import addressed
 from fantan.app.table.opponents import BotFailure
 from fantan.arena.review.choices import choices_in
-from fantan.engine.card_text.one_by_one import KD_NOTICE
 from fantan.engine.cards import PASS, Action, card_name, parse_card
 from fantan.engine.game import View, position_of
 from fantan.engine.records import CheckedRecord
+from fantan.engine.typed_cards import KD_NOTICE
 from fantan.engine.wording import aim, move_in_words, rules_in_full, taken_out, task
 from fantan.render.scene import scene_of
 from fantan.render.text import render_text

@@ -1,10 +1,7 @@
 """An uploaded file of records. It is kept as text, and a game is checked when it is opened."""
 
-import json
-import re
 import tempfile
 from bisect import bisect_right
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate, islice
 from pathlib import Path
@@ -17,14 +14,14 @@ from fantan.arena.review.choices import Choice, choices_in
 from fantan.configs.titles import game_title
 from fantan.engine.cards import Seat
 from fantan.engine.game import Game, round_states
-from fantan.engine.records import CheckedRecord, parse_record, record_texts, replay_record, require_records
+from fantan.engine.record_files import record_texts
+from fantan.engine.records import CheckedRecord, parse_record, replay_record, require_records
 from fantan.render.scene import round_title
 from fantan.support.errors import InputError
 from fantan.support.parsing import whole_number
 from fantan.support.text import blaming
 
 _SHORT_NAMES = {versioned: name for name, versioned in NEWEST.items()}
-_LIST_ITEM = re.compile(r"[^\s,\]]")
 
 
 class Replay:
@@ -112,26 +109,9 @@ def _split(content: bytes) -> list[tuple[int, str]]:
         path = Path(folder, "upload")
         path.write_bytes(content)
         try:
-            texts = (item for line, text in record_texts(path) for item in _unlisted(line, text))
-            games = list(islice(texts, MAX_UPLOADED_GAMES + 1))
+            games = list(islice(record_texts(path), MAX_UPLOADED_GAMES + 1))
         except InputError as error:
             raise InputError(str(error).replace(str(path), "the file")) from None
     if not 1 <= len(games) <= MAX_UPLOADED_GAMES:
         raise InputError(f"a file of records must hold 1 to {MAX_UPLOADED_GAMES:,} games")
     return games
-
-
-def _unlisted(line: int, text: str) -> Iterator[tuple[int, str]]:
-    """The text, or each of its items if it is a JSON list. From where a list breaks, the rest is one item."""
-    if not text.lstrip().startswith("["):
-        yield line, text
-        return
-    start, end = 0, text.index("[") + 1
-    while item := _LIST_ITEM.search(text, end):
-        line += text.count("\n", start, item.start())
-        start = item.start()
-        try:
-            end = json.JSONDecoder().raw_decode(text, start)[1]
-        except (ValueError, RecursionError):
-            end = len(text)
-        yield line, text[start:end]

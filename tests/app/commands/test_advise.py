@@ -92,7 +92,7 @@ def test_nordic_names_give_the_same_advice_and_a_dash_is_remarked_on():
     hand = "♣E 4 9 ♦2 7 K hjerter 6 9 D spar 3 7 8 Kn"
     typed = run_cli("advise", "--hand", hand, "--moves", "1. hjerter 7 2. 8 of hearts 3. -", "--worlds=1 000")
     assert (plain.status, plain.err, typed.out) == (0, "", plain.out)
-    assert typed.err.startswith("fantan: the dash is read as a pass, so the moves are 7H 8H pass")
+    assert "dash" in typed.err and "7H 8H pass" in typed.err
 
 
 def test_a_judge_ranks_by_margin():

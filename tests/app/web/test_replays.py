@@ -139,6 +139,16 @@ def test_a_damaged_file_is_opened_or_refused_by_a_message():
     assert outcomes == {True, False}
 
 
+@pytest.mark.filterwarnings("ignore:.*zero bytes")
+def test_the_sound_games_of_a_file_that_a_crash_left_open(site):
+    first, second = (json.dumps(record_of(game)).encode() for game in ("sjuan", "grand"))
+    replay = site.open_replay(
+        b"\n".join([first[:300] + b"\xff" + first[301:], second, first[:99]]) + b"\0" * 999
+    )
+    scene = site.get(replay, params={"skip": 1}).json()
+    assert scene["round"]["title"] == "Grand" and "line 1" in scene["skipped"]
+
+
 def test_open_replays_are_limited(site):
     content = json.dumps(record_of())
     opened = [site.open_replay(content) for _ in range(limits.MAX_REPLAYS)]

@@ -1,1 +1,0 @@
-"""Several cards in one text: a hand, or a run of moves."""
