@@ -1,11 +1,11 @@
 """`search`: a policy's likeliest moves, tried on deals and in styles that explain the other seats' play."""
 
-from os import PathLike
+from os import PathLike, fspath
 
 import numpy as np
 
 from fantan.agents.coverage import Limit, Limited, require_cover
-from fantan.agents.loading import agent_from
+from fantan.agents.loading import agent_from, built_in_name, policy_path
 from fantan.agents.neural.policy import PolicyAgent, read_goal
 from fantan.agents.protocol import Actions, BatchedAgent, Keys
 from fantan.agents.search.model_rollouts import play_out
@@ -46,15 +46,13 @@ class PolicySearch(BatchedAgent, Limited):
     def __init__(
         self,
         seed: int | None = None,
-        policy: str | PathLike[str] = "champion-v2",
+        policy: str | PathLike[str] | PolicyAgent = "champion-v2",
         effort: int | str = _EFFORT,
         goal: str | None = None,
     ) -> None:
         super().__init__(seed)
         self.effort = whole_number(effort, "effort", 1, MAX_BUDGET)
-        agent = agent_from(policy, 0)
-        if not isinstance(agent, PolicyAgent):
-            raise InputError(f"{quoted(policy, 200)} is no policy; name champion, a run or a policy file")
+        agent = _policy_agent(policy)
         self.policy, self.model = agent, NetworkModel(agent.network)
         self.about = agent.about
         self.goal = agent.network.goal if goal is None else read_goal(goal)
@@ -111,3 +109,16 @@ class PolicySearch(BatchedAgent, Limited):
 class ChampionSearchV2(PolicySearch):
     def __init__(self, seed: int | None = None, effort: int | str = _EFFORT, goal: str = "margin") -> None:
         super().__init__(seed, "champion-v2", effort, goal)
+
+
+def _policy_agent(policy: str | PathLike[str] | PolicyAgent) -> PolicyAgent:
+    """Only a bare name or a path is loaded, so that no code runs and a fingerprint covers all of it."""
+    if isinstance(policy, PolicyAgent):
+        return policy
+    name = fspath(policy)
+    is_bare = ":" not in name if built_in_name(name) else policy_path(name)
+    if is_bare and isinstance(agent := agent_from(name, 0), PolicyAgent):
+        return agent
+    raise InputError(
+        f"{quoted(name, 200)} is no policy; name champion, a run or a policy file, with no settings"
+    )

@@ -1,6 +1,7 @@
 """Kernels that carry training tables from one decision to the next, and keep each seat's account."""
 
 from fantan.agents.neural.features.planes import ONE
+from fantan.agents.styles.names import NO_STYLE
 from fantan.agents.styles.play import styled_action
 from fantan.engine import state as s
 from fantan.engine.beliefs.conceal import conceal
@@ -17,7 +18,6 @@ from fantan.envs.tables.dealing import deal_number
 from fantan.support.arrays import Bytes, Flags, Floats, Integers
 
 DEAL = -2  # in the place of an action: start the table's next game
-NO_STYLE = -1
 HIDDEN_FEATURES = 64  # for each suit
 _MOST_GAMES_WITHOUT_A_CHOICE = 10_000
 

@@ -10,6 +10,7 @@ from fantan.agents.driver import Driver, dismiss, driver_for, seed_from
 from fantan.agents.loading import AgentLike, agent_from, is_instance
 from fantan.agents.protocol import Agent
 from fantan.agents.styles.agent import StyledAgent
+from fantan.agents.styles.names import NO_STYLE
 from fantan.engine.beliefs.conceal import conceal_for_movers
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.rng import stream_key
@@ -17,7 +18,6 @@ from fantan.engine.state import States, empty_states, movers
 from fantan.support.arrays import Integers
 from fantan.support.paths import keeping_working_folder
 from fantan.training.config import TrainConfig, shown
-from fantan.training.self_play.kernels import NO_STYLE
 from fantan.training.self_play.seating import SELF, TablePlan
 
 

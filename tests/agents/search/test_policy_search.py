@@ -133,6 +133,8 @@ def test_its_fingerprint_is_that_of_the_policy_and_not_of_its_name(tmp_path):
     ("settings", "cause"),
     [
         ("policy=pimc", "no policy"),
+        ("policy=os:abort", "no policy"),
+        ("policy=champion:goal=win", "no settings"),
         ("policy=runs/none", "runs/none"),
         ("goal=fun", "goal"),
         ("effort=0", "effort"),
