@@ -127,9 +127,6 @@ class Entrant:
         """A name under which it loads as it was entered, here or on a cluster's worker."""
         raise NotImplementedError
 
-    def name_at(self, is_remote: bool) -> str:
-        return self.loadable_name(is_remote)
-
     def _unpacked(self) -> Callable[[Path], Path]:
         return unpack([*self.files, *self.named.carried])
 
@@ -159,10 +156,6 @@ class Entrant:
 
 def _is_another(file: PackedFile) -> bool:
     return file.path.exists() and not file.is_in_place
-
-
-def Venue(move_time: float, start_time: float) -> bool:
-    return False
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from fantan.agents.loading import AgentLike, full_name
-from fantan.agents.outside.command import MOVE_TIME, START_TIME
 from fantan.agents.search.judge import Judge, strongest_judge
-from fantan.arena.entrants.entrant import Entrant, Venue, enter
+from fantan.arena.entrants.entrant import Entrant, enter
 from fantan.arena.execution.running import Running, open_workers
 from fantan.arena.execution.workers import Workers
 from fantan.arena.reports.html import as_html
@@ -139,7 +138,7 @@ class _JudgeMaker:
     def _judge(self, rules: Rules) -> Iterator[Judge]:
         by = self.given
         if self.entrant and isinstance(by, str | PathLike):
-            by = self.entrant.name_at(Venue(MOVE_TIME, START_TIME))
+            by = self.entrant.loadable_name()
         with keeping_working_folder(), closing(Judge(rules, by, self.worlds, self.seed)) as judge:
             yield judge
 

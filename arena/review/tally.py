@@ -14,6 +14,7 @@ from fantan.arena.review.findings import AgentLoss, Mistake, Part
 from fantan.arena.review.games import ChosenGame
 from fantan.arena.stats.intervals import GROUPS, UNBOUNDED, Interval, ratio_interval
 from fantan.engine.cards import card_name
+from fantan.engine.deals import deal_key
 from fantan.engine.records import CheckedRecord
 from fantan.engine.rules import Rules
 from fantan.support.arrays import Floats
@@ -121,7 +122,7 @@ class Tally:
 
     def _group_of(self, record: CheckedRecord) -> int:
         """Past GROUPS deals, a deal shares a group with others. Groups are as independent as deals."""
-        deal = zlib.crc32(str(record.deals[0].as_record()).encode())
+        deal = zlib.crc32(str(deal_key(record.deals[0], record.rules).as_record()).encode())
         if len(self._groups) < GROUPS:
             self._groups.setdefault(deal, len(self._groups))
         return self._groups.get(deal, deal % GROUPS)

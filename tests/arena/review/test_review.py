@@ -249,6 +249,15 @@ def test_an_unfinished_game_does_not_lower_the_loss(duel):
     assert both.mistakes == finished.mistakes + alone.mistakes
 
 
+def test_a_deal_that_comes_again_turned_round_the_table_is_one_deal():
+    first = random_record(names=["me", "me"], **TWO)
+    (dealt,) = first["rounds"]
+    turned = {"dealer": 1 - dealt["dealer"], "hands": dealt["hands"][::-1]}
+    again = play_randomly(fantan.new_game(**TWO, deals=[turned]), np.random.default_rng(1)).record()
+    (me,) = fantan.review([first, again | {"agents": ["me", "me"]}]).agents
+    assert (me.games, me.deals) == (2, 1)
+
+
 def test_a_narrowed_review_gives_the_same_verdicts(tmp_path):
     path = saved(tmp_path, *(random_record(seed, game="femkamp") for seed in range(2)))
     whole, part = fantan.review(path, **QUICK), fantan.review(path, **QUICK, number=2, seat=1)
