@@ -23,7 +23,7 @@ from fantan.support.parsing import choose, switch
 T = TypeVar("T")
 
 # Published numbers rest on all of this, so any change makes a new version.
-VERSION = "v1"
+VERSION = "v1"  # unless another is asked for, so that quoted figures stay comparable
 SEED = 7_052_001
 FIELDS = {
     "random": "random-v1",
@@ -35,16 +35,47 @@ LONG = 10  # times the deals, in the long ladder
 
 
 class Rung(NamedTuple):
+    game: str
     players: int
     deals: int  # against each field
+    options: Mapping[str, Any] = {}  # spelt out, so that no preset can change them
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.game, self.players, **self.options)
 
 
 RUNGS = {
-    "femkamp": Rung(4, 100),
-    "fan_tan": Rung(4, 200),
-    "sjuan": Rung(4, 200),
-    "free_fan_tan": Rung(4, 200),
-    "domino_fan_tan": Rung(2, 400),
+    "femkamp": Rung("femkamp", 4, 100),
+    "fan_tan": Rung("fan_tan", 4, 200),
+    "sjuan": Rung("sjuan", 4, 200),
+    "free_fan_tan": Rung("free_fan_tan", 4, 200),
+    "domino_fan_tan": Rung("domino_fan_tan", 2, 400),
+}
+_HEARTS = {
+    "card_points": {"H": 1, "QS": 13},
+    "no_lead": "H",
+    "no_lead_until": "broken",
+    "opening": "2C",
+    "sweep": "others",
+}
+_RISTISEISKA = {"opening": "7C", "stuck": "ask", "extra_turn": True, "row_order": "six_first"}
+_ADDED_IN_V2 = {
+    "hearts": Rung("tricks", 4, 200, _HEARTS),
+    "ristiseiska": Rung("sjuan", 4, 200, _RISTISEISKA),
+    "badam_satti": Rung("sjuan", 4, 200, {"opening": "7H", "scoring": "pips"}),
+    "swedish_sjuan": Rung("sjuan", 6, 200, {"scoring": "pot"}),
+}
+
+
+class Version(NamedTuple):
+    rungs: dict[str, Rung]
+    fields: dict[str, str]
+
+
+VERSIONS = {
+    "v1": Version(RUNGS, FIELDS),
+    "v2": Version(RUNGS | _ADDED_IN_V2, FIELDS | {"champion": "champion-v2"}),
 }
 
 
@@ -54,6 +85,7 @@ def ladder(
     fields: str | Sequence[str] = (),
     *,
     long: bool = False,
+    version: str | int = VERSION,
     **options: Any,
 ) -> Ladder:
     """Play the standard ladder, or only its matches of these games and against these fields.
@@ -61,7 +93,7 @@ def ladder(
     `long` plays ten times the deals. `options` are those of `match` that leave the games as they are.
     """
     limits, running = split_options(options, LIMITS, [name for name in RUNNING if name != "records"])
-    result = run_ladder(agent, games, fields, switch(long, "long"), limits, Running(**running))
+    result = run_ladder(agent, games, fields, switch(long, "long"), version, limits, Running(**running))
     warn_of_faults([result.summary()])
     return result
 
@@ -71,18 +103,23 @@ def run_ladder(
     games: str | Sequence[str],
     fields: str | Sequence[str],
     long: bool,
+    version: str | int,
     limits: dict[str, Any],
     running: Running,
 ) -> Ladder:
     """`limits` are those on faulty bots: the only terms that are not fixed."""
-    rungs = _chosen(games, RUNGS, "game", ALIASES)
-    opponents = _chosen(fields, FIELDS, "field", {full: short for short, full in FIELDS.items()})
+    version = choose(str(version), VERSIONS, "version of the ladder", {name[1:]: name for name in VERSIONS})
+    known = VERSIONS[version]
+    rungs = _chosen(games, VERSIONS["v2"].rungs if games else known.rungs, "game", ALIASES)
+    if later := [name for name in rungs if name not in known.rungs]:
+        raise InputError(f"{later[0]} is in version 2 of the ladder; add --version 2")
+    opponents = _chosen(fields, known.fields, "field", {full: short for short, full in known.fields.items()})
     versions = kept_versions(running.resumed and _first_begun(running.resumed), [(None, agent)])
     entrant, times = enter(agent, versions=versions), LONG if long else 1
     pairs = [(entrant, enter(name)) for name in opponents.values()]
     plans = [
-        Plan(Terms(Rules(game, rung.players), times * rung.deals, SEED, **limits), pair, ((0, 1),))
-        for game, rung in rungs.items()
+        Plan(Terms(rung.rules, times * rung.deals, SEED, source=name, **limits), pair, ((0, 1),))
+        for name, rung in rungs.items()
         for pair in pairs
     ]
     check_paths(running, [entrant])
@@ -98,7 +135,7 @@ def run_ladder(
             steps.append(run(plan, replace(own, progress=progress, outputs=()), workers=workers))
             done += plan.terms.deals
         unsaved = next((step.unsaved for step in steps if step.unsaved), "")
-        result = Ladder(f"{VERSION}-long" if long else VERSION, tuple(steps), unsaved)
+        result = Ladder(f"{version}-long" if long else version, tuple(steps), unsaved)
         return result if running.out is None else with_saved_reports(result, Path(running.out))
 
 
@@ -123,7 +160,7 @@ def _in_own_folders(running: Running, plans: Sequence[Plan]) -> list[Running]:
         plan_to_store(root, plans[0], running.resume)
     runnings = []
     for plan in plans:
-        folder = root / f"{plan.terms.rules.game}-{plan.entrants[1].name.partition(':')[0]}"
+        folder = root / f"{plan.terms.source}-{plan.entrants[1].name.partition(':')[0]}"
         plan_to_store(folder, plan, folder.exists())
         runnings.append(replace(running, out=folder, resume=folder.exists()))
     if begun:  # also when other games are asked for this time

@@ -54,7 +54,7 @@ R = TypeVar("R", Results, Ladder)
 def with_saved_reports(results: R, folder: Path) -> R:
     """Write a run's own three reports. If one fails, as when Excel has it open, the results say so."""
     report = contest_report(results)
-    texts = json_text(results.to_dict()), as_html(report), as_csv(report, "matches")
+    texts: tuple[str | bytes, ...] = json_text(results.to_dict()), as_html(report), as_csv(report, "matches")
     try:
         save_each(
             (folder / name, partial(write_atomically, content=text))

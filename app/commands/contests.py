@@ -132,11 +132,12 @@ def ladder(
     long: Annotated[
         bool, typer.Option("--long", help="Ten times the deals, for narrower intervals.")
     ] = False,
+    version: Annotated[str, typer.Option(help="2 has more games, and the newer champion.")] = "1",
 ) -> None:
     """Measure an agent on the standard games, deals and opponents."""
     from fantan.arena.ladder import run_ladder
 
-    contest(partial(run_ladder, agent, game or (), field or (), long, running.limits()), running)
+    contest(partial(run_ladder, agent, game or (), field or (), long, version, running.limits()), running)
 
 
 def _terms(

@@ -27,12 +27,14 @@ from fantan.agents.loading import (
     policy_keywords,
     policy_loader,
     policy_path,
+    policy_searched,
 )
 from fantan.agents.names import (
     TEXT,
     in_effect,
     keywords_for,
     parted_text_settings,
+    read_settings,
     split_settings,
     text_function_in,
 )
@@ -53,6 +55,7 @@ from fantan.arena.entrants.bot_files import BotFiles, command_files, setting_fil
 from fantan.arena.entrants.bundles import PackedFile, SetupError, pack, unpack
 from fantan.arena.entrants.imports import module_files
 from fantan.support.errors import InputError, quoted
+from fantan.support.parsing import fold
 from fantan.support.paths import keeping_working_folder, starting_in, working_folder
 
 # A module's code is read once, so its file counts as it was when a class of it was first entered. The class
@@ -166,7 +169,12 @@ class _BuiltIn(Entrant):
         return load_agent(self.loadable_name(is_remote), seed)
 
     def loadable_name(self, is_remote: bool = False) -> str:
-        return self.source
+        if not self.files:
+            return self.source
+        name, _, typed = self.source.partition(":")  # a search, and the policy that it is built around
+        settings = {fold(key): text for key, text in read_settings(typed, name).items()}
+        settings["policy"] = str(self._unpacked()(self.files[0].path))
+        return f"{name}:{','.join(f'{key}={text}' for key, text in settings.items())}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -275,8 +283,12 @@ def enter(agent: AgentLike | Entrant, name: str | None = None, versions: Version
     with keeping_working_folder():
         instance = load_agent(typed, 0)
     if built_in_name(typed):
-        built_in = _BuiltIn(name or as_typed, _kind(instance), full_name(typed), full_name(typed), typed)
+        files = (pack(policy.resolve()),) if (policy := policy_searched(typed)) else ()
+        built_in = _BuiltIn(
+            name or as_typed, _kind(instance), full_name(typed), full_name(typed), typed, files=files
+        )
         return _as_loaded(built_in, instance)
+    name = name or (as_typed if typed != as_typed else None)  # a resumed run may have spelt it out
     return _as_loaded(enter_code(typed, name, _kind(instance)), instance)
 
 

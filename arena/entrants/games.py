@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike, fspath
 from typing import Any
 
-from fantan.agents.loading import AgentLike, built_in_name, command_in, policy_path
+from fantan.agents.loading import AgentLike, built_in_name, command_in, policy_path, policy_searched
 from fantan.agents.names import split_settings
 from fantan.configs.rule_flags import rule_flags
 from fantan.engine.rules import Rules
@@ -44,7 +44,9 @@ def _config(agent: object) -> object:
 
 
 def _config_in_file(name: str) -> object:
-    path = None if command_in(name) or built_in_name(name) else policy_path(split_settings(name)[0])
+    if command_in(name):
+        return None
+    path = policy_searched(name) if built_in_name(name) else policy_path(split_settings(name)[0])
     if path is None:
         return None
     from fantan.agents.neural.policy import read_policy  # only now, since its kernels take a while to load

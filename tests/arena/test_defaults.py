@@ -1,10 +1,13 @@
 """What is played when the seed or the game is not named."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
 import fantan
+from fantan.arena.entrants.entrant import enter
 from fantan.arena.entrants.games import own_rules
 from fantan.engine.rules import Rules
 from tests.arena.common import json_of, random_policy, refusal
@@ -54,6 +57,18 @@ def test_a_policy_is_matched_in_its_own_game(tmp_path):
     assert game("tournament", QUEENS, "random", "--config", tmp_path / "cup.toml") == ("no_queens", 3)
     assert game("match", QUEENS, "random", "--game", "grand") == ("grand", 4)
     assert fantan.tournament([QUEENS, "random"], deals=1).terms.rules == Rules("no_queens")
+
+
+def test_a_policy_object_plays_its_own_game_too():
+    assert own_rules([fantan.load_agent(QUEENS), fantan.load_agent("champion")]) == Rules("no_queens")
+
+
+def test_a_search_has_its_policys_game_and_carries_its_file(tmp_path):
+    policy = Path(shutil.copy(QUEENS, tmp_path))
+    entrant = enter(name := f"search:Policy={policy},effort=100")
+    assert own_rules([name]) == Rules("no_queens") and entrant.inputs == (policy.resolve(),)
+    policy.unlink()
+    assert enter(entrant.loadable_name(is_remote=True)).fingerprint == entrant.fingerprint
 
 
 def test_where_the_entrants_disagree_the_user_is_asked():

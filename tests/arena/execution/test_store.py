@@ -169,6 +169,13 @@ def test_a_changed_policy_is_noticed(tmp_path):
     assert "has changed" in refusal(*arguments, "--resume")
 
 
+def test_a_stored_policy_whose_path_is_now_a_built_in_name_plays_on(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    random_policy(tmp_path / "perfect")
+    expected = match("./perfect", "random", deals=2, label="perfect", out="run")
+    assert match("perfect", "random", out="run", resume=True) == expected
+
+
 def test_a_program_is_part_of_a_fingerprint_and_an_interpreter_is_not(tmp_path):
     def fingerprint(program, content):
         program += ".exe" if IS_WINDOWS else ""

@@ -33,6 +33,7 @@ def test_the_interval_is_students():
     assert moments_of([3]).interval == (-math.inf, math.inf)
 
 
+@pytest.mark.slow
 def test_intervals_of_real_matches_cover_a_known_margin():
     # Against copies of itself an agent's true margin is 0, and it wins one game in four.
     results = [match("random", "random", deals=30, seed=seed) for seed in range(600)]
@@ -40,6 +41,7 @@ def test_intervals_of_real_matches_cover_a_known_margin():
     assert 0.92 < np.mean([holds(result.win_rate_ci95, 0.25) for result in results]) < 0.975
 
 
+@pytest.mark.slow
 def test_bootstrap_intervals_cover_ratings_and_leads():
     rng = np.random.default_rng(1)
     covered, twins_apart = [], []
@@ -71,6 +73,7 @@ def test_groupd_deals_give_the_interval_of_single_ones():
     [(1, 14, True), (0.1, 50, True), (0.1, 20, False), (0.025, 60, False)],
 )
 @pytest.mark.parametrize(("truth", "error", "rate"), [(0.0, "better", 0.05), (0.1, "not better", 0.1)])
+@pytest.mark.slow
 def test_the_sequential_test_keeps_its_error_rates(share, spread, is_long, truth, error, rate):
     # Two versions of one bot differ on only a `share` of the deals.
     test, rng, verdicts = Sprt(0, 0.1, alpha=0.05, beta=0.1), np.random.default_rng(3), []
@@ -103,6 +106,7 @@ def test_bad_margins_are_refused(text):
 
 @pytest.mark.parametrize("game", ["fan_tan", "sjuan"])  # the second has few different margins
 @pytest.mark.parametrize("deals", [2, 3, 5, 10])
+@pytest.mark.slow
 def test_few_deals_seldom_tell_equal_agents_apart(game, deals):
     trials, sure = 1000, Counter()
     terms = Terms(Rules(game), 2 * trials * deals)
