@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from fantan.arena.progress import Reporter
-from fantan.support.errors import Incomplete, InputError
+from fantan.arena.reports.saving import save_each
 from fantan.support.outputs import save_output
 
 _QUIET_SECONDS = 2  # a stage that is over sooner needs no line in a log
@@ -16,10 +16,7 @@ _QUIET_SECONDS = 2  # a stage that is over sooner needs no line in a log
 
 def save_json(path: Path, result: Mapping[str, object]) -> None:
     """Call it last, once the result has been shown."""
-    try:
-        save_output(path, json.dumps(result, indent=2) + "\n")
-    except (OSError, InputError) as error:
-        raise Incomplete(f"the result is not in {path}: {getattr(error, 'strerror', error)}") from None
+    save_each([(path, lambda path: save_output(path, json.dumps(result, indent=2) + "\n"))])
 
 
 @contextmanager

@@ -5,6 +5,8 @@ from fantan.arena.exploitability import nash_conv
 from fantan.support.errors import InputError
 from fantan.training.best_response import best_response
 
+pytestmark = pytest.mark.slow
+
 GAME = {"game": "sjuan", "players": 2, "suits": 1, "ranks": 5, "free_passes": 4, "scoring": "points"}
 
 
@@ -21,7 +23,7 @@ class Copycat:
 
 
 def test_the_best_response_finds_a_planted_weakness():
-    found = best_response(f"{__name__}:Copycat", **GAME, steps=130_000, deals=200, threads=1)
+    found = best_response(f"{__name__}:Copycat", **GAME, steps=130_000, deals=200, threads=1, seed=0)
     most_without_it, most = (nash_conv(agent, **GAME).nash_conv / 2 for agent in ("heuristic", Copycat()))
     assert most_without_it < found.lower_bound <= most
     assert found.gain > 0.8 * most
@@ -33,6 +35,6 @@ def test_an_agent_must_have_a_name():
 
 
 def test_a_best_response_that_starts_from_the_agent_is_at_once_its_equal():
-    settings = {"game": "no_queens", "steps": 1, "deals": 40, "threads": 1}
-    assert best_response("champion", **settings).gain_ci95[1] < -1
-    assert best_response("champion", **settings, init="champion").gain > -0.3
+    settings = {"game": "no_queens", "steps": 1, "deals": 40, "threads": 1, "seed": 0}
+    assert best_response("champion-v1", **settings).gain_ci95[1] < -1
+    assert best_response("champion-v1", **settings, init="champion-v1").gain > -0.3

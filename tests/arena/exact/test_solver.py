@@ -47,6 +47,7 @@ def test_the_file_plays_the_mixture_whose_nash_conv_was_reported(options, tmp_pa
     assert judged.nash_conv == pytest.approx(result.nash_conv, abs=1e-9)
 
 
+@pytest.mark.slow
 def test_a_solution_draws_its_moves_and_beats_the_heuristic(tmp_path):
     assert solve("exact_domino_small", out=tmp_path / "solved", iterations=200).nash_conv < 0.001
     rules = fantan.load_rules("exact_domino_small")
@@ -89,6 +90,7 @@ def test_a_stored_solution_still_plays_and_resumes(tmp_path):
     assert resumed.nash_conv == pytest.approx(solve(**DOMINO, out=tmp_path / "new", iterations=20).nash_conv)
 
 
+@pytest.mark.slow
 def test_a_damaged_solution_plays_or_gets_a_message(tmp_path):
     header, arrays = read_tensor_file(STORED, "solution", 1)
     rng, path, refused = np.random.default_rng(0), tmp_path / "damaged", 0
