@@ -42,6 +42,11 @@ def with_version(agent: T, versions: Versions | None = None) -> T | str:
     return (versions or {}).get(plain, NEWEST[plain]) + "".join(_typed(agent).partition(":")[1:])
 
 
+def name_to_show(name: str, versions: Versions) -> str:
+    """As it was typed, unless that would now name another agent than the run has."""
+    return name if with_version(name, versions) == with_version(name) else with_version(name, versions)
+
+
 def warn_of_older(agents: Iterable[object], versions: Versions) -> None:
     """Once for each of the plain names that has moved on since the run began."""
     for plain in dict.fromkeys(filter(None, map(plain_name, agents))):

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from fantan.app.options import JsonOption
+from fantan.support.errors import Incomplete
 from fantan.support.extras import TRAINING_MODULES, require_extra
 
 _File = Path | None
@@ -54,10 +55,10 @@ def experiment(
         if out.exists():
             _say("stopped; add --resume to go on from here")
         raise
-    except api.RunsFailed as failure:
+    except api.IncompleteExperiment as failure:
         if failure.results:
             print_report(experiment_report(failure.results))
-        raise
+        raise Incomplete(str(failure)) from None
     print_report(experiment_report(results))
     _say(f"the reports are in {out}; open report.html")
 

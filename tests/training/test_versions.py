@@ -109,11 +109,13 @@ def test_an_experiment_gives_its_version_to_runs_not_yet_begun(tmp_path, monkeyp
     monkeypatch.setattr("fantan.training.experiment.api.save_reports", lambda *_: None)  # which is slow
     design["methods"] |= {"added": naming("champion") | {"n_epochs": 2}}
     with going_on_as(TODAY):
-        fantan.experiment(design, tmp_path, resume=True)
+        results = fantan.experiment(design, tmp_path, resume=True)
     assert len(list(tmp_path.glob("runs/*/*.json"))) == 4
     assert [getattr(it, setting) for it in handed_out] == [naming(TODAY)[setting]] * 5  # two are trials
     plan = json.loads((tmp_path / "experiment-plan.json").read_text())
-    assert plan["games"]["no_queens"]["added"][setting] == naming(full_name(TODAY))[setting]
+    label = setting.replace("opponents", "opponent 1")
+    assert plan["games"]["no_queens"]["added"]["parts"][label]["fingerprint"] == full_name(TODAY)
+    assert setting != "evaluate_against" or results.to_dict()["field"] == TODAY
 
     design["methods"] = {"first": naming(NEXT)}
     design |= naming(NEXT) if setting == "evaluate_against" else {}

@@ -2,39 +2,40 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 from itertools import product
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from fantan.agents.versions import name_to_show
 from fantan.arena.execution.running import Running, open_workers
 from fantan.arena.execution.workers import Workers
-from fantan.support.errors import InputError, printable
+from fantan.support.errors import Incomplete, InputError, printable
 from fantan.support.extras import require_extra
-from fantan.support.locks import holding
-from fantan.support.outputs import EXPERIMENT_PLAN, check_outputs
+from fantan.support.interrupts import sigterm_as_interrupt
 from fantan.support.parsing import switch
-from fantan.support.paths import pinned, staying
-from fantan.support.text import FilePath
-from fantan.training.experiment.carrying import Entered, PackedConfig, pack_config
-from fantan.training.experiment.config import Design, Setup, read_design
+from fantan.support.paths import absolute_path, keeping_working_folder
+from fantan.support.text import FilePath, counted
+from fantan.training.experiment.carrying import Entered, pack_config
+from fantan.training.experiment.config import Design, Setup, read_design, require_true_name
 from fantan.training.experiment.job import Failure, Job
 from fantan.training.experiment.measures import MEASURES
-from fantan.training.experiment.results import ExperimentResults, save_reports
-from fantan.training.experiment.schedule import as_they_end
-from fantan.training.experiment.store import RUNS_FOLDER, Store, StoredPlan
+from fantan.training.experiment.plan import StoredPlan
+from fantan.training.experiment.results import ExperimentResults
+from fantan.training.experiment.saving import checked_copies, save_reports
+from fantan.training.experiment.schedule import Stop, as_they_end, saving_on_interrupt
+from fantan.training.experiment.store import Methods, Store
 from fantan.training.experiment.summaries import summarise
-from fantan.training.pictures import picture_kind
 
 _FAILURES_SHOWN = 5
 
 Log = Callable[[str], None]
-Packs = Sequence[tuple[Setup, PackedConfig]]
 
 
-class RunsFailed(InputError):
-    """Some runs failed, and the others are stored. `results` has the methods that lost none, if any."""
+class IncompleteExperiment(InputError):
+    """A run failed, or a report was not written. `results` has the methods that lost no run, if any."""
 
     results: ExperimentResults | None = None
 
@@ -69,88 +70,61 @@ def experiment(
     """
     require_extra("train", "matplotlib")
     design, resume = read_design(config), switch(resume, "resume")
-    running, store = Running(workers, scheduler), Store(pinned(out))
-    copies = {"json": json, "html": html, "csv": csv, "latex": latex, "plot": plot}
-    outputs = {kind: pinned(path) for kind, path in copies.items() if path is not None}
-    with staying():
+    running, store = Running(workers, scheduler), Store(absolute_path(out))
+    asked = {"json": json, "html": html, "csv": csv, "latex": latex, "plot": plot}
+    with sigterm_as_interrupt(), store.place.claimed(resume) as is_resumed:
+        plan = store.read_plan() if is_resumed else StoredPlan(deals=design.deals)
+        for setup in design.setups:
+            if setup.method not in plan.games.get(setup.game.name, {}):
+                require_true_name(setup)
+        versions = plan.kept_versions(design.setups)
         entered: Entered = {}
         must_travel = running.workers > 1 or scheduler is not None
-        versions = store.kept_versions(design.setups) if resume else {}
-        packs = [(setup, pack_config(setup, entered, versions, must_travel)) for setup in design.setups]
-        _check_outputs(
-            outputs, store, [design.file, *(path for it in entered.values() for path in it.inputs)]
-        )
-        failures = _run_all(design, packs, store, resume, running, log or (lambda line: None))
-    results = _results(design, store)
-    if results.methods:
-        save_reports(results, store.folder)
-        for kind, path in outputs.items():
-            getattr(results, f"save_{kind}")(path)
-    if failures:
-        error = RunsFailed(_failure_message(failures))
+        with keeping_working_folder():
+            methods = [(setup, pack_config(setup, entered, versions, must_travel)) for setup in design.setups]
+        inputs = [design.file, *(path for entrant in entered.values() for path in entrant.inputs)]
+        copies = checked_copies(asked, store.folder, inputs)
+        store.require_same(plan, design.deals, methods)
+        missing = _failure_lines(_run_all(design, plan, methods, store, running, log or (lambda line: None)))
+        results = _results(replace(design, field=name_to_show(design.field, versions)), store)
+        try:
+            save_reports(results, store.folder, copies)
+        except Incomplete as unwritten:
+            missing += [str(unwritten), "The runs are stored, and --resume writes the reports again."]
+    if missing:
+        error = IncompleteExperiment("\n".join(missing))
         error.results = results if results.methods else None
         raise error
     return results
 
 
-def _check_outputs(outputs: Mapping[str, Path], store: Store, inputs: Sequence[FilePath | None]) -> None:
-    if "plot" in outputs:
-        picture_kind(outputs["plot"])
-    for path in outputs.values():
-        if (store.folder / RUNS_FOLDER).resolve() in path.resolve().parents:
-            raise InputError(f"{path} lies among the experiment's runs; name another file")
-    check_outputs(*outputs.values(), inputs=inputs, folder=store.folder, own=(EXPERIMENT_PLAN, RUNS_FOLDER))
-
-
-def _plan(design: Design, packs: Packs) -> StoredPlan:
-    games: dict[str, dict[str, Any]] = {}
-    for setup, packed in packs:
-        games.setdefault(setup.game.name, {})[setup.method] = packed.identity
-    return StoredPlan(deals=design.deals, field=packs[0][1].identity["evaluate_against"], games=games)
-
-
-def _runs(design: Design, packs: Packs, store: Store, is_remote: bool) -> Iterator[_Run]:
-    """Seed by seed, so that all methods have come equally far when an experiment is stopped."""
-    for seed, (setup, packed) in product(design.seeds, packs):
-        folder = store.run_folder(setup.game.name, setup.method, seed)
-        yield _Run(setup, Job(packed, setup.game, seed, design.deals, folder, is_remote))
-
-
 def _run_all(
-    design: Design, packs: Packs, store: Store, resume: bool, running: Running, log: Log
+    design: Design, plan: StoredPlan, methods: Methods, store: Store, running: Running, log: Log
 ) -> list[str]:
     """Make the runs that have no result yet, and return what went wrong in any."""
-    plan, is_remote = _plan(design, packs), running.scheduler is not None
-    store.check(plan, resume)
-    if resume and (objects := sorted({setting for _, packed in packs for setting in packed.objects})):
-        warnings.warn(
-            f"of an object given as {' or '.join(objects)}, only a change in its source can be noticed",
-            stacklevel=3,
-        )
-    with ExitStack() as stack:
-        if existed := store.folder.exists():
-            stack.enter_context(holding(store.folder))
-        runs = [
-            run
-            for run in _runs(design, packs, store, is_remote)
-            if store.result(run.job.folder, design.measure) is None
-        ]
-        if not runs:
-            return []
-        workers = stack.enter_context(open_workers(running, ()))
+    is_remote, runs = running.scheduler is not None, []
+    # Seed by seed, so that all methods have come equally far when an experiment is stopped.
+    for seed, (setup, packed) in product(design.seeds, methods):
+        folder = store.run_folder(setup.game.name, setup.method, seed)
+        if store.result(folder, design.measure) is None:
+            runs.append(_Run(setup, Job(packed, setup.game, seed, design.deals, folder, is_remote)))
+    if not runs:
+        return []
+    with open_workers(running, ()) as workers, ExitStack() as stack:
         log(f"runs to make: {len(runs):,}; each method is tried first")
         _try_methods(runs, workers, is_remote)
-        if not existed:  # made only now, so that bad input leaves nothing behind
-            stack.enter_context(holding(store.folder))
-        store.check(plan, resume)  # again: another experiment may have come and gone meanwhile
-        store.adopt(plan)
-        return _make_runs(runs, workers, is_remote, store, log)
+        store.save_plan(plan, methods)  # only now, so that bad input leaves nothing behind
+        # A run in this process takes a signal by itself, and one on a cluster keeps no checkpoint.
+        stop = stack.enter_context(saving_on_interrupt()) if running.workers > 1 else None
+        return _make_runs(runs, workers, is_remote, stop, store, log)
 
 
-def _make_runs(runs: Sequence[_Run], workers: Workers, is_remote: bool, store: Store, log: Log) -> list[str]:
+def _make_runs(
+    runs: Sequence[_Run], workers: Workers, is_remote: bool, stop: Stop | None, store: Store, log: Log
+) -> list[str]:
     failures = []
-    outcomes = as_they_end([run.job.run for run in runs], workers, is_remote)
-    for done, (index, outcome) in enumerate(outcomes, 1):
+    jobs = [partial(run.job.run, stop and stop.file) for run in runs]
+    for done, (index, outcome) in enumerate(as_they_end(jobs, workers, is_remote, stop), 1):
         run = runs[index]
         if isinstance(outcome, Failure):
             cause = f"{run.title}: {outcome.cause}"
@@ -192,8 +166,11 @@ def _results(design: Design, store: Store) -> ExperimentResults:
     return ExperimentResults(**vars(summarise(design, runs, MEASURES[design.measure])))
 
 
-def _failure_message(failures: Sequence[str]) -> str:
+def _failure_lines(failures: Sequence[str]) -> list[str]:
+    if not failures:
+        return []
     more = [f"and {len(failures) - _FAILURES_SHOWN:,} more"] * (len(failures) > _FAILURES_SHOWN)
-    count = f"{len(failures):,} run{'s' * (len(failures) > 1)}"
-    head = f"{count} failed. The others are stored, and --resume tries the failed again:"
-    return "\n  ".join([head, *failures[:_FAILURES_SHOWN], *more])
+    head = (
+        f"{counted(len(failures), 'run')} failed. The others are stored, and --resume tries the failed again:"
+    )
+    return [head, *(f"  {line}" for line in [*failures[:_FAILURES_SHOWN], *more])]

@@ -152,7 +152,7 @@ def read_design(source: FilePath | Mapping[str, Any]) -> Design:
                 config = check_config(values, TrainConfig, warn_as=file.place_of(()) if file else "")
             setups.append(Setup(name, game, values, anchored(config, folder) if folder else config, origin))
     _warn_of_idle_settings(setups)
-    _warn_of_empty_methods(setups[: len(methods)])
+    _warn_of_equal_methods(setups[: len(methods)])
     return Design(
         tuple(own.seeds),
         own.deals,
@@ -190,18 +190,22 @@ def _warn_of_idle_settings(setups: list[Setup]) -> None:
         warnings.warn(message, stacklevel=4)
 
 
-def _warn_of_empty_methods(setups: list[Setup]) -> None:
-    """A method's name sets nothing, so `[methods.mmd]` alone trains PPO. The setups are those of one game."""
+def _warn_of_equal_methods(setups: list[Setup]) -> None:
+    """The setups are those of one game."""
     for place, setup in enumerate(setups):
-        name = fold(setup.method)
-        twins = [earlier for earlier in setups[:place] if dict(earlier.config) == dict(setup.config)]
-        if name != setup.config.algorithm and name in get_args(Algorithm):
-            cause = f'it trains {setup.config.algorithm}, since a name sets nothing; add algorithm = "{name}"'
-        elif twins:
+        if twins := [earlier for earlier in setups[:place] if dict(earlier.config) == dict(setup.config)]:
             cause = f"it has the same settings as {quoted(twins[0].method, 200)}"
-        else:
-            continue
-        warnings.warn(setup.origin.explain(cause), stacklevel=4)
+            warnings.warn(setup.origin.explain(cause), stacklevel=4)
+
+
+def require_true_name(setup: Setup) -> None:
+    """A method's name sets nothing, so `[methods.mmd]` alone would report PPO's figures as MMD's."""
+    name, algorithm = fold(setup.method), setup.config.algorithm
+    if name != algorithm and name in get_args(Algorithm) and "algorithm" not in setup.origin.own_keys:
+        cause = (
+            f'it would train {algorithm}, since a name sets nothing; add algorithm = "{name}", or rename it'
+        )
+        raise InputError(setup.origin.explain(cause))
 
 
 def _field(shared: Values) -> Any:

@@ -1,6 +1,7 @@
 """One run of an experiment as a worker does it: train, then judge."""
 
 import shutil
+import signal
 import threading
 import traceback
 import warnings
@@ -9,21 +10,24 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from fantan.agents.neural.policy import PolicyAgent
-from fantan.arena.execution.workers import T
+from fantan.arena.entrants.entrant import Entrant
+from fantan.arena.entrants.fingerprints import require_unchanged
 from fantan.support.errors import InputError
 from fantan.support.extras import TRAINING_MODULES, MissingExtra, require_extra
-from fantan.support.paths import staying
+from fantan.support.paths import keeping_working_folder
 from fantan.support.version import VERSION
 from fantan.training.checkpoint import CHECKPOINT_FILE, read_checkpoint
 from fantan.training.config import TrainConfig
 from fantan.training.experiment.carrying import PackedConfig
 from fantan.training.experiment.config import Game
 from fantan.training.experiment.measures import NASH_CONV, judge, judge_exactly
-from fantan.training.versions import AGENT_SETTINGS
+
+T = TypeVar("T")
 
 RESULT_FORMAT = 1
 
@@ -39,7 +43,7 @@ class RunResult(BaseModel):
     format: int = RESULT_FORMAT
     fantan: str = VERSION
     measures: dict[str, float]
-    resumed: bool  # from a checkpoint, so the same seed may not give the same weights again
+    resumed: bool  # from a checkpoint
     log: list[dict[str, float]] = Field(min_length=1)  # as in progress.csv; the last row is the run's end
 
 
@@ -72,10 +76,9 @@ class Job:
         """Make one update and keep nothing, to find what only training shows, such as a wrong shape."""
         return _guarded(self._trial)
 
-    def run(self) -> Finished | Failure:
-        return _guarded(
-            self._run_elsewhere if self.is_remote else lambda: Finished(self._run_in(self.folder))
-        )
+    def run(self, stop_file: Path | None = None) -> Finished | Failure:
+        """Once `stop_file` exists, it saves and raises KeyboardInterrupt."""
+        return _guarded(self._run_elsewhere if self.is_remote else lambda: self._run_here(stop_file))
 
     def _trial(self) -> None:
         from fantan.training.run import train
@@ -85,6 +88,16 @@ class Job:
 
         with TemporaryDirectory(prefix="fantan-trial-") as scratch, suppress(_FirstUpdateDone):
             train(self.packed.config(self.seed, self.is_remote), scratch, watch=stop)
+
+    def _run_here(self, stop_file: Path | None) -> Finished:
+        def stop_if_asked(*_: object) -> None:
+            if stop_file and stop_file.exists():
+                signal.raise_signal(signal.SIGTERM)
+
+        self._require_unchanged()
+        result = self._run_in(self.folder, stop_if_asked)
+        self._require_unchanged()
+        return Finished(result)
 
     def _run_elsewhere(self) -> Finished:
         with TemporaryDirectory(prefix="fantan-run-") as scratch:
@@ -96,25 +109,24 @@ class Job:
                 result, {path.relative_to(scratch).as_posix(): path.read_bytes() for path in paths}
             )
 
-    def _run_in(self, folder: Path) -> RunResult:
+    def _run_in(self, folder: Path, watch: Callable[..., None] | None = None) -> RunResult:
         from fantan.training.run import train
 
         config = self.packed.config(self.seed, self.is_remote)
-        resume = _can_resume(config, folder)
-        if not resume and folder.exists():
+        resume = (folder / CHECKPOINT_FILE).exists()
+        if not resume and folder.exists():  # killed before its first checkpoint
             shutil.rmtree(folder)
-        agent = _trained_agent(train(config, folder, resume), config)
+        agent = _trained_agent(train(config, folder, resume, watch), config)
         measures = dict(judge(agent, config.yardstick, self.game, self.deals, self.seed))
         if config.measure == NASH_CONV.key:
             measures[NASH_CONV.key] = judge_exactly(agent, self.game)
         return RunResult(measures=measures, resumed=resume, log=read_checkpoint(folder).status.log)
 
-
-def _can_resume(config: TrainConfig, folder: Path) -> bool:
-    """False also if the run knew its agents by other paths, which the trainer would take for a change."""
-    if not (folder / CHECKPOINT_FILE).exists():
-        return False
-    return read_checkpoint(folder).same_agents(config) == set(AGENT_SETTINGS)
+    def _require_unchanged(self) -> None:
+        """A bot reads its files where they lie, and they may be edited while the experiment goes on."""
+        for part in self.packed.parts.values():
+            if isinstance(part, Entrant):
+                require_unchanged(part)
 
 
 def _trained_agent(policy: Path, config: TrainConfig) -> PolicyAgent:
@@ -128,7 +140,7 @@ def _guarded(work: Callable[[], T]) -> T | Failure:
     """Users' code runs here, and whatever it raises must cost this run alone."""
     try:
         require_extra("train", *TRAINING_MODULES)
-        with _ONE_AT_A_TIME, staying(), warnings.catch_warnings():
+        with _ONE_AT_A_TIME, keeping_working_folder(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".* has no effect in this ")  # said once, as the file was read
             return work()
     except (Exception, SystemExit) as error:

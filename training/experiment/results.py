@@ -9,7 +9,6 @@ from fantan.arena.reports.html import as_html
 from fantan.arena.reports.json import json_text
 from fantan.arena.reports.latex import as_latex
 from fantan.arena.reports.terminal import as_text
-from fantan.support.files import write_or_warn
 from fantan.support.outputs import save_output
 from fantan.support.text import FilePath
 from fantan.training.experiment.reports import data
@@ -57,8 +56,3 @@ REPORTS: dict[str, Callable[[Summary], str | bytes]] = {
     "runs.csv": lambda summary: as_csv(experiment_report(summary), "runs"),
     "curves.png": lambda summary: picture(summary, "png"),
 }
-
-
-def save_reports(summary: Summary, folder: Path) -> None:
-    for name, report in REPORTS.items():
-        write_or_warn(folder / name, report(summary))

@@ -3,19 +3,37 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+from typing import NamedTuple, TypeVar
 
-from fantan.arena.execution.workers import BLOCKS_AHEAD, T, Workers
+from fantan.arena.execution.workers import BLOCKS_AHEAD, Workers
+from fantan.support.interrupts import deferred_interrupt
 from fantan.training.experiment.job import Failure
 
+T = TypeVar("T")
+
 _DEATHS_IN_COMPANY = 2
-_DIED = Failure(
-    "its worker keeps dying, of a crash or for lack of memory; in a script, start workers under "
-    'if __name__ == "__main__"'
-)
+_DIED = Failure("its worker keeps dying, of a crash or for lack of memory")
+
+
+class Stop(NamedTuple):
+    """How Ctrl-C or SIGTERM in this process reaches the runs in others."""
+
+    asked: Event
+    file: Path  # once it exists, each run saves and ends
+
+
+@contextmanager
+def saving_on_interrupt() -> Iterator[Stop]:
+    with TemporaryDirectory(prefix="fantan-") as folder, deferred_interrupt() as interrupted:
+        yield Stop(interrupted, Path(folder) / "stop")
 
 
 def as_they_end(
-    jobs: Sequence[Callable[[], T]], workers: Workers, is_remote: bool
+    jobs: Sequence[Callable[[], T]], workers: Workers, is_remote: bool, stop: Stop | None = None
 ) -> Iterator[tuple[int, T | Failure]]:
     """Each job's index and outcome.
 
@@ -26,6 +44,11 @@ def as_they_end(
     running: dict[Future[T], int] = {}
     deaths = Counter[int]()
     while waiting or suspects or running:
+        if stop and stop.asked.is_set():
+            stop.file.touch()
+            wait(running)
+            yield from ((index, it.result()) for it, index in running.items() if it.exception() is None)
+            raise KeyboardInterrupt
         while waiting and len(running) < max(1, workers.room() // BLOCKS_AHEAD):
             running[workers.call(jobs[waiting[0]])] = waiting[0]
             waiting.popleft()
@@ -36,13 +59,16 @@ def as_they_end(
             wait(running, 1, FIRST_COMPLETED).done, key=lambda done: done.exception() is not None
         ):
             index = running.pop(future)
-            if not isinstance(future.exception(), BrokenExecutor):
+            if stop and isinstance(future.exception(), KeyboardInterrupt):  # the worker was signalled too
+                stop.asked.set()
+                waiting.append(index)
+            elif not isinstance(future.exception(), BrokenExecutor):
                 yield index, future.result()
-                continue
-            deaths[index] += 1
-            if is_remote or deaths[index] > _DEATHS_IN_COMPANY:
-                yield index, _DIED
             else:
-                (suspects if deaths[index] == _DEATHS_IN_COMPANY else waiting).appendleft(index)
+                deaths[index] += 1
+                if is_remote or deaths[index] > _DEATHS_IN_COMPANY:
+                    yield index, _DIED
+                else:
+                    (suspects if deaths[index] == _DEATHS_IN_COMPANY else waiting).appendleft(index)
         if running:
             workers.room()  # raises if they are gone for good

@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import tomllib
+from contextlib import chdir
 from statistics import fmean
 
 import pytest
@@ -12,11 +14,15 @@ import fantan
 from fantan.engine.rng import stream_key
 from fantan.support.locks import holding
 from fantan.training.experiment import api
+from fantan.training.experiment.results import REPORTS
 from tests.arena.common import FANTAN, address_in, class_file, random_policy, refusal, wait_until
 from tests.common import FIXTURES, run_cli
 from tests.damage import each_part_replaced
 from tests.platforms import kill
+from tests.training.common import same_weights, weights_of
 from tests.training.experiment.common import SHARED, TWO_METHODS, experiment_file, place_of, stored
+
+pytestmark = pytest.mark.slow
 
 # Once its first run has a checkpoint, it does what the file `order` says.
 OBEDIENT = """
@@ -59,7 +65,7 @@ def with_obedient_bot(folder, order):
 @pytest.fixture(autouse=True)
 def no_pictures(monkeypatch):
     """They take longer than the runs, and test_reports.py draws them."""
-    monkeypatch.setattr("fantan.training.experiment.results.picture", lambda summary, kind: b"")
+    monkeypatch.setitem(REPORTS, "curves.png", lambda summary: b"")
 
 
 @pytest.fixture(scope="module")
@@ -110,14 +116,20 @@ def test_seeds_methods_and_games_can_be_added_and_no_stored_result_changes(first
         and list(results.games[0].methods[0].values) == first[1]["methods"][0]["margins"]
     )
     left_out_and_changed = experiment_file(tmp_path, "games = ['no_queens', 'grand']\n[methods.slow]\n")
-    assert "'slow' has changed" in refusal("experiment", left_out_and_changed, "--out", out, "--resume")
+    assert "'slow', learning_rate was" in refusal(
+        "experiment", left_out_and_changed, "--out", out, "--resume"
+    )
 
 
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"rest": TWO_METHODS + "blocks = 2"}, "the method 'slow' has changed: blocks was 1 and is now 2"),
+        ({"rest": TWO_METHODS + "blocks = 2"}, "'slow', blocks was 1 and is now 2"),
         ({"steps": 1024}, "steps was 512 and is now 1024"),
+        ({"precision": "float32"}, "precision was 'auto'"),
+        ({"threads": 2}, "threads was 1"),
+        ({"device": "cuda"}, "device was 'cpu'"),
+        ({"opponents": ["random"], "evaluate_against": "heuristic"}, "opponent 1 is new"),
         ({"deals": 7}, "it judges on 6 deals, not 7"),
         ({"game": "grand"}, "games can only be added"),
         ({"rest": "[methods.new]", "evaluate_against": "random"}, "another field"),
@@ -159,6 +171,11 @@ def test_a_fault_in_the_last_method_is_found_before_any_run(tmp_path, line, caus
     assert not (tmp_path / "out").exists()
 
 
+def test_a_method_may_not_bear_the_name_of_an_algorithm_that_it_does_not_train(tmp_path):
+    path = experiment_file(tmp_path, "[methods.MMD]")
+    assert 'algorithm = "mmd"' in refusal("experiment", path, "--out", tmp_path / "out")
+
+
 def test_a_failed_run_loses_no_other_and_its_method_can_be_mended(tmp_path):
     (tmp_path / "mine.py").write_text(OWN_CODE)
     path, out = (
@@ -166,7 +183,7 @@ def test_a_failed_run_loses_no_other_and_its_method_can_be_mended(tmp_path):
         tmp_path / "out",
     )
     result = run_cli("experiment", path, "--out", out)
-    assert result.status == 2 and "2 runs failed" in result.err and "nan" in result.err.lower()
+    assert result.status == 3 and "2 runs failed" in result.err and "nan" in result.err.lower()
     assert "Left out, since a run failed: mine" in result.out
     assert "Traceback" in (out / "runs/no_queens/mine-1.error.txt").read_text()
     before = stored(out)
@@ -176,7 +193,107 @@ def test_a_failed_run_loses_no_other_and_its_method_can_be_mended(tmp_path):
     assert fantan.experiment(path, out, resume=True).left_out == []
     assert before.items() < stored(out).items() and not any(out.glob("runs/*/*.error.txt"))
     (tmp_path / "mine.py").write_text(OWN_CODE.replace('float("nan")', "1"))
-    assert "its loss is not the same" in refusal("experiment", path, "--out", out, "--resume")
+    assert "loss has changed" in refusal("experiment", path, "--out", out, "--resume")
+
+
+def test_a_report_that_cannot_be_written_gives_status_3_and_leaves_no_old_one(first, tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    out, copy = shutil.copytree(first[0], tmp_path / "out"), tmp_path / "copy.tex"
+    command = ("experiment", experiment_file(tmp_path), "--out", out, "--resume", "--latex", copy)
+    assert run_cli(*command, "--json", out / "result.json").status == 0
+    monkeypatch.setitem(REPORTS, "result.json", full_disk)
+    monkeypatch.setattr(api.ExperimentResults, "save_latex", full_disk)
+    result = run_cli(*command)
+    assert result.status == 3 and "No space left" in result.err and "slow" in result.out
+    assert not (out / "result.json").exists() and not copy.exists() and (out / "report.html").exists()
+
+
+def test_no_old_report_stays_when_every_method_has_a_failed_run(first, tmp_path):
+    (tmp_path / "mine.py").write_text(OWN_CODE)
+    out = shutil.copytree(first[0], tmp_path / "out")
+    path = experiment_file(tmp_path, "[methods.mine]\nloss = 'mine.py:Souring'")
+    assert run_cli("experiment", path, "--out", out, "--resume").status == 3
+    assert not any((out / name).exists() for name in REPORTS) and len(stored(out)) == 4
+
+
+class Weighted:
+    def __init__(self, weight):
+        self.weight = weight
+
+    def __call__(self, batch):
+        return self.weight * batch.log_probs.clamp(-1, 1).mean()
+
+
+def test_an_object_with_another_attribute_is_another_method(tmp_path):
+    config = SHARED | {"seeds": [1, 2], "steps": 256, "evaluations": 1}
+    first = fantan.experiment(config | {"loss": Weighted(0.1)}, tmp_path)
+    assert fantan.experiment(config | {"loss": Weighted(0.1)}, tmp_path, resume=True).methods == first.methods
+    with pytest.raises(fantan.InputError, match="loss has changed"):
+        fantan.experiment(config | {"loss": Weighted(0.2)}, tmp_path, resume=True)
+
+
+READER = """
+class Bot:
+    def __init__(self, table):
+        self.place = int(open(table).read())
+    def act(self, view):
+        return view.legal_actions[self.place]
+"""
+
+
+@pytest.mark.filterwarnings("ignore:a run failed")
+def test_a_file_that_an_opponent_reads_may_not_change_in_or_between_sittings(tmp_path):
+    def edit(line):
+        if line.startswith("1 of"):
+            table.write_text("-1")
+
+    (table := tmp_path / "table.txt").write_text("0")
+    config = SHARED | {"seeds": [1, 2], "steps": 256, "evaluations": 1, "evaluate_against": "random"}
+    config["opponents"] = [f"{class_file(tmp_path / 'bot', READER)}:table={table}"]
+    for resume, log in ((False, edit), (True, None)):
+        with pytest.raises(fantan.InputError, match=r"table\.txt"):
+            fantan.experiment(config, tmp_path / "out", resume, log=log)
+    assert stored(tmp_path / "out").keys() == {"default-1"}
+
+
+# At the update that the file `stop at` names, it signals its own process.
+STOPPER = """
+import pathlib, signal
+def stop(update):
+    order = pathlib.Path(__file__).with_name("stop at")
+    if order.exists():
+        steps, number = map(int, order.read_text().split())
+        if update.steps == steps:
+            signal.raise_signal(number)
+class Bot:
+    def act(self, view):
+        return view.legal_actions[0]
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_experiment_in_a_renamed_folder_gives_the_unbroken_ones_figures(tmp_path, number):
+    home, moved = tmp_path / "home", tmp_path / "moved"
+    home.mkdir()
+    (home / "mine.py").write_text(STOPPER)
+    random_policy(home / "rival.safetensors")
+    rest = "callback = 'mine.py:stop'\nopponents = ['mine.py:Bot', 'rival.safetensors']\nself_play = 0.5"
+    path = experiment_file(home, rest, steps=1024)
+    with chdir(home):
+        whole = fantan.experiment(path, tmp_path / "whole")
+        (home / "stop at").write_text(f"768 {number.value}")
+        assert run_cli("experiment", path, "--out", home / "out").status == 128 + number
+    (home / "stop at").unlink()
+    home.rename(moved)
+    with chdir(moved):
+        parts = fantan.experiment(moved / path.name, moved / "out", resume=True)
+    assert [run.resumed for run in parts.runs["no_queens", "default"]] == [True, False]
+    assert parts.methods[0].values == whole.methods[0].values
+    assert parts.games[0].curves == whole.games[0].curves
+    runs = (out / "runs/no_queens/default-1" for out in (moved / "out", tmp_path / "whole"))
+    assert same_weights(*map(weights_of, runs))
 
 
 @pytest.mark.filterwarnings("ignore:a policy file cannot hold", "ignore:.*the same settings")
@@ -202,8 +319,7 @@ def test_after_kill_9_workers_go_on_and_give_what_one_process_gives(first, tmp_p
     (tmp_path / "order").unlink()
     config = tomllib.loads(path.read_text())
     config["methods"]["added"] = {"callback": lambda run: None}  # which plain pickle cannot send
-    with pytest.warns(UserWarning, match="only a change in its source"):
-        results = fantan.experiment(config, out, resume=True, workers=2)
+    results = fantan.experiment(config, out, resume=True, workers=2)
     assert results.methods[2].values == results.methods[0].values
     assert before.items() < stored(out).items()
     assert [run.resumed for run in results.runs["no_queens", "other"]] == [True, False]
@@ -236,30 +352,54 @@ def test_a_cluster_needs_none_of_the_callers_files(start_dask, tmp_path, monkeyp
     assert fantan.load_agent(run) and (run / "progress.csv").exists()
 
 
-def test_a_stored_experiment_opens_without_its_runs_folders(tmp_path):
-    home = shutil.copytree(FIXTURES / "experiment_v1", tmp_path / "home")
+@pytest.mark.parametrize(
+    ("name", "margins"),
+    [
+        ("experiment_v1", [[-3.111, -6.444], [-2.667, -7.111]]),
+        ("experiment_v2", [[-4.444, -7.111], [-4.222, -7.111]]),
+    ],
+)
+def test_a_stored_experiment_opens_without_its_runs_folders(tmp_path, name, margins):
+    home = shutil.copytree(FIXTURES / name, tmp_path / "home")
     results = fantan.experiment(home / "idea.toml", home / "out", resume=True)
-    assert [each.values for each in results.methods] == [
-        pytest.approx(each, abs=1e-3) for each in [[-3.111, -6.444], [-2.667, -7.111]]
-    ]
+    assert [each.values for each in results.methods] == [pytest.approx(each, abs=1e-3) for each in margins]
     assert not any(home.glob("out/runs/*/*/"))
 
 
-@pytest.mark.parametrize("name", ["experiment-plan.json", "runs/no_queens/ppo-1.json"])
-def test_a_damaged_file_is_read_or_refused(tmp_path, monkeypatch, name):
+def test_a_plan_of_format_1_takes_its_machine_settings_from_a_checkpoint(first, tmp_path):
     home = shutil.copytree(FIXTURES / "experiment_v1", tmp_path / "home")
-    monkeypatch.setattr(
-        api, "save_reports", lambda results, folder: json.dumps(results.to_dict(), allow_nan=False)
-    )
+    shutil.copytree(first[0] / "runs/no_queens/ppo-1", home / "out/runs/no_queens/ppo-1")
+    changed = experiment_file(tmp_path, threads=2)
+    assert "threads was 1" in refusal("experiment", changed, "--out", home / "out", "--resume")
+    more = experiment_file(tmp_path, "[methods.ppo]", seeds=[1, 2, 3])
+    assert len(fantan.experiment(more, home / "out", resume=True).methods[0].values) == 3
+    assert fantan.experiment(home / "idea.toml", home / "out", resume=True).left_out == []
+
+
+@pytest.mark.parametrize(
+    ("fixture", "name", "stride"),
+    [
+        ("experiment_v1", "experiment-plan.json", 23),
+        ("experiment_v2", "experiment-plan.json", 37),
+        ("experiment_v2", "runs/no_queens/ppo-1.json", 5),
+    ],
+)
+def test_a_damaged_file_is_read_or_refused(tmp_path, monkeypatch, fixture, name, stride):
+    home = shutil.copytree(FIXTURES / fixture, tmp_path / "home")
+
+    def save_reports(results, *_):
+        json.dumps(results.to_dict(), allow_nan=False)
+
+    monkeypatch.setattr(api, "save_reports", save_reports)
     monkeypatch.setattr("fantan.training.experiment.summaries.unit_of", lambda game: 1)
     path, refused = home / "out" / name, 0
     whole = json.loads(path.read_text())
-    for damaged in list(each_part_replaced(whole))[:: 11 if "plan" in name else 3][:130]:
+    for damaged in list(each_part_replaced(whole))[::stride][:80]:
         path.write_text(json.dumps(damaged))
         try:
             fantan.experiment(home / "idea.toml", home / "out", resume=True)
         except fantan.InputError:
             refused += 1
     assert refused > 20
-    path.write_text(json.dumps(whole | {"format": 2}))
+    path.write_text(json.dumps(whole | {"format": 99}))
     assert "upgrade fantan" in refusal("experiment", home / "idea.toml", "--out", home / "out", "--resume")

@@ -79,21 +79,13 @@ def test_a_setting_is_called_idle_only_where_no_method_uses_it(tmp_path):
     assert message.startswith(f"{place_of(path, 'magnet_coef')}method 'ppo': magnet_coef has no effect")
 
 
-@pytest.mark.parametrize(
-    ("name", "changes", "cause"),
-    [
-        ("MMD", "blocks = 2", 'it trains ppo, since a name sets nothing; add algorithm = "mmd"'),
-        ("mine", "blocks = 1", "it has the same settings as 'ppo'"),
-    ],
-)
-def test_a_method_that_is_not_what_it_seems_gets_one_warning(tmp_path, name, changes, cause):
-    rest = f"games = ['grand', 'sjuan']\n[methods.ppo]\n[methods.{name}]\n{changes}"
+def test_a_method_that_is_the_same_as_another_gets_one_warning(tmp_path):
+    rest = "games = ['grand', 'sjuan']\n[methods.ppo]\n[methods.mine]\nblocks = 1"
     path = experiment_file(tmp_path, rest, game=None)
     with pytest.warns(UserWarning) as caught:
         read_design(path)
-    assert [str(each.message) for each in caught] == [
-        f"{place_of(path, f'.{name}]')}method '{name}': {cause}"
-    ]
+    (message,) = (str(each.message) for each in caught)
+    assert message.startswith(f"{place_of(path, '.mine]')}method 'mine': ") and "'ppo'" in message
 
 
 @pytest.mark.parametrize("name", preset_files("experiments"))

@@ -1,1 +1,0 @@
-from fantan.training.config import AGENT_SETTINGS as AGENT_SETTINGS
