@@ -56,7 +56,7 @@ def measured(agent, options):
 
 def nash_conv_rows():
     for name, options in LARGE.items():
-        for agent in ("random", "champion:temperature=1"):
+        for agent in ("random", "champion-v1:temperature=1"):
             with ProcessPoolExecutor(1, get_context("spawn")) as process:  # to forget earlier rows' peaks
                 yield name, f"`{agent}`", *process.submit(measured, agent, options).result()
 
@@ -66,7 +66,7 @@ def peer_rows():
     from tests.arena.openspiel_tree import openspiel_nash_conv
 
     options = DOMINO | {"suits": 3, "ranks": 3, "hand_size": 3}
-    for agent in ("random", "champion:temperature=1"):
+    for agent in ("random", "champion-v1:temperature=1"):
         nash_conv(agent, **options)
         ours, seconds = timed(nash_conv, agent, **options)
         theirs, slow = timed(openspiel_nash_conv, agent, **options)

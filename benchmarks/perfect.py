@@ -68,7 +68,7 @@ def sevens_rows(deals=100):
 
 
 def losses_rows(deals=50):
-    for agent in ("random", "heuristic", "pimc", "champion"):
+    for agent in ("random", "heuristic", "pimc", "champion-v1", "champion-v2"):
         result = fantan.match(agent, "perfect", "fan_tan", 2, deals=deals, seed=0)
         yield f"`{agent}`", deals, f"{-result.margin:.2f} ± {result.margin_ci95[1] - result.margin:.2f}"
 

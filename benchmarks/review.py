@@ -26,7 +26,7 @@ def played(names, seed):
 
 
 def estimate(value, interval):
-    return f"{value:.2f} ± {(interval[1] - interval[0]) / 2:.2f}"
+    return f"{value:.2f} ({interval[0]:.2f} to {interval[1]:.2f})"
 
 
 def share(part, whole):
