@@ -41,7 +41,7 @@ _SEED_BITS = 53  # any reader of JSON keeps such a number exact
 
 
 def match(
-    agent: AgentLike,
+    agent: AgentLike | Entrant,
     field: Field,
     game: str | Rules | None = None,
     players: int | None = None,
@@ -114,7 +114,9 @@ def compare(
     return results.comparison
 
 
-def run_match(agent: AgentLike, field: Field, label: Label, terms: Terms, running: Running) -> Results:
+def run_match(
+    agent: AgentLike | Entrant, field: Field, label: Label, terms: Terms, running: Running
+) -> Results:
     plan = _against_field([agent], field, label, terms, running)
     if terms.sprt and terms.deals < FEWEST_DEALS:
         warn(f"sprt decides nothing in under {FEWEST_DEALS} deals, and at most {terms.deals} are played")
@@ -131,7 +133,7 @@ def run_comparison(
 
 
 def _against_field(
-    agents: list[AgentLike], field: Field, label: Label, terms: Terms, running: Running
+    agents: list[AgentLike | Entrant], field: Field, label: Label, terms: Terms, running: Running
 ) -> Plan:
     """A match for each of the agents."""
     seats, others = terms.rules.players - 1, _listed(field)
@@ -186,7 +188,7 @@ def enter_all(entries: Sequence[Entry], versions: Versions | None = None) -> tup
 
 
 def _read_options(
-    agents: list[AgentLike],
+    agents: Sequence[object],
     game: str | Rules | None,
     players: int | None,
     deals: int | None,
@@ -202,7 +204,7 @@ def _read_options(
     return settled_terms(rules, running, deals=deals, seed=seed, source=source, **terms), running
 
 
-def unnamed_game(agents: Iterable[AgentLike], players: int | None, running: Running) -> Rules | str:
+def unnamed_game(agents: Iterable[object], players: int | None, running: Running) -> Rules | str:
     """What is played if no game is named: that of the resumed run, or else the policies' own."""
     if stored := read_plan(running.resumed):
         return stored.rules

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike, fspath
 from typing import Any
 
-from fantan.agents.loading import AgentLike, built_in_name, command_in, policy_path, policy_searched
+from fantan.agents.loading import built_in_name, command_in, policy_path, policy_searched
 from fantan.agents.names import split_settings
 from fantan.configs.rule_flags import rule_flags
 from fantan.engine.rules import Rules
@@ -13,7 +13,7 @@ from fantan.support.errors import InputError, quoted
 USUAL_GAME = "fan_tan"
 
 
-def own_rules(agents: Iterable[AgentLike], players: int | None = None) -> Rules | None:
+def own_rules(agents: Iterable[object], players: int | None = None) -> Rules | None:
     """The one game that all the policies and solutions among these were made for. None if none says.
 
     `players` takes the place of their own number of seats. This runs no code of the user's.
@@ -30,7 +30,7 @@ def own_rules(agents: Iterable[AgentLike], players: int | None = None) -> Rules 
     raise InputError(f"{'; '.join(list(told)[:5])}. Say which game to play, with --game (game= in Python)")
 
 
-def _tables_of(agent: AgentLike) -> list[Mapping[str, Any]]:
+def _tables_of(agent: object) -> list[Mapping[str, Any]]:
     config = _config_in_file(fspath(agent).strip()) if isinstance(agent, str | PathLike) else _config(agent)
     if not isinstance(config, Mapping):
         return []
@@ -70,7 +70,7 @@ def _games(tables: list[Mapping[str, Any]], players: int | None) -> set[Rules]:
         return set()
 
 
-def _shown(agent: AgentLike) -> str:
+def _shown(agent: object) -> str:
     return quoted(fspath(agent), 200) if isinstance(agent, str | PathLike) else "a policy"
 
 

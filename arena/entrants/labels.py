@@ -9,7 +9,7 @@ from fantan.support.errors import InputError, quoted
 
 LONGEST_LABEL = 200
 
-Entry = tuple[str | None, AgentLike]  # the name to show, if not the agent's own
+Entry = tuple[str | None, AgentLike | Entrant]  # the name to show, if not the agent's own
 
 
 def labelled(entries: Sequence[Entry], label: object) -> list[Entry]:
