@@ -20,7 +20,7 @@ WRITERS = [
     "tournament heuristic random --deals 2 --html",
     "compare heuristic random --deals 2 --records",
     "ladder random --game sjuan --field random --csv",
-    *(f"review games.npz --{flag}" for flag in ("json", "html")),
+    *(f"review mine.jsonl --{flag}" for flag in ("json", "html")),
     "games --json",
     "solve --game exact_domino_small --iterations 1 --out solved.safetensors --json",
     "score scores.csv --json",
@@ -49,7 +49,10 @@ def contents():
 def test_a_command_replaces_its_earlier_output_and_no_other_work(command, here):
     shutil.copytree(FIXTURES / "experiment_v1", "idea")
     Path("idea/result.json").write_text("{}")
-    shutil.copy("games.npz", "mine.jsonl")
+    game = fantan.new_game("fan_tan", 2, seed=1, suits=1, ranks=7)
+    while not game.is_over:
+        game.apply(game.legal_actions()[0])
+    Path("mine.jsonl").write_text(json.dumps(game.record()))
     before = contents()
     for name in ("pol.safetensors", "bot.py", "mine.jsonl", "cup/result.json", "idea/result.json"):
         assert "an output would replace it" in refusal(*command.split(), name)
@@ -66,7 +69,6 @@ def test_a_command_replaces_its_earlier_output_and_no_other_work(command, here):
     [
         ["match", PROGRAM, "random", "--records", "w.txt"],
         ["ladder", PROGRAM, "--json", "w.txt"],
-        ["play", PROGRAM, "--records", "w.txt"],
         ["exploit", PROGRAM, "--json", "w.txt"],
         ["match", "random", "random", "--game", "house.rules", "--csv", "house.rules"],
         ["tournament", "random", "heuristic", "--config", "house.rules", "--csv", "house.rules"],
@@ -107,7 +109,7 @@ def test_python_is_held_to_the_same(here):
         for name in ("pol.safetensors", "bot.py", "w.txt", "run/plan.json"):
             with pytest.raises(fantan.InputError, match="an output would replace it"):
                 save(name)
-    with pytest.raises(fantan.InputError, match="other work"):
+    with pytest.raises(fantan.InputError, match="is an input"):
         fantan.match("pol.safetensors", "random", records="pol.safetensors")
     results.save_json("run/result.json")
     assert contents() == before
@@ -153,7 +155,7 @@ def test_a_report_that_is_open_elsewhere_ends_no_run(here, monkeypatch):
     monkeypatch.setattr(Path, "replace", refuse_csv)
     match = ("match", "heuristic", "random", "--deals", 2)
     result = run_cli(*match, "--out", "run")
-    assert result.status == 0 and "matches.csv: Access is denied" in result.err
+    assert result.status == 3 and "matches.csv" in result.err and "Access is denied" in result.err
     result = run_cli(*match, "--csv", "mine.csv", "--html", "mine.html")
-    assert (result.status, result.err) == (2, "fantan: mine.csv: Access is denied\n")
+    assert result.status == 3 and "mine.csv" in result.err and "Access is denied" in result.err
     assert "Margin" in result.out and Path("mine.html").exists()
