@@ -53,7 +53,7 @@ class Store:
             if stored and not self._only_failed(setup.game.name, setup.method):
                 self.place.require_same(
                     (f"in the method {quoted(setup.method, 200)}, {it}" for it in stored.differences(packed)),
-                    "Put that back, give the method a new name, or name a new folder",
+                    "Resume it as it was begun, give the method a new name, or name a new folder",
                 )
 
     def save_plan(self, plan: StoredPlan, methods: Methods) -> None:
