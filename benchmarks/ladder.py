@@ -1,39 +1,35 @@
 """The table of docs/ladder.md. Matches that the folder of --out already holds are not played again."""
 
 import argparse
-import sys
-import time
 from pathlib import Path
 
 from common import print_table
 
-from fantan.arena.ladder import FIELDS, RUNGS, VERSION, Ladder, ladder
+from fantan.arena.ladder import VERSIONS, ladder
 from fantan.arena.reports import wording
-
-
-def climb(agent: str, fields: list[str], out: Path, workers: int) -> Ladder:
-    start, folder = time.process_time(), out / agent
-    result = ladder(agent, fields=fields, out=folder, resume=folder.exists(), workers=workers)
-    print(f"{agent}: {time.process_time() - start:.0f} CPU-seconds in this process", file=sys.stderr)
-    return result
-
-
-def cells(result: Ladder, game: str) -> list[str]:
-    matches = [step.matches[0] for step in result.steps if step.terms.rules.game == game]
-    return [f"{wording.signed(match.margin)} {wording.reach(match.margin_ci95)}" for match in matches]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agents", nargs="+", metavar="AGENT")
-    parser.add_argument("--fields", nargs="+", choices=FIELDS, default=list(FIELDS))
-    parser.add_argument("--out", type=Path, default=Path("runs", f"ladder-{VERSION}"))
+    parser.add_argument("--version", choices=VERSIONS, default="v1")
+    parser.add_argument("--out", type=Path, default=Path("runs", "ladder"))
     parser.add_argument("--workers", type=int, default=1)
     flags = parser.parse_args()
-    results = {agent: climb(agent, flags.fields, flags.out, flags.workers) for agent in flags.agents}
-    header = ["Agent", *(f"v `{agent}`" for name, agent in FIELDS.items() if name in flags.fields)]
-    for game in RUNGS:
-        print_table(f"`{game}`", header, ([f"`{agent}`", *cells(results[agent], game)] for agent in results))
+    rungs, fields = VERSIONS[flags.version]
+    cells = {(game, agent): [] for game in rungs for agent in flags.agents}
+    for agent in flags.agents:
+        out = flags.out / flags.version / agent
+        result = ladder(agent, version=flags.version, out=out, resume=out.exists(), workers=flags.workers)
+        for step in result.steps:
+            match = step.matches[0]
+            cells[step.terms.source, agent] += [
+                f"{wording.signed(match.margin)} {wording.reach(match.margin_ci95)}"
+            ]
+    header = ["Game", "Agent", *(f"v `{name}`" for name in fields)]
+    print_table(
+        flags.version, header, ([f"`{game}`", f"`{agent}`", *row] for (game, agent), row in cells.items())
+    )
 
 
 if __name__ == "__main__":

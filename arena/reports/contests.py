@@ -61,7 +61,7 @@ def _ladder_report(ladder: LadderSteps) -> Report:
     rows, matches = [], [match for step in ladder.steps for match in step.matches]
     for step in ladder.steps:
         for match in step.matches:
-            names = Cell(step.terms.rules.game), _names(match)[1]
+            names = Cell(str(step.terms.source)), _names(match)[1]
             rows.append([*names, Cell(f"{match.deals:,}"), *_match_figures(match, "+z.2f")])
     tables = (
         [Table("Matches", words.MARGIN, ["Game", "Field"], ["Deals", *_MATCH_FIGURES], rows)] if rows else []
@@ -71,7 +71,7 @@ def _ladder_report(ladder: LadderSteps) -> Report:
         f"{agent.name} is clearly ahead of {signs.count(1)} of {counted(len(signs), 'field')}, "
         f"and clearly behind {signs.count(-1) or 'none'}."
     )
-    if lost := [f"{step.agents[1].name} in {step.terms.rules.game}" for step in ladder.steps if step.retired]:
+    if lost := [f"{step.agents[1].name} in {step.terms.source}" for step in ladder.steps if step.retired]:
         conclusion = f"{agent.name} was retired, and has no result, against {listed(lost)}."
     return Report(
         "Ladder",
@@ -79,7 +79,11 @@ def _ladder_report(ladder: LadderSteps) -> Report:
         [conclusion],
         list(_fault_caveats([agent])),
         [*tables, *_rounds(matches), _agents([agent])],
-        data={"matches": [row for step in ladder.steps for row in match_rows(step)]},
+        data={
+            "matches": [
+                row | {"rung": step.terms.source} for step in ladder.steps for row in match_rows(step)
+            ]
+        },
     )
 
 

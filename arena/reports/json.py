@@ -19,7 +19,11 @@ def json_report(results: Summary) -> dict[str, Any]:
             "ladder": results.version,
             "agents": [plain(results.summary())],
             "versions": versions(),
-            "matches": [step.terms.to_dict() | plain(it) for step in results.steps for it in step.matches],
+            "matches": [
+                step.terms.to_dict() | plain(it) | {"rung": step.terms.source}
+                for step in results.steps
+                for it in step.matches
+            ],
         }
     parts = {name: getattr(results, name) for name in ("agents", "matches", "ranking", "comparison")}
     terms = {"format": FORMAT, **results.terms.to_dict(), "versions": versions()}

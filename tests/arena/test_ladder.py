@@ -60,6 +60,9 @@ def test_v2_adds_four_games_and_has_the_newer_champion(tmp_path):
     assert {path.parent.name for path in tmp_path.glob("run/*/plan.json")} == {
         f"{it}-random-v1" for it in added
     }
+    named = ladder.ladder("random", ["sjuan", "ristiseiska"], "random", version=2)
+    assert [match["rung"] for match in named.to_dict()["matches"]] == ["sjuan", "ristiseiska"]
+    assert "ristiseiska" in str(named)
     assert "--version 2" in refusal("ladder", "random", "--game", "hearts")
 
 

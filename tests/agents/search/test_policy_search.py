@@ -94,19 +94,20 @@ def test_before_the_last_round_a_lead_counts_for_more_the_less_is_to_come():
 
 
 def test_it_gives_up_margin_for_the_win():
-    """Seat 0 ends with 0 whatever it does. It can hand a king to the seat that ties with it, or both away."""
-    differences = 0
-    for seed in range(40):
-        game = played_by(["heuristic"] * 4, fantan.new_game("no_queens", seed=seed), 32)
-        if not game.is_over:
-            moves = {
-                goal: fantan.load_agent(f"search:policy=champion-v1,effort=1000,goal={goal}", 1).act(
-                    game.view(0)
-                )
-                for goal in ("margin", "win")
-            }
-            differences += moves["margin"] != moves["win"]
-    assert differences
+    game, heuristic = fantan.new_game("no_queens", seed=73), fantan.load_agent("heuristic")
+    for _ in range(40):
+        game.apply(heuristic.act(game.view(game.current_player)))
+    view, rng = game.view(game.current_player), np.random.default_rng(0)
+    worlds, margins, wins = [view.sample(rng) for _ in range(100)], {}, {}
+    for goal in ("margin", "win"):
+        move = fantan.load_agent(f"search:policy=champion-v1,effort=1000,goal={goal}", 1).act(view)
+        ends = [world.clone() for world in worlds]
+        for end in ends:
+            end.apply(move)
+            played_by(["heuristic"] * 4, end, -1)
+        margins[goal] = sum(sum(end.scores) - 4 * end.scores[view.seat] for end in ends)
+        wins[goal] = sum((view.seat in end.winners) / len(end.winners) for end in ends)
+    assert margins["margin"] > margins["win"] and wins["win"] > wins["margin"]
 
 
 def test_it_plays_perfectly_where_no_card_is_hidden():
