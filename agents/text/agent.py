@@ -11,7 +11,7 @@ from typing import Any
 from fantan.agents.driver import Answer, SlowAgent
 from fantan.agents.faults import error_text
 from fantan.agents.names import Typed, keywords_for, parted_text_settings
-from fantan.agents.outside.classes import load_named
+from fantan.agents.outside.classes import load_named, own_settings
 from fantan.agents.outside.process import BotFault
 from fantan.agents.protocol import require_turn
 from fantan.agents.text.prompt import prompt_for, second_prompt
@@ -130,6 +130,7 @@ def load_text_agent(name: str, typed: Typed, seed: int | None) -> TextAgent:
     """The agent for `text:` and this name. Unless it is told otherwise, it keeps a transcript."""
     function, (source, _, member) = load_named(name, "function"), name.rpartition(":")
     own, others = parted_text_settings(typed)
+    others = own_settings(function, others)
     stem = PureWindowsPath(source).name.removesuffix(".py")  # which knows both kinds of slash
     transcript = own.get("transcript", f"{stem}-{member}.transcript.jsonl")
     settings = keywords_for(function, others, member, skip=1)
