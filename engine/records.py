@@ -15,8 +15,7 @@ from fantan.engine.game import RECORD_FORMAT, Game, game_from_deals, live_state,
 from fantan.engine.history import MOST_MOVES
 from fantan.engine.options import ALIASES, SPECS
 from fantan.engine.position import Position
-from fantan.engine.record_files import parse_json
-from fantan.engine.record_files import record_texts as record_texts
+from fantan.engine.record_files import parse_json, record_texts
 from fantan.engine.rules import Rules, contracts_of
 from fantan.engine.typed_cards import listed, read_moves
 from fantan.support.errors import IllegalMove, InputError, quoted

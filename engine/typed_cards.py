@@ -179,7 +179,8 @@ def _parts(text: str) -> tuple[list[str], int]:
     """Its suits, ranks and whole cards, and the direction in which each suit comes before its ranks."""
     words = [_PART.findall(word) for word in _WORD.findall(plain_word(text)) if word not in JOINING_WORDS]
     is_backward = words and words[-1][-1] in _SUIT_NAMES and words[0][0] not in SUIT_WORDS.keys() - {"k", "d"}
-    direction, parts = -1 if is_backward else 1, []
+    direction = -1 if is_backward else 1
+    parts: list[str] = []
     for word in words[::direction]:
         is_whole = word[::direction][-1] in _SUIT_NAMES and _card_named("".join(word)) is not None
         parts += ["".join(word)] if is_whole else word[::direction]

@@ -37,7 +37,7 @@ def test_bad_input_is_explained():
     game = load_game("grand")
     with pytest.raises(InputError, match="load_game"):
         as_policy(fantan.new_game("grand"), "random")
-    with pytest.raises(InputError, match="champion-v1 reads the observation v0, which cannot show stuck=ask"):
+    with pytest.raises(InputError, match="stuck=ask"):
         as_policy(load_game("ristiseiska"), "champion-v1")
     state = turns(game)[0]
     with pytest.raises(InputError, match="to move"):

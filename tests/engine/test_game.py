@@ -24,6 +24,7 @@ def played_out(game, seed=0):
     return play_randomly(game, np.random.default_rng(seed)).record()
 
 
+@pytest.mark.slow
 def test_under_any_rules_a_game_ends_and_no_card_is_lost_or_doubled():
     rng = np.random.default_rng(2)
     for seed in range(300):

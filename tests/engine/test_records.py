@@ -221,6 +221,7 @@ def test_the_longest_game_is_well_within_the_limits():
     assert len(text) < LONGEST_RECORD / 2
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_file(tmp_path):
     def peak(games):
         path = tmp_path / f"{games}.jsonl"

@@ -53,12 +53,14 @@ def check_game(rules, seed):
 
 
 @pytest.mark.parametrize("rules", RULE_SETS + V1_RULE_SETS, ids=rules_id)
+@pytest.mark.slow
 def test_random_games_agree(rules):
     for seed in range(8):
         check_game(rules, seed)
 
 
 @pytest.mark.parametrize("batch", range(4))
+@pytest.mark.slow
 def test_random_rules_agree(batch):
     rng = np.random.default_rng(batch)
     for seed in range(100):
@@ -124,6 +126,7 @@ def test_every_state_of_a_row_from_the_seven(suit):
 
 @pytest.mark.parametrize("base", ["shared", "per_suit", "one_row"])
 @pytest.mark.parametrize(("players", "equal_hands"), [(2, False), (3, True), (7, True), (8, True)])
+@pytest.mark.slow
 def test_every_state_of_a_free_row(base, players, equal_hands):
     rules = Rules("free_fan_tan", players, base=base, equal_hands=equal_hands)
     for suit in SUITS:

@@ -20,6 +20,7 @@ def test_a_seed_keeps_its_deals_in_every_release():
     pinned_deals_hold()
 
 
+@pytest.mark.slow
 def test_and_in_another_process_with_another_hash_seed():
     code = "from tests.engine.pinned_deals import pinned_deals_hold; pinned_deals_hold()"
     environment = {**os.environ, "PYTHONHASHSEED": "4242"}

@@ -29,6 +29,7 @@ def run(batch, steps):
 
 @every_rule_set
 @pytest.mark.parametrize("skip_forced", [False, True])
+@pytest.mark.slow
 def test_table_0_is_the_aec_environment_of_the_same_seed(rules, skip_forced):
     keywords = {
         "reward": REWARDS[ALL_RULE_SETS.index(rules) % 3],

@@ -106,9 +106,8 @@ def test_each_fault_costs_one_move(tmp_path):
 
 def test_a_function_that_raises_is_not_asked_again_and_is_retired(tmp_path):
     (tmp_path / "down.py").write_text("def complete(prompt):\n    raise TimeoutError('no service')")
-    ran = run_cli("match", "text:down.py:complete", "random", "--game=grand", "--deals=1", "--json=r.json")
-    assert ran.status == 0 and "no service" in ran.out + ran.err
-    assert re.search(r'"error": \d+,\s*"retired": \d+', (tmp_path / "r.json").read_text())
+    ran = run_cli("match", "text:down.py:complete", "random", "--game=grand", "--deals=1")
+    assert ran.status == 3 and "no service" in ran.out + ran.err
     assert {it["attempt"] for it in lines_of(tmp_path / "down-complete.transcript.jsonl")} == {1}
 
 

@@ -68,6 +68,7 @@ def test_a_damaged_file_is_replayed_and_exported_but_fails_the_check(tmp_path):
     assert run_cli("replay", path, "--check").status == 2
 
 
+@pytest.mark.slow
 def test_every_move_of_every_kind_of_game_is_shown(every_kind, tmp_path):
     for record in read_records(every_kind):
         shown = run_cli("replay", write(tmp_path, json.dumps(record))).out
@@ -268,6 +269,7 @@ def test_export_from_python_takes_one_file_or_many(tmp_path):
 
 
 @pytest.mark.parametrize("command", [["export", "--out", "all.npz"], ["replay", "--check"]], ids=str)
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_games(tmp_path, monkeypatch, command):
     def peak(games):
         records = write(tmp_path, *[LINES[0]] * games)

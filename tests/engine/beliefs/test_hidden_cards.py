@@ -61,6 +61,7 @@ NEW_RULE_SETS = [*V1_RULE_SETS, *(random_rules(np.random.default_rng([8, n])) fo
 
 
 @pytest.mark.parametrize("rules", list(dict.fromkeys([*MANY_RULE_SETS, *NEW_RULE_SETS])), ids=rules_id)
+@pytest.mark.slow
 def test_exchanging_hidden_cards_changes_nothing_for_a_seat(rules):
     rng = np.random.default_rng(1)
     compared = 0
@@ -183,6 +184,7 @@ def what_the_seat_has_seen(game, deal, seat):
     ],
     ids=rules_id,
 )
+@pytest.mark.slow
 def test_keys_are_equal_exactly_when_the_seat_has_seen_the_same(rules):
     """Over every deal and every line of play of a small game."""
     dealer = Referee(**rules)

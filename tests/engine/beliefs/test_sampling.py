@@ -112,6 +112,7 @@ ENUMERABLE = [
 
 
 @pytest.mark.parametrize("rules", ENUMERABLE, ids=rules_id)
+@pytest.mark.slow
 def test_counts_chances_and_frequencies_match_brute_force(rules):
     rng = np.random.default_rng(4)
     narrowed = 0
@@ -147,6 +148,7 @@ def _draw_many(plan, ways, shares):
 
 
 @pytest.mark.parametrize("seed", range(25))
+@pytest.mark.slow
 def test_any_tangle_of_constraints_is_counted_and_drawn_exactly(seed):
     rng = np.random.default_rng(seed)
     cards = rng.choice(52, 8, replace=False).tolist()
@@ -189,6 +191,7 @@ def test_every_sample_replays_the_history(rules):
     check_samples_along_a_game(rules, np.random.default_rng(1))
 
 
+@pytest.mark.slow
 def test_every_sample_replays_the_history_under_random_rules():
     rng = np.random.default_rng(2)
     for _ in range(80):
@@ -250,6 +253,7 @@ def test_a_bulk_row_does_not_depend_on_how_many_are_drawn():
     np.testing.assert_array_equal(worlds_of(view, 9, 50)[:7], worlds_of(view, 9, 7))
 
 
+@pytest.mark.slow
 def test_a_view_that_no_deal_agrees_with_is_refused():
     game = fantan.new_game("grand", seed=1)
     state = known_state(game.view(game.current_player))

@@ -129,6 +129,7 @@ def test_a_boards_first_deal_tag_counts(read):
         assert read(BOARD + OTHER) == read(BOARD)
 
 
+@pytest.mark.slow
 def test_a_damaged_file_is_read_or_refused(tmp_path):
     rng, content, refused = np.random.default_rng(1), (FIXTURES / "boards.pbn").read_bytes(), 0
     for _ in range(300):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numba
 import numpy as np
+import pytest
 
 from fantan.engine.cards import cards_in
 from fantan.engine.compile.bits import nth
@@ -104,6 +105,7 @@ def test_four_sets_match_plain_python():
             assert out.tolist() == [GUARD, *sets.view(np.int8), GUARD]
 
 
+@pytest.mark.slow
 def test_and_on_a_processor_without_extensions():
     checks = (
         test_planes_match_plain_python,

@@ -17,6 +17,8 @@ from fantan.engine.compile.jit import kernel
 from tests.common import package_files, package_folders
 from tests.platforms import not_on_windows
 
+pytestmark = pytest.mark.slow
+
 PACKAGE = Path(fantan.__file__).parent
 KEPT = "fantan: compiling for this machine; this takes some seconds, and is kept\n"
 

@@ -153,6 +153,7 @@ def expected_v1_fields(referee, seat):
 
 
 @pytest.mark.parametrize("rules", MANY_RULE_SETS + ANY_RULE_SETS, ids=rules_id)
+@pytest.mark.slow
 def test_observations_decode_to_the_referees_position(rules):
     game, referee = fantan.new_game(**rules, seed=11), WatchfulReferee(**rules)
     layout = layout_for(rules)

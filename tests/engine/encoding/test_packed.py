@@ -39,6 +39,7 @@ def test_unpacking_gives_the_usual_observation(rules, layout):
 
 
 @pytest.mark.parametrize("game", ["femkamp", "hearts", "ristiseiska"])
+@pytest.mark.slow
 def test_any_axes_may_come_first_and_a_tensor_stays_on_its_device(game):
     import torch
 

@@ -60,6 +60,7 @@ def state_after(game, *actions):
 
 
 @pytest.mark.parametrize(("index", "rules"), list(enumerate(ALL_RULE_SETS)), ids=map(rules_id, ALL_RULE_SETS))
+@pytest.mark.slow
 def test_random_sim_test_passes(index, rules):
     game = load_game(**rules, reward=("margin", "points", "win")[index % 3])
     pyspiel.random_sim_test(game, num_sims=1, serialize=True, verbose=False, mask_test=False)
@@ -86,6 +87,7 @@ def test_parameters_are_rule_options():
 
 
 @every_rule_set
+@pytest.mark.slow
 def test_a_game_goes_as_in_the_engine_and_resamples_anywhere(rules):
     rng = np.random.default_rng(1)
     game = load_game(**rules, reward="points")
@@ -187,6 +189,7 @@ def test_presets_and_the_layout_v1():
 
 
 @pytest.mark.parametrize("options", SMALL_GAMES.values(), ids=SMALL_GAMES)
+@pytest.mark.slow
 def test_information_states_have_perfect_recall_and_tensors_say_the_same(options):
     game = load_game(**options)
     recall, glance = make_observation(game, INFO_STATE_OBS_TYPE), make_observation(game)
@@ -265,6 +268,7 @@ def test_a_resample_owes_nothing_to_hidden_cards_even_of_earlier_rounds():
 
 
 @pytest.mark.parametrize("name", [*fantan.GAMES, "hearts", "ristiseiska"])
+@pytest.mark.slow
 def test_openspiel_s_ismcts_plays(name):
     game = load_game(name)
     seeded = np.random.RandomState(0)
@@ -278,6 +282,7 @@ def test_openspiel_s_ismcts_plays(name):
     assert bot.step(state) in state.legal_actions()
 
 
+@pytest.mark.slow
 def test_openspiel_s_cfr_converges():
     game = load_game("fan_tan", 2, suits=2, ranks=3)
     solver = cfr.CFRPlusSolver(game)
@@ -342,6 +347,7 @@ def test_only_a_seat_has_knowledge(seat):
                     observe(state, seat)
 
 
+@pytest.mark.slow
 def test_a_program_ends_cleanly_and_a_missing_extra_is_named():
     program = """
 import sys
