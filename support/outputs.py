@@ -122,7 +122,3 @@ def _check_writable(target: Path, shown: FilePath) -> None:
 
 def _spelling(path: Path) -> str:
     return str(path).casefold() if sys.platform in ("win32", "darwin") else str(path)
-
-
-def has_code_suffix(path: Path) -> bool:
-    return path.suffix.lower() in (".py", ".js", ".sh", ".exe", ".bat", ".cmd", ".jar", ".rb", ".pl", ".toml")

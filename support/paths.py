@@ -72,6 +72,3 @@ def standard_descriptor(path: Path) -> int | None:
             if (status := path.stat()).st_ino and os.path.samestat(status, os.fstat(descriptor)):
                 return descriptor
     return None
-
-
-pinned, staying = absolute_path, keeping_working_folder

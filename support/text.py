@@ -44,7 +44,8 @@ def read_lines(path: FilePath, longest_line: int) -> Iterator[tuple[int, str]]:
         is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         text = io.TextIOWrapper(file, "utf-16" if is_wide else "latin-1", "replace")  # which keeps the bytes
         for number, line in enumerate(iter(lambda: text.readline(longest_line + 1), ""), 1):
-            if number == 1 and line.strip("\0")[:8].count("\0") > 1:
+            only_zeros = len(line) > longest_line and not line.strip("\0")  # which may never end
+            if number == 1 and (only_zeros or line.strip("\0")[:8].count("\0") > 1):
                 raise InputError(f"{place(path, 1)}: this is not text; save the file as UTF-8")
             line = line.removesuffix("\n")
             if line != (line := line.strip("\0")):

@@ -51,6 +51,7 @@ for game in fantan.GAMES:
     assert "numba" not in heavy_imports(script)
 
 
+@pytest.mark.slow
 def test_outside_the_engine_only_kernels_read_a_states_words():
     paths = [path for name, path in package_files().items() if not name.startswith("fantan.engine")]
     assert len(paths) > 100

@@ -43,6 +43,7 @@ def faults_in(source):
     return [ast.unparse(node) for node in calls + unguarded]
 
 
+@pytest.mark.slow
 def test_text_names_its_encoding_and_no_module_needs_posix():
     bad = ["p.read_text()", "p.write_text(t)", "p.open('w')", "open(p)", "subprocess.run(c, text=True)"]
     assert faults_in("\n".join([*bad, "import fcntl"])) == [*bad, "import fcntl"]

@@ -73,6 +73,7 @@ def test_bad_flags_are_refused(game, flags, message):
 
 
 @with_idle_options
+@pytest.mark.slow
 def test_damaged_flags_give_a_short_error():
     rng = np.random.default_rng(0)
     refused = 0

@@ -94,6 +94,8 @@ def test_games_and_rules_presets_stand_for_the_same_rules(tmp_path):
         PINS.check(f"--game {rules.game} --players", set(seats))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["fan_tan", "femkamp", "against_heuristic", "champion"])
 def test_a_training_preset_keeps_its_name(name):
-    assert re.search(rf"\b{name}\b", output("train", "--help"))
+    """A misspelt preset gets the nearest, so this needs no training."""
+    assert f"did you mean '{name}'" in run_cli("train", f"{name}x").err

@@ -91,6 +91,7 @@ def is_method(thing, name):
     )
 
 
+@pytest.mark.slow
 def test_the_names_in_fantan():
     now = {*fantan.__all__, "__version__", "train", "make_vec_env", "agent_from_model", "save_policy"}
     assert [name for name in PINS.released("fantan", now) if not hasattr(fantan, name)] == []
@@ -108,6 +109,7 @@ def test_the_arguments_of_a_function(name):
     check_arguments(name, getattr(import_module(module), last))
 
 
+@pytest.mark.filterwarnings("ignore:.*has no effect")
 def test_games_views_and_rules():
     game = fantan.new_game("femkamp", seed=1)
     view = game.view(game.current_player)

@@ -44,9 +44,11 @@ def test_a_crash_costs_only_the_line_that_it_damaged(read):
     [
         ("a = 1".encode("utf-16-le"), "not text"),
         ("a = 1".encode("utf-32"), "not text"),
+        (bytes(1000), "not text"),
         (b"PK\x03\x04", "workbook"),
         (b"a\n" + b"b" * 101, "line 2.*100"),
     ],
+    ids=["UTF-16 with no mark", "UTF-32", "zeros", "workbook", "long line"],
 )
 def test_what_is_no_text_is_refused(read, content, cause):
     with pytest.raises(InputError, match=cause):
