@@ -34,12 +34,12 @@ def play(
     """Play against bots in the terminal."""
     from fantan.app.table.coach import named_coach
     from fantan.app.table.game import TableGame
-    from fantan.app.table.opponents import default_opponent, named_opponents
+    from fantan.app.table.opponents import CHAMPION, named_opponents
     from fantan.app.table.terminal import offer_review, play_in_terminal
 
     rules = rules_from_flags(game, players, rule, unnamed_rules([*(opponents or ()), by], game, players))
     records = records and _file_to_add_to(records)
-    seated = named_opponents(opponents) if opponents else [default_opponent(rules)]
+    seated = named_opponents(opponents) if opponents else [CHAMPION]
     coach = named_coach(by, rules)
     with keeping_working_folder(), closing(TableGame(rules, seated, "", seed, source=game)) as table:
         try:

@@ -1,14 +1,13 @@
 """One person's game against bots, in the browser or the terminal. It stops after each round."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from fantan.agents.coverage import require_within
 from fantan.agents.driver import Driver, dismiss
 from fantan.app.table.names import seat_names
-from fantan.app.table.opponents import BotFailure, Opponent, default_opponent
+from fantan.app.table.opponents import CHAMPION, BotFailure, Opponent
 from fantan.configs.titles import game_title
 from fantan.engine.cards import Action, Seat
 from fantan.engine.game import View, deal_game, round_states
@@ -88,10 +87,6 @@ class TableGame:
     def is_over(self) -> bool:
         return self._game.is_over
 
-    @cached_property
-    def stand_in(self) -> Opponent:
-        return default_opponent(self.rules)
-
     def play(self, action: Action | str) -> None:
         """Make the person's move."""
         if self.mover != PERSON:  # checked first, since the game's own refusal lists the mover's cards
@@ -110,7 +105,7 @@ class TableGame:
                 return self._drivers[seat].move(view)
         except BotFailure as failure:
             dismiss(self._drivers[seat].release())  # so that another try starts a dead program anew
-            failure.stand_in = self.stand_in.label
+            failure.stand_in = CHAMPION.label
             raise
 
     def think_instead(self, from_now_on: bool = False) -> Action:
@@ -120,7 +115,7 @@ class TableGame:
         self._stood_in_for.add(seat)
         if from_now_on:
             self._replaced.add(self.opponents[seat])
-        return self._driver(self.stand_in, MAX_PLAYERS + self.step).move(self._game.view(seat))
+        return self._driver(CHAMPION, MAX_PLAYERS + self.step).move(self._game.view(seat))
 
     def apply(self, action: Action | str) -> None:
         self._game.apply(action)
@@ -134,9 +129,7 @@ class TableGame:
     def record(self) -> dict[str, Any]:
         """A seat's name says if the stand-in moved there, so that the bot is not judged by those moves."""
         bots = [
-            f"{bot.record_name} + {self.stand_in.record_name}"
-            if seat in self._stood_in_for
-            else bot.record_name
+            f"{bot.record_name} + {CHAMPION.record_name}" if seat in self._stood_in_for else bot.record_name
             for seat, bot in self.opponents.items()
         ]
         return self._game.record() | {"agents": [self.name or "person", *bots]}

@@ -16,8 +16,6 @@ from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, printable
 from fantan.support.paths import keeping_working_folder, starting_in, working_folder
 
-_DEFAULTS = ("champion", "pimc")  # the first that can play by the rules is the default opponent
-
 
 class BotFailure(InputError):
     """An agent raised an error or chose an illegal move. The message names no card, but `cause` does."""
@@ -58,6 +56,10 @@ class Opponent(NamedTuple):
             raise BotFailure(f"{self.label} failed", "\n  ".join(map(printable, lines))) from error
 
 
+# It plays by any rules, so it is the default opponent, and stands in for a bot that fails.
+CHAMPION = Opponent("champion", "champion")
+
+
 def named_opponents(sources: Sequence[str]) -> list[Opponent]:
     """One for each name, in order. Each is loaded once, so that a bad name is refused before any game."""
     labels: dict[str, str] = {}
@@ -77,12 +79,9 @@ def named_opponents(sources: Sequence[str]) -> list[Opponent]:
 
 def roster(sources: Sequence[str] = ()) -> dict[str, Opponent]:
     """The named agents and then the built-in ones, by label."""
-    return {opponent.label: opponent for opponent in named_opponents([*sources, *_DEFAULTS, *FOR_EVERY_GAME])}
-
-
-def default_opponent(rules: Rules) -> Opponent:
-    """It also stands in for a bot that fails."""
-    return next(it for name in _DEFAULTS for it in named_opponents([name]) if not it.limit(rules))
+    return {
+        opponent.label: opponent for opponent in named_opponents([*sources, CHAMPION.source, *FOR_EVERY_GAME])
+    }
 
 
 def able_to_play(opponents: Mapping[str, Opponent], rules: Rules) -> list[str]:

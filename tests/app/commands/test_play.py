@@ -11,10 +11,11 @@ from types import SimpleNamespace
 import pytest
 
 import fantan
+from fantan.agents.coverage import limit_of, no_limit
 from fantan.agents.loading import NEWEST
 from fantan.app.table import terminal
 from fantan.app.table.names import seat_names
-from fantan.app.table.opponents import named_opponents, roster
+from fantan.app.table.opponents import CHAMPION, named_opponents, roster
 from fantan.engine.options import GAMES
 from fantan.engine.records import read_records, replay_record
 from tests.common import FIXTURES, run_cli
@@ -139,8 +140,8 @@ def test_the_costliest_moves_are_offered_where_a_person_can_answer(monkeypatch, 
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(isatty=lambda: True))
     monkeypatch.setattr("builtins.input", lambda prompt: "y" if "costliest" in prompt else next(moves))
     flags = "--game", "tricks", "--rule", "card_points.K=9", "--rule", "ranks=7", "--seed", 3
-    result = run_cli("play", "heuristic", *flags, "--records", tmp_path / "r")
-    worst = fantan.review(tmp_path / "r", seat=0).worst[0]
+    result = run_cli("play", "heuristic", *flags, "--by", "pimc", "--records", tmp_path / "r")
+    worst = fantan.review(tmp_path / "r", "pimc", seat=0).worst[0]
     first, *others = re.findall("Move .*", result.out)
     assert first.startswith(f"Move {worst.move}: {worst.played} cost {worst.loss:.2f} +/- ")
     assert first.endswith(f"beside {worst.best}: a mistake.") and len(others) == 2
@@ -190,6 +191,10 @@ def test_a_built_in_agent_moves_for_a_failing_bot_whose_cards_are_shown_only_at_
     assert result.status == 0 and record["winners"] and next(remedies, None) is None
     assert record["agents"][1:] == [f"Fails + {NEWEST['champion']}"] * 3
     assert "hand: " not in seen[-1] and result.err.count("RuntimeError") == result.err.count("hand: ") == 1
+
+
+def test_the_stand_in_can_play_by_any_rules():
+    assert limit_of(CHAMPION.load(seed=0)) is no_limit
 
 
 def test_a_slow_bot_is_named(play, monkeypatch):

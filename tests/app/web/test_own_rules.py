@@ -5,7 +5,7 @@ import json
 import pytest
 
 import fantan
-from fantan.app.table.opponents import default_opponent, roster
+from fantan.app.table.opponents import roster
 from fantan.app.web.bodies import ChosenRules
 from fantan.app.web.form import describe_form
 from fantan.configs.reading import load_rules
@@ -64,7 +64,7 @@ def test_only_the_agents_that_can_play_by_the_rules_are_offered(site):
     assert able("hearts")[0] == "random" and "champion-v1" not in able("hearts")
     assert "observation v0" in site.wish("hearts", ["champion-v1"]).json()["error"]
     assert describe_form(HEARTS, roster(["champion-v1", "random"]))["opponents"][0] == "random"
-    assert describe_form(HEARTS, roster())["opponents"][0] == default_opponent(HEARTS).label
+    assert describe_form(HEARTS, roster())["opponents"][0] == "champion"
 
     replay = site.open_replay(record_of("tricks", **HEARTS.options))
     assert site.get(replay).json()["agents"] == able("hearts")

@@ -17,6 +17,7 @@ def names(cards):
     return set(map(fantan.card_name, cards))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [

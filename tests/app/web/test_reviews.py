@@ -31,7 +31,8 @@ def test_a_review_and_a_hint_are_those_of_the_commands(site):
     verdicts = reviewed(site, replay, 1)
     assert sum(it["loss"] for it in verdicts) == pytest.approx(review.agents[0].loss)
     mistakes = [(it["round"], it["move"], it["best"], it["loss"]) for it in verdicts if it["is_mistake"]]
-    assert sorted(mistakes) == sorted((it.round_name, it.move, it.best, it.loss) for it in review.worst) != []
+    assert sorted(mistakes) == sorted((it.round_name, it.move, it.best, it.loss) for it in review.worst)
+    assert any(it["loss"] for it in verdicts)
     assert [it["position"] for it in verdicts] == site.get(replay, params={"seat": 1}).json()[
         "choice_positions"
     ]

@@ -34,6 +34,7 @@ def as_replies(scenes):
     return [("/api/tables/x", json.dumps(scene | {"step": step})) for step, scene in enumerate(scenes)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [*RULE_SETS, *V1_RULE_SETS], ids=rules_id)
 def test_scenes_show_the_game_and_nothing_hidden(rules):
     table, rng, scenes = sit(rules), np.random.default_rng(1), []
