@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 )
 def test_the_search_finds_much_of_the_exact_gain_and_no_more(agent, game):
     exact = nash_conv(agent, game).gains[0]
-    found = search_attack(agent, game, deals=160, effort=200, seed=0)
+    found = search_attack(agent, game, deals=160, effort=200, seed=1)
     assert exact / 4 < found.lower_bound <= exact
 
 

@@ -23,7 +23,7 @@ class Copycat:
 
 
 def test_the_best_response_finds_a_planted_weakness():
-    found = best_response(f"{__name__}:Copycat", **GAME, steps=130_000, deals=200, threads=1, seed=0)
+    found = best_response(f"{__name__}:Copycat", **GAME, steps=130_000, deals=200, threads=1, seed=1)
     most_without_it, most = (nash_conv(agent, **GAME).nash_conv / 2 for agent in ("heuristic", Copycat()))
     assert most_without_it < found.lower_bound <= most
     assert found.gain > 0.8 * most
