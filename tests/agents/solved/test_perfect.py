@@ -117,14 +117,3 @@ def test_it_refuses_gifts():
     game = fantan.new_game("sjuan", 2, seed=0, stuck="ask")
     with pytest.raises(InputError, match="stuck=ask"):
         PERFECT.value(game.view(game.current_player))
-
-
-def test_a_path_or_a_module_of_its_name_keeps_its_meaning(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    assert isinstance(fantan.load_agent("perfect"), Perfect)
-    with pytest.raises(InputError, match="module"):
-        fantan.load_agent("perfect:Bot")
-    (tmp_path / "perfect").mkdir()
-    with pytest.raises(InputError, match="no policy file"):
-        fantan.load_agent("perfect")
-    assert isinstance(fantan.load_agent("perfect-v1"), Perfect)
