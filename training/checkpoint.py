@@ -14,7 +14,7 @@ from fantan.arena.entrants.fingerprints import Fingerprint
 from fantan.configs.reading import check_config
 from fantan.support.errors import InputError
 from fantan.support.resuming import Description, parse_description
-from fantan.training.config import AGENT_SETTINGS, TrainConfig
+from fantan.training.config import TrainConfig
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 CHECKPOINT_FORMAT = 3
@@ -57,9 +57,6 @@ class Checkpoint(NamedTuple):
             del fingerprints["init"]
         agents = self.config.named_agents() | {"init": self.config.init}
         return begun_versions((agent, fingerprints.get(setting)) for setting, agent in agents.items())
-
-    def same_agents(self, given: TrainConfig) -> set[str]:
-        return set(AGENT_SETTINGS)
 
 
 def write_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:

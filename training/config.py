@@ -244,7 +244,7 @@ class TrainConfig(GameConfig):
     @property
     def plays_to_win(self) -> bool:
         """Whether every table's reward is `win`."""
-        return {entry.reward or self.reward for entry in self.mix or [self]} == {"win"}
+        return ({entry.reward or self.reward for entry in self.mix} or {self.reward}) == {"win"}
 
     @property
     def yardstick(self) -> Any:

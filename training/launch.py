@@ -45,7 +45,8 @@ def torchrun_workers(rank: int, size: int) -> Iterator[Workers]:
     with connected():
         store = _torchrun_store(os.environ["MASTER_PORT"])
         run = store.add(f"{attempt}/runs of {rank}", 1)
-    with _joined(dist.PrefixStore(f"{attempt}/{run}", store), rank, size) as workers:
+    own_keys = dist.PrefixStore(f"{attempt}/{run}", store)  # type: ignore[attr-defined]
+    with _joined(own_keys, rank, size) as workers:
         yield workers
 
 

@@ -26,10 +26,10 @@ def check_spaces(model: MaskablePPO) -> None:
 
 def require_unchanged_inputs(model: MaskablePPO) -> None:
     """Raise unless the last input that the model trained on is one that its environment gave."""
-    last, owners = model._last_obs, filter(None, (model, model.env))
-    if not model.num_timesteps or (
-        last is not None and any(was_shown(it.observation_space, last) for it in owners)
-    ):
+    last, known = model._last_obs, [model.observation_space]
+    if model.env is not None:  # a loaded model may have learned on in a new one
+        known.append(model.env.observation_space)
+    if not model.num_timesteps or (last is not None and any(was_shown(space, last) for space in known)):
         return
     cause = "it kept no last input" if last is None else "its last input is not among the latest of them"
     raise InputError(

@@ -33,7 +33,7 @@ def _linear(inputs: int, outputs: int, gain: float = 1.0, bias: bool = True) -> 
 
 def _by_suit(features: Tensor, dtype: torch.dtype) -> Tensor:
     """(N, 4 * F) bytes as (4, N, F) numbers. With suits first, sums over them run along whole rows."""
-    suits = features.unflatten(1, (4, -1)).transpose(0, 1)
+    suits = torch.unflatten(features, 1, (4, -1)).transpose(0, 1)
     return suits.to(dtype, copy=True, memory_format=torch.contiguous_format).mul_(1 / ONE)
 
 
