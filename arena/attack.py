@@ -5,6 +5,7 @@ from typing import Any
 
 from fantan.agents.baselines import HeuristicAgent
 from fantan.agents.champion import champion_network
+from fantan.agents.champion_v2 import ChampionV2
 from fantan.agents.coverage import covers
 from fantan.agents.loading import AgentLike
 from fantan.agents.neural.policy import PolicyAgent
@@ -94,7 +95,7 @@ def _best_guide(agent: AgentLike, rules: Rules, deals: int, seed: int, workers: 
     the agent makes up for at its next turn.
     """
     seed = stream_key(seed, "scouting") % 2**63
-    quick: list[Agent] = [HeuristicAgent(), PolicyAgent(champion_network())]
+    quick: list[Agent] = [HeuristicAgent(), PolicyAgent(champion_network()), ChampionV2()]
     guides = [guide for guide in quick if covers(guide, rules)]
     bounds = [measured_gain(guide, agent, rules, deals, seed, None, workers).lower_bound for guide in guides]
     return guides[bounds.index(max(bounds))] if max(bounds) else None
