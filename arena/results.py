@@ -14,8 +14,10 @@ from fantan.arena.reports.saving import save_each
 from fantan.arena.summaries import Contest, LadderSteps
 from fantan.support.errors import Incomplete
 from fantan.support.files import write_atomically
-from fantan.support.outputs import REPORT_FILES, save_output
+from fantan.support.outputs import save_output
 from fantan.support.text import FilePath
+
+REPORT_FILES = ("result.json", "report.html", "matches.csv")  # in a run's folder
 
 
 class Reported:

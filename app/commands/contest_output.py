@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from fantan.app.commands.contest_flags import RunFlags
 from fantan.support.errors import Incomplete
-from fantan.support.outputs import REPORT_FILES
 
 if TYPE_CHECKING:
     from fantan.arena.execution.running import Running
@@ -29,6 +28,7 @@ def contest(
     from fantan.arena.reports.contests import contest_report
     from fantan.arena.reports.saving import save_each
     from fantan.arena.reports.terminal import print_report
+    from fantan.arena.results import REPORT_FILES
 
     out = flags.out
     reports = [

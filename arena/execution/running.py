@@ -12,7 +12,7 @@ from fantan.arena.entrants.entrant import Entrant
 from fantan.arena.entrants.fingerprints import require_known_files
 from fantan.arena.execution.records import with_fingerprints
 from fantan.arena.execution.schedule import Schedule
-from fantan.arena.execution.store import open_store
+from fantan.arena.execution.store import CONTEST_FILES, open_store
 from fantan.arena.execution.stored_plan import plan_to_store
 from fantan.arena.execution.workers import Workers, local_workers
 from fantan.arena.plan import Lineup, Plan
@@ -22,7 +22,7 @@ from fantan.arena.tally import Tally
 from fantan.support.errors import InputError, quoted
 from fantan.support.extras import require_extra
 from fantan.support.files import replacing
-from fantan.support.outputs import CONTEST_FILES, as_output, check_outputs
+from fantan.support.outputs import as_output, check_outputs
 from fantan.support.parsing import switch, whole_number
 from fantan.support.paths import absolute_path, real_path
 from fantan.support.text import FilePath

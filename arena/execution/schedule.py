@@ -89,14 +89,22 @@ class Schedule:
         return [self._plan.entrants[index] for index in task.lineup]
 
     def _begin(self, task: Task) -> list[_Job]:
-        stored = self._store.get(task) if self._store else None
-        if stored and self._store and len(stored.samples) < task.count:
-            if self._store.get(_split(task, stored)[1]):
+        stored = self._stored(task)
+        if stored and len(stored.samples) < task.count:
+            if self._stored(_split(task, stored)[1]):
                 return self._begin_in_two(task, stored)
         elif stored and (stored.records is not None or not task.with_records):
             return [_Job(task, block=stored)]
         self._submit(job := _Job(task, earlier=stored))
         return [job]
+
+    def _stored(self, task: Task) -> Block | None:
+        """A block that alone would retire an entrant is played again."""
+        block = self._store.get(task) if self._store else None
+        return None if block is None or any(map(self._is_out, task.lineup, block.conduct)) else block
+
+    def _is_out(self, entrant: int, conduct: Conduct) -> bool:
+        return conduct.is_out_of_restarts(self._plan.entrants[entrant].way, self._plan.terms.restarts)
 
     def _begin_in_two(self, task: Task, stored: Block) -> list[_Job]:
         return [job for part in _split(task, stored) for job in self._begin(part)]
@@ -158,7 +166,7 @@ class Schedule:
             if self._strict and conduct.faults:  # stored by a run that was not strict
                 raise strict_stop(self._plan.entrants[index].name, conduct)
             total.add(conduct)
-            if total.crashes > self._plan.terms.restarts or (block.is_whole and total.is_mostly_random):
+            if self._is_out(index, total) or (block.is_whole and total.is_mostly_random):
                 self.retired[index] = total
                 if self._store:
                     self._store.forget_failures(index)

@@ -15,11 +15,13 @@ from fantan.arena.execution.stored_plan import PLAN_FILE, StoredPlan, place_of, 
 from fantan.arena.plan import Lineup, Plan
 from fantan.arena.play.blocks import Block, Task, sample_shape
 from fantan.arena.play.players import Conduct
+from fantan.arena.results import REPORT_FILES
 from fantan.support.errors import InputError
 from fantan.support.files import clear_partials, write_atomically
 from fantan.support.paths import absolute_path
 
 BLOCKS_FILE = "blocks.sqlite"
+CONTEST_FILES = (PLAN_FILE, BLOCKS_FILE, f"{BLOCKS_FILE}-journal", *REPORT_FILES)
 _SCHEMA = """CREATE TABLE IF NOT EXISTS blocks (
     lineup INTEGER, first INTEGER, count INTEGER, notes BLOB, samples BLOB, records BLOB,
     PRIMARY KEY (lineup, first))"""

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import TypeVar
 
 import numpy as np
@@ -23,6 +23,7 @@ from fantan.support.errors import IllegalMove
 T = TypeVar("T")
 
 _LONGEST_CAUSE = 300
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 60.0  # seconds before a failed call is made again
 _LOADED: set[type] = set()  # the built-in agents that have moved in this process
 
 
@@ -39,6 +40,10 @@ class Conduct:
     @property
     def is_mostly_random(self) -> bool:
         return 2 * self.faults.total() > self.decisions
+
+    def is_out_of_restarts(self, way: Way, restarts: int) -> bool:
+        """A failed service says nothing of how its model plays, so no random move may stand in for it."""
+        return self.crashes > (0 if way is Way.VIEWS else restarts)
 
     def add(self, later: "Conduct") -> None:
         self.decisions += later.decisions
@@ -93,13 +98,13 @@ class Player:
                 return self._timed(self.driver.moves, states, keys)
             _LOADED.add(maker)  # this call loads its kernels, which is no part of a move's time
             return self.driver.moves(referee.rules, states, keys)
-        if referee.conduct.crashes > referee.restarts:
+        if referee.conduct.is_out_of_restarts(self.driver.way, referee.restarts):
             raise OutOfRestarts
         try:
             self.driver.ready()  # starting it is no part of a move's time
             if self.driver.way is not Way.VIEWS:
                 return self._timed(self.driver.moves, states, keys)
-            answers = self._timed(self.driver.answers, states, keys)
+            answers = self._answers(states, keys)
         except SetupError:
             raise
         except IllegalAnswers as error:
@@ -116,8 +121,22 @@ class Player:
             return self._at_random(*_describe(error), states, keys, games)
         return self._checked(answers, states, keys, games)
 
+    def _answers(self, states: States, keys: Integers) -> list[Answer]:
+        """A model's. Calls that fail are made again, once for each restart, after ever longer pauses."""
+        answers, pause = self._timed(self.driver.answers, states, keys), _FIRST_PAUSE
+        for _ in range(0 if self._referee.strict else self._referee.restarts):
+            failed = [row for row, answer in enumerate(answers) if isinstance(answer, BotFault)]
+            if not failed:
+                break
+            sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)
+            again = self.driver.answers(self._referee.rules, states[failed], keys[failed])
+            for row, answer in zip(failed, again, strict=True):
+                answers[row] = answer
+        return answers
+
     def _checked(self, answers: list[Answer], states: States, keys: Integers, games: Integers) -> Integers:
-        """Each fault costs its own move alone. Calls that fail together cost one restart."""
+        """An unclear reply costs its own move alone."""
         self._referee.conduct.crashes += any(isinstance(answer, BotFault) for answer in answers)
         actions = np.empty(len(answers), np.int64)
         for row, answer in enumerate(answers):
