@@ -86,6 +86,9 @@ class _Cluster:
         self._submit(_Parcel(job)).add_done_callback(partial(_pass_on, future, BrokenExecutor()))
         return future
 
+    def on_each(self, job: Callable[[], T]) -> list[T]:
+        return list(self._ask(partial(self._client.run, job, on_error="ignore")).values())
+
     def _submit(self, parcel: "_Parcel", *entrants: Any) -> Any:
         return self._ask(partial(self._client.submit, _open, parcel, *entrants, pure=False))
 

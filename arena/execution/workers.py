@@ -27,6 +27,10 @@ class Workers(Protocol):
     def call(self, job: Callable[[], T]) -> "Future[T]":
         """Do any job that cloudpickle can send. If its worker dies, the future raises BrokenExecutor."""
 
+    def on_each(self, job: Callable[[], T]) -> list[T]:
+        """Do a quick job on each of a cluster's workers, however busy. One that fails gives no answer."""
+        return []
+
     def submit(self, task: Task, entrants: Sequence[Entrant]) -> "Future[Block]":
         return self.call(partial(play_block, task, *entrants))
 
