@@ -22,13 +22,13 @@ def stored_form(entrant: Entrant) -> dict[str, Any]:
             "name it as a policy file or as my_bot.py:MyBot"
         )
     stored: dict[str, Any] = {"name": entrant.name, "fingerprint": entrant.fingerprint}
-    if entrant.named.words or entrant.named.files:
-        stored |= {"recipe": entrant.recipe, "files": entrant.named.digests}
+    if entrant.recipe:
+        stored |= {"recipe": entrant.recipe, "files": entrant.source.named.digests, "lists_all": True}
     return stored
 
 
 def require_known_files(entrant: Entrant) -> None:
-    if word := entrant.named.unclear:
+    if word := entrant.source.named.unclear:
         raise InputError(
             f"cannot tell which files {quoted(word, 100)} stands for in {quoted(entrant.name, 200)}; declare "
             f"all the files and folders that it reads, as in {_declaring(entrant, 'files', 'FILE;FOLDER')}"
@@ -43,14 +43,14 @@ def change_since(stored: Fingerprint, entrant: Entrant) -> str | None:
         is_same = stored["fingerprint"] in entrant.earlier_fingerprints
         return None if is_same else "its fingerprint is not as it was"
     if stored["recipe"] != entrant.recipe:
-        return "its code or its settings are not as they were"
-    with starting_in(entrant.home):
-        return _changed_file(stored["files"], entrant)
+        return "it was edited, or its settings are not as they were"
+    with starting_in(entrant.source.home):
+        return _changed_file(stored["files"], stored.get("lists_all", False), entrant)
 
 
-def _changed_file(stored: Mapping[str, str], entrant: Entrant) -> str | None:
-    """Earlier releases guessed at more files and saw fewer, so the two lists need not be the same."""
-    named = entrant.named
+def _changed_file(stored: Mapping[str, str], lists_all: bool, entrant: Entrant) -> str | None:
+    """Earlier releases listed all that a bot's words may stand for, and nothing else."""
+    named = entrant.source.named
     for label, digest in stored.items():
         if label in named.files:
             found = [named.files[label].digest]
@@ -61,14 +61,14 @@ def _changed_file(stored: Mapping[str, str], entrant: Entrant) -> str | None:
                 f"{label} is {'not as it was' if found else 'gone'}; put it back{_if_a_log(entrant, label)}"
             )
     for label, digest in named.digests.items():
-        if label not in named.unnamed and label not in stored and digest not in stored.values():
+        if (lists_all or label in named.mentioned) and label not in stored and digest not in stored.values():
             return f"{label} was no part of it when the run began; move it away{_if_a_log(entrant, label)}"
     return None
 
 
 def require_unchanged(entrant: Entrant, is_remote: bool = False) -> None:
     """Raise if a file has been edited since it was entered. What is carried to a cluster cannot change."""
-    for label, file in entrant.named.watched.items():
+    for label, file in entrant.source.named.watched.items():
         if not (is_remote and file.content is not None) and not file.is_in_place:
             raise SetupError(
                 f"{label} was changed in mid-run, and is part of {quoted(entrant.name, 200)}; "

@@ -47,19 +47,19 @@ def read_plan(folder: Path | None) -> StoredPlan | None:
 
 
 def _parse(stored: dict[str, Any]) -> StoredPlan:
-    agents = [
-        {key: str(agent[key]) for key in ("name", "fingerprint")}
-        | ({"recipe": agent["recipe"], "files": dict(agent["files"])} if "recipe" in agent else {})
-        for agent in stored["agents"]
-    ]
     return StoredPlan(
         Rules.from_options(stored["game"], stored["players"], dict(stored["rules"])),
         int(stored["seed"]),
         int(stored["deals"]),
         {key: value for key, value in stored.items() if key not in ("format", "agents", "lineups")},
-        list(agents),
+        [_parse_agent(agent) for agent in stored["agents"]],
         [tuple(map(int, lineup)) for lineup in stored["lineups"]],
     )
+
+
+def _parse_agent(stored: dict[str, Any]) -> Fingerprint:
+    checked = {"name": str(stored["name"]), "fingerprint": str(stored["fingerprint"])}
+    return stored | checked | ({"files": dict(stored["files"])} if "recipe" in stored else {})
 
 
 def plan_to_store(folder: Path, plan: Plan, resume: bool) -> StoredPlan:

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fantan.agents.driver import Driver, Way
-from fantan.arena.entrants.entrant import Entrant, TimeLimits
+from fantan.arena.entrants.entrant import Entrant
+from fantan.arena.entrants.sources import Conditions
 from fantan.arena.plan import Lineup, Terms
 from fantan.arena.play.lockstep import Games, Outcome, keys_from, play_games
 from fantan.arena.play.players import Conduct, OutOfRestarts, Player, Referee
@@ -125,11 +126,11 @@ def _seat(
     stack: ExitStack,
 ) -> tuple[list[Player], list[int]]:
     """The players, and which of them plays each instance."""
-    rules, limits = task.terms.rules, TimeLimits(task.terms.move_time, task.terms.start_time)
+    terms = task.terms
 
     def name_game(game: int) -> str:
         deal, rotation = divmod(game, len(owners))
-        return f"seed {task.terms.seed}, deal {task.first + deal}, rotation {rotation}"
+        return f"seed {terms.seed}, deal {task.first + deal}, rotation {rotation}"
 
     players: list[Player] = []
     player_of_instance = []
@@ -138,11 +139,10 @@ def _seat(
         # One instance of a built-in agent plays all its seats.
         if entrant.way is not Way.STATES or owner not in owners[:instance]:
             is_first = all(entrants[other].identity != entrant.identity for other in owners[:instance])
+            conditions = Conditions(is_remote, is_first, terms.move_time, terms.start_time)
+            driver = Driver(partial(entrant.source.build, conditions=conditions), entrant.way)
             referee = Referee(
-                rules, entrant.name, task.terms.restarts, task.strict, name_game, conduct[owner]
-            )
-            driver = Driver(
-                partial(entrant.build, limits=limits, is_remote=is_remote, is_first=is_first), entrant.way
+                terms.rules, entrant.name, terms.restarts, task.strict, name_game, conduct[owner]
             )
             players.append(Player(driver, referee))
             stack.callback(players[-1].close)

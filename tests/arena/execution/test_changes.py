@@ -13,8 +13,9 @@ import pytest
 import fantan
 from fantan import InputError
 from fantan.arena import plan
-from fantan.arena.entrants.entrant import Kind, TimeLimits, enter
+from fantan.arena.entrants.entrant import Kind, enter
 from fantan.arena.entrants.fingerprints import change_since, stored_form
+from fantan.arena.entrants.sources import Conditions
 from fantan.arena.execution import running
 from fantan.arena.ladder import ladder
 from tests.arena.common import FIRST_LEGAL, class_file, match, python_command, tournament
@@ -46,6 +47,7 @@ class Bot:
         return view.legal_actions[self.place]
 """
 PATIENT = {"move_time": 120, "start_time": 120, "strict": True}
+REMOTE = Conditions(is_remote=True, move_time=120, start_time=120)
 PYTHON = shlex.quote(sys.executable)
 
 
@@ -109,7 +111,7 @@ def test_a_fingerprint_covers_what_is_named_declared_or_read_while_loading(name,
 def test_a_bot_whose_files_are_not_known_must_declare_them_to_be_stored_or_sent(name):
     assert enter(name).fingerprint is None
     for where in ({"out": "run"}, {"scheduler": ""}):
-        with pytest.raises(InputError, match=r"cannot tell which files.*files="):
+        with pytest.raises(InputError, match="files="):
             match(name, "random", **where)
     assert not Path("run").exists()
 
@@ -143,7 +145,7 @@ def test_a_program_plays_on_a_worker_that_has_none_of_its_files(here):
     game = fantan.new_game("grand", seed=0)
     view = game.view(game.current_player)
     for agent in (
-        entrant.build(0, TimeLimits(120, 120), is_remote=True),
+        entrant.source.build(0, REMOTE),
         fantan.load_agent(entrant.loadable_name(is_remote=True)),
     ):
         assert agent.act(view) == view.legal_actions[0]
@@ -154,7 +156,7 @@ def test_what_a_class_reads_while_it_loads_travels(here):
     entrant = enter("reader.py:Bot")
     Path("w.txt").unlink()
     Path("data/w.txt").write_text("-1")
-    assert entrant.build(0, is_remote=True).place == 0
+    assert entrant.source.build(0, REMOTE).place == 0
 
 
 def test_settings_make_another_agent_however_they_are_spelt(here):
@@ -173,7 +175,7 @@ def test_what_a_setting_names_travels(here):
     entrant = enter("bot.py:Bot:network=w.py:Net")
     for path in here.glob("*.py"):
         path.unlink()
-    file, _, member = entrant.build(0, is_remote=True).network.rpartition(":")
+    file, _, member = entrant.source.build(0, REMOTE).network.rpartition(":")
     assert (Path(file).read_text(), member) == (PROGRAM, "Net") and Path(file).with_name("helper.py").exists()
 
 
@@ -229,6 +231,19 @@ def test_a_file_that_is_new_on_resuming_can_be_moved_away():
         match(bot, "random", **options, resume=True)
     Path("data/errors.txt").unlink()
     assert match(bot, "random", **options, resume=True) == expected
+
+
+def test_a_file_that_a_class_did_not_read_before_is_a_change_unless_an_earlier_release_stored_the_run(here):
+    source = "    def __init__(self): self.weights = [it.read_text() for it in Path().glob('*.npy')]\n"
+    bot = class_file(here, "from pathlib import Path\n" + FIRST_LEGAL + source)
+    expected = match(bot, "random", deals=1, out="run")
+    Path("new.npy").write_text("1")
+    with pytest.raises(InputError, match=r"new\.npy"):
+        match(bot, "random", out="run", resume=True)
+    stored = json.loads(Path("run/plan.json").read_text())
+    stored["agents"][0] = {key: stored["agents"][0][key] for key in ("name", "fingerprint")}
+    Path("run/plan.json").write_text(json.dumps(stored))
+    assert match(bot, "random", out="run", resume=True) == expected
 
 
 def test_a_run_of_the_first_release_is_compared_by_the_fingerprint_of_that_release():

@@ -12,6 +12,7 @@ from fantan.agents.baselines import RandomAgent
 from fantan.agents.loading import NEWEST, full_name
 from fantan.agents.versions import begun_versions, with_version
 from fantan.arena.entrants.entrant import enter
+from fantan.arena.entrants.sources import Conditions
 from fantan.support.errors import InputError
 from tests.arena.common import refusal
 from tests.common import FIXTURES, run_cli
@@ -49,7 +50,7 @@ def test_another_agents_fingerprint_gives_no_version(fingerprint):
 def test_a_worker_with_a_newer_version_builds_the_one_that_was_entered(monkeypatch):
     sent = pickle.dumps(enter("champion"))
     move_champion(monkeypatch)
-    assert type(pickle.loads(sent).build(0)) is type(fantan.load_agent(TODAY))
+    assert type(pickle.loads(sent).source.build(0, Conditions())) is type(fantan.load_agent(TODAY))
 
 
 @pytest.mark.slow
