@@ -19,9 +19,9 @@ from fantan.support.errors import InputError, quoted
 _INTERPRETER = re.compile(
     r"(py|python|pypy|node|deno|bun|ruby|perl|php|lua|julia|Rscript|java|sh|bash|env)[\d.]*(\.exe)?", re.I
 )
-_LAUNCHERS = ("zsh", "timeout", "nice", "nohup", "stdbuf", "taskset")
+_LAUNCHERS = ("env", "sh", "bash", "zsh", "timeout", "nice", "nohup", "stdbuf", "taskset")
 _PATH_IN_A_WORD = ("(.+)", r"[\w.-]+=(.+)", r"(?:[\w.-]+=)?(.+\.py):\w+")  # w.txt, --weights=w.txt, my.py:Net
-_CODE = (".py", ".js", ".mjs", ".class")
+_CODE = (".py", ".js", ".mjs", ".class", "/__init__.py", "/__main__.py", "/index.js", "/package.json")
 
 
 class NamedPath(NamedTuple):
@@ -95,14 +95,8 @@ class BotFiles:
         self.mentioned |= self._add(files, must_be_installed or not is_local)
         return bool(files) or name.partition(".")[0] == "fantan"
 
-    def _look_inside(self, word: str, suffixes: Iterable[str] = ()) -> set[Path]:
-        """The files whose names are somewhere in a word. They are a reason to ask, never relied on."""
-        pieces = [piece[2:] if piece[0] == "-" else piece for piece in re.findall(r"[\w./\\~-]+", word)]
-        stems = [
-            stem for piece in pieces for stem in (piece.replace(".", "/"), piece.partition(".")[0]) if stem
-        ]
-        names = [*pieces, *(stem + suffix for stem in stems for suffix in suffixes)]
-        found = {label: path for name in names for label, path in (files_at(name) or {}).items()}
+    def _mention(self, found: Found) -> set[Path]:
+        """Note the files that a word may stand for. They are a reason to ask, and are never relied on."""
         inside = {label: pack(path, room=0) for label, path in found.items() if not self.is_log(label)}
         self.mentioned |= inside
         return {file.path for file in inside.values()}
@@ -142,7 +136,10 @@ class BotFiles:
         for place, (previous, word) in enumerate(pairwise(words), 1):
             is_module = previous == "-m" or (previous == HOST and not word.endswith(".py"))
             if not ((is_module and bot._add_module(word)) or bot._add_path(place)):
-                inside[place] = bot._look_inside(word, _CODE)
+                names = _names_in(word)
+                inside[place] = bot._mention(
+                    _files_called(names) | _code_called(names, program in _LAUNCHERS)
+                )
         first = next((place for place in range(1, len(words)) if not words[place].startswith("-")), None)
         if (is_interpreter or program in _LAUNCHERS) and (first is None or first in inside):
             bot.unclear = words[first or -1]
@@ -155,6 +152,26 @@ class BotFiles:
         for place, value in enumerate(bot.words):
             is_number = not re.search(r"[^\d.+\- ]", value)
             if not (is_number or bot._add_path(place) or bot._add_module(value.rpartition(":")[0], True)):
-                inside[place] = bot._look_inside(value)
+                inside[place] = bot._mention(_files_called(_names_in(value)))
         bot._settle(inside)
         return bot
+
+
+def _names_in(word: str) -> list[str]:
+    """What stands between its quotes, and between its spaces and signs."""
+    pieces = [*re.findall(r"""[^'"]+""", word), *re.findall(r"""[^\s=,;:@'"()<>|&\[\]{}]+""", word)]
+    return [piece[2:] if piece[0] == "-" else piece for piece in pieces]
+
+
+def _files_called(names: Iterable[str]) -> Found:
+    return {label: path for name in names for label, path in (files_at(name) or {}).items()}
+
+
+def _code_called(names: Sequence[str], is_launched: bool) -> Found:
+    """As in `node bot`, `java my.Bot` or `timeout 5 bot`."""
+    stems = [stem for name in names for stem in (name, name.replace(".", "/"), name.partition(".")[0])]
+    found = _files_called(stem + ending for stem in stems if stem.strip("/") for ending in _CODE)
+    for name in names if is_launched else ():
+        if name.isidentifier() and not _INTERPRETER.fullmatch(name) and (program := find_program(name)):
+            found[name] = absolute(program)
+    return found

@@ -51,9 +51,10 @@ def change_since(stored: Fingerprint, entrant: Entrant) -> str | None:
 def _changed_file(stored: Mapping[str, str], lists_all: bool, entrant: Entrant) -> str | None:
     """Earlier releases listed all that a bot's words may stand for, and nothing else."""
     named = entrant.source.named
+    known = named.mentioned | named.files
     for label, digest in stored.items():
-        if label in named.files:
-            found = [named.files[label].digest]
+        if label in known:
+            found = [known[label].digest]
         else:
             found = list(filter(None, (digest_of(Path(root, label)) for root in ("", *sys.path))))
         if found[:1] != [digest] and not named.is_log(label):

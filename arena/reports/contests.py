@@ -43,6 +43,10 @@ def contest_report(results: Summary) -> Report:
         kind, verdict, tables = "No result", [], []
     deals = matches[0].deals if matches else terms.deals  # a sequential test may stop early
     caveats = list(_fault_caveats(results.agents))
+    if terms.sprt and deals < terms.deals:
+        caveats.append(
+            "Stopping early biases the margin. For a figure to publish, play a match without --sprt."
+        )
     if terms.deals_from:
         caveats.append("The intervals hold for deals chosen as these were, which may not be random deals.")
     return Report(

@@ -58,6 +58,7 @@ def here(tmp_path, monkeypatch):
     monkeypatch.setitem(plan._BLOCK_ROUNDS, Kind.USER_MOVES, 2)
     Path("data").mkdir()
     files = {"w.py": PROGRAM, "helper.py": "", "w.txt": "0", "data/w.txt": "0", "data/__main__.py": "#"}
+    files["my own.txt"] = "0"
     for name, text in (files | {"reader.py": READER}).items():
         Path(name).write_text(text)
     class_file(tmp_path, FIRST_LEGAL + "    def __init__(self, **settings): pass\n")
@@ -102,6 +103,8 @@ def test_a_fingerprint_covers_what_is_named_declared_or_read_while_loading(name,
         f"cmd:{PYTHON} w.py bot.py,data/w.txt",
         f"cmd:{PYTHON} w.py bot.Bot",
         f"cmd:{PYTHON} w.py .",
+        f"cmd:{PYTHON} w.py data.Bot",
+        f"""cmd:{PYTHON} w.py '{{"weights": "my own.txt"}}'""",
         f"cmd:{PYTHON} -c 'import w'",
         f"cmd:{PYTHON} -m no_such_module w.txt",
         "bot.py:Bot:weights=w.txt;data/w.txt",

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -44,3 +45,18 @@ def test_a_change_in_a_file_that_it_guessed_is_still_noticed(changed):
     assert not any(change_since(form, enter(name)) for form in (stored, bare) for name in names)
     Path(changed).write_text(Path(changed).read_text() + "\n")
     assert all(change_since(form, enter(name)) for form in (stored, bare) for name in names)
+
+
+@pytest.mark.parametrize("command", ["env A=1 my_program", "sh program.py my_program"])
+def test_a_program_that_it_found_behind_a_launcher_is_still_compared(command, tmp_path, monkeypatch):
+    program = tmp_path / "my_program"
+    program.write_text("#!/bin/sh")
+    program.chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    entrant = enter(f"cmd:{command}")
+    assert entrant.fingerprint is None  # so a new run must declare it
+    files = entrant.source.named.digests | {"my_program": sha256(b"#!/bin/sh").hexdigest()}
+    stored = {"fingerprint": "sha256:", "recipe": entrant.recipe, "files": files}
+    assert change_since(stored, entrant) is None
+    program.write_text("#!/bin/sh -e")
+    assert "my_program" in change_since(stored, enter(f"cmd:{command}"))
