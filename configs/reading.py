@@ -4,18 +4,20 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
 
-from fantan.configs.checking import CONFIG_FORMAT, M, tidy_field, tidy_table, validated
+from fantan.configs.checking import CONFIG_FORMAT, tidy_table
 from fantan.configs.presets import PRESETS, preset_files
 from fantan.configs.toml_text import TomlFile
 from fantan.engine.options import ALIASES, SPECS, player_count, read_options
 from fantan.engine.rules import Rules, every_option, warn_of_idle_options
 from fantan.support.errors import InputError, Misfit, quoted, under
-from fantan.support.parsing import check_format, choose, fold
+from fantan.support.parsing import choose, fold
 from fantan.support.text import FilePath, place
+
+M = TypeVar("M", bound=BaseModel)
 
 
 class GameConfig(BaseModel):
@@ -28,18 +30,13 @@ class GameConfig(BaseModel):
     players: int | None = None
     rules: dict[str, Any] = Field(default_factory=dict)
 
-    @field_validator("*", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _read_keyword(cls, value: Any, info: ValidationInfo) -> Any:
-        """A config that is built in Python is read as a file is."""
-        if info.context is not None or info.field_name is None:
-            return value
-        return tidy_field(value, cls.model_fields[info.field_name], info.field_name)
+    def _read_as_typed(cls, values: Any) -> Any:
+        return tidy_table(values, cls) if isinstance(values, Mapping) else values
 
     @model_validator(mode="after")
     def _settle_rules(self, info: ValidationInfo) -> Self:
-        with under("format"):
-            check_format(self.format, CONFIG_FORMAT, "config")
         with under("game"):
             preset = game_keywords(self.game)
         game, players = preset.pop("game"), preset.pop("players", None)
@@ -68,6 +65,15 @@ class RulesFile(GameConfig):
 
     description: str = ""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _check_game(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if "game" not in values:
+            raise InputError('a rules file must name its game, as in game = "sjuan"')
+        if _names_a_file(values["game"]):
+            raise Misfit("a rules file names a game or a preset, not another file", ("game",))
+        return values
+
 
 def load_config(source: FilePath, model: type[M], presets: str | None = None) -> M:
     """Read a TOML file, or the preset of this name in configs/<presets>/."""
@@ -75,29 +81,46 @@ def load_config(source: FilePath, model: type[M], presets: str | None = None) ->
     try:
         if not file.values:
             raise Misfit("this file holds no settings")
-        values = tidy_table(file.values, model)
-        if model is RulesFile and "game" not in values:
-            raise Misfit('a rules file must name its game, as in game = "sjuan"')
-        if model is RulesFile and _names_a_file(values["game"]):
-            raise Misfit("a rules file names a game or a preset, not another file", ("game",))
-        _anchor_rules_files(values, Path(file.path).parent)
+        values = tidy_config(file.values, model, Path(file.path).parent)
         # Whether a rules file's options have an effect is known only once the players are.
         is_final = model is not RulesFile and is_users_file(file.path)
-        return validated(values, model, warn_as=place(file.path) if is_final else None)
+        return check_config(values, model, warn_as=place(file.path) if is_final else None)
     except Misfit as error:
         raise InputError(f"{file.place_of(error.keys)}: {error}") from None
 
 
 def open_config(source: FilePath, presets: str | None = None) -> TomlFile:
-    return TomlFile(_locate(source, presets))
+    if presets is None or _names_a_file(source):
+        return TomlFile(Path(source))
+    name, files = os.fspath(source), preset_files(presets)
+    if fold(name) not in map(fold, files) and os.path.isfile(name):  # noqa: PTH113 - it never raises
+        return TomlFile(Path(name))
+    return TomlFile(files[choose(name, files, "preset")])
 
 
 def tidy_config(values: Mapping[str, Any], model: type[BaseModel], folder: Path | None) -> dict[str, Any]:
-    """Part of a config from a file in `folder`, ready to be joined with others for `check_config`."""
+    """A config from a file in `folder`, or a part that is to be joined with others, for `check_config`."""
     tidied = tidy_table(values, model)
     if folder:
         _anchor_rules_files(tidied, folder)
     return tidied
+
+
+def check_config(values: Mapping[str, Any], model: type[M], warn_as: str | None = None) -> M:
+    """The model of these values, or the first of its errors, with the keys that lead to it.
+
+    They may be stored ones, so a rule option with no effect gets a warning only if `warn_as` says where.
+    """
+    try:
+        return model.model_validate(values, context={"warn_as": warn_as})
+    except ValidationError as failure:
+        error = failure.errors()[0]
+    keys = error["loc"]
+    if isinstance(cause := error.get("ctx", {}).get("error"), ValueError):
+        raise Misfit(str(cause), (*keys, *getattr(cause, "keys", ())))
+    name = ".".join(key for key in keys if isinstance(key, str))
+    given = "" if error["type"] == "missing" else f" (got {quoted(error['input'])})"
+    raise Misfit(f"{name}: {error['msg']}{given}", keys)
 
 
 def load_rules(name: FilePath, players: int | None = None, **options: Any) -> Rules:
@@ -137,14 +160,6 @@ def with_presets_spelt_out(keywords: Mapping[str, Any]) -> dict[str, Any]:
 def is_users_file(name: FilePath) -> bool:
     """Whether this is the path of a file other than the presets."""
     return _names_a_file(name) and Path(name).resolve().parent.parent != PRESETS.resolve()
-
-
-def check_config(values: Mapping[str, Any], model: type[M], warn_as: str | None = None) -> M:
-    """Check values from flags or from Python as those of a file are checked.
-
-    They may be stored ones, so a rule option with no effect gets a warning only if `warn_as` says where.
-    """
-    return validated(tidy_table(values, model), model, warn_as)
 
 
 def game_keywords(name: FilePath) -> dict[str, Any]:
@@ -190,13 +205,3 @@ def _anchor_rules_files(table: dict[str, Any], folder: Path) -> None:
         for entry in entries if isinstance(entries, list) else ():
             if isinstance(entry, dict):
                 _anchor_rules_files(entry, folder)
-
-
-def _locate(source: FilePath, presets: str | None) -> Path:
-    text = os.fspath(source)
-    if presets is None or _names_a_file(source):
-        return Path(text)
-    files = preset_files(presets)
-    if fold(text) not in map(fold, files) and os.path.isfile(text):  # noqa: PTH113 - it never raises
-        return Path(text)
-    return files[choose(text, files, "preset")]

@@ -2,12 +2,15 @@
 
 import re
 import tomllib
+from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self
 
 from fantan.support.errors import InputError, printable
 from fantan.support.parsing import fold
-from fantan.support.text import FilePath, place, read_small_file
+from fantan.support.text import place, read_small_file
 
 LONGEST_LINE = 4096
 LARGEST_CONFIG = 100_000  # characters
@@ -15,8 +18,7 @@ DEEPEST_NESTING = 16
 
 _HOW_TO_WRITE = """Write name = value once for each name: "text" in straight quotes, a path as 'C:\\bots', \
 numbers as 10_000 or 0.5, true or false, and a { table } on one line."""
-_LONG_STRING = re.compile(r"(\"{3}|'{3}).*?\1", re.DOTALL)
-_HEADER_OR_KEY = re.compile(r"""\s*(\[*)((?:"[^"]*+"|'[^']*+'|[^]=#,"'])++)(?:=|\]+\s*(?:#|$))""")
+_ENDINGS = ("", "]", "]}", '"""', "'''")  # of a value that takes several lines
 
 
 class WrittenFloat(float):
@@ -36,11 +38,11 @@ class WrittenFloat(float):
 class TomlFile:
     """A parsed file that remembers its text."""
 
-    def __init__(self, path: FilePath) -> None:
+    def __init__(self, path: Path) -> None:
         lines = read_small_file(path, LONGEST_LINE, LARGEST_CONFIG)
-        self.path, self._text = path, "\n".join(lines)
+        self.path, self._lines = path, lines
         try:
-            self.values = tomllib.loads(self._text, parse_float=WrittenFloat)
+            self.values = tomllib.loads("\n".join(lines), parse_float=WrittenFloat)
             is_too_deep = _depth(self.values) > DEEPEST_NESTING
         except RecursionError:
             is_too_deep = True
@@ -55,46 +57,37 @@ class TomlFile:
             raise InputError(f"{place(path)}: nest at most {DEEPEST_NESTING} deep")
 
     def place_of(self, keys: Sequence[object]) -> str:
-        """The file, and the line that sets this key or as much of its path as there is. tomllib keeps none.
+        """The file, and the line that sets these keys, or as many of them as it has.
 
-        A number among the keys picks one entry of a list of `[[tables]]`.
+        tomllib keeps no line numbers, so this finds the shortest start of the file that has the keys.
         """
-        names = [key for key in keys if isinstance(key, str)]
-        wanted = [fold(name) for name in names]
-        wanted_entry = next((key for key in keys if isinstance(key, int)), None)
-        table: list[str] = []
-        entry = -1
-        best, best_line = (0, True), None
-        lines = _LONG_STRING.sub(lambda found: "\n" * found[0].count("\n"), self._text).split("\n")
-        for number, line in enumerate(lines, 1):
-            found = _HEADER_OR_KEY.match(line)
-            if not found or not (own := _key_path(found[2])):
-                continue
-            if found[1]:
-                path = table = own
-                entry += found[1] == "[[" and table == wanted[:1]
-            else:
-                path = table + own
-            shared = min(len(path), len(wanted))
-            match = shared, shared == 0 or names[shared - 1] in line  # of two spellings, the one at fault
-            in_other_entry = entry >= 0 and wanted_entry not in (None, entry)
-            if match > best and path[:shared] == wanted[:shared] and not in_other_entry:
-                best, best_line = match, number
-        return place(self.path, best_line)
+        written = _as_written(keys, self.values)
+
+        def has_them(count: int) -> bool:
+            return _as_written(written, _parsed_start(self._lines[:count])) == written
+
+        return place(self.path, bisect_left(range(len(self._lines)), True, key=has_them) or None)
+
+
+def _as_written(keys: Sequence[object], value: Any) -> list[object]:
+    """As many of the keys as lead into the value, spelt as it spells them."""
+    if not keys or not isinstance(value, dict | list):
+        return []
+    entries = value if isinstance(value, dict) else dict(enumerate(value))
+    for key in (keys[0], *entries):
+        if key in entries and fold(str(key)) == fold(str(keys[0])):
+            return [key, *_as_written(keys[1:], entries[key])]
+    return []
+
+
+def _parsed_start(lines: list[str]) -> dict[str, Any]:
+    for ending in _ENDINGS:
+        with suppress(tomllib.TOMLDecodeError):
+            return tomllib.loads("\n".join([*lines, ending]))
+    return {}
 
 
 def _depth(value: Any) -> int:
     if not isinstance(value, dict | list):
         return 0
     return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
-
-
-def _key_path(text: str) -> list[str]:
-    try:
-        table, path = tomllib.loads(f"{text} = 0"), []
-    except tomllib.TOMLDecodeError:  # a line within a list
-        return []
-    while isinstance(table, dict) and table:
-        key, table = table.popitem()
-        path.append(fold(key))
-    return path

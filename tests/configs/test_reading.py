@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 import pytest
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from fantan import Rules, load_rules, new_game
 from fantan.arena.config import TournamentConfig
@@ -18,7 +18,7 @@ from tests.common import FIXTURES
 from tests.damage import damaged_bytes, each_part_replaced
 
 
-class Tuning(BaseModel):
+class Tuning(GameConfig):
     learning_rate: float = Field(0.1, gt=0)
 
 
@@ -218,6 +218,19 @@ def test_a_line_that_is_not_toml_is_shown(tmp_path, line):
 def test_a_fault_is_not_blamed_on_a_line_inside_a_string(tmp_path):
     with pytest.raises(InputError, match=r"line 5: .*players"):
         load(tmp_path, 'game = "sjuan"\ndescription = """\nplayers = many\n"""\nplayers = 9\n', RulesFile)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("agents = [\n'a',\n4,\n'b',\n]\nplayers = 4", 3),
+        ("deals = 0\nrules = { order = [\n" + "'grand',\n" * 9 + "] }\ngame = 'femkamp'", 1),
+        ("agents = ['''\ndeals = 5\n''']\n\ndeals = 0", 5),
+    ],
+)
+def test_a_fault_is_found_among_values_of_several_lines(tmp_path, text, line):
+    with pytest.raises(InputError, match=f"line {line}: "):
+        load(tmp_path, text)
 
 
 @pytest.mark.parametrize("depth", [17, 2000])

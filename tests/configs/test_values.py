@@ -17,8 +17,8 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 class Job(GameConfig):
-    seeds: list[Annotated[int, Field(ge=0)]] | int = 0
-    shares: dict[str, float] = Field(default_factory=dict)
+    seeds: list[Annotated[int, Field(ge=0)]] = Field(default_factory=list)
+    shares: list[float] | None = None
     changes: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
 
@@ -39,8 +39,8 @@ def test_no_whole_number_of_any_config_takes_thousands_for_decimals(tmp_path, mo
 
 
 def test_numbers_are_read_in_lists_tables_and_changes_that_are_checked_later(tmp_path):
-    job = load(tmp_path, "seeds = ['10 000', 1e3, 2.0]\nshares.a = '0,25'\nchanges.big.steps = 10.000", Job)
-    assert (job.seeds, job.shares) == ([10_000, 1000, 2], {"a": 0.25})
+    job = load(tmp_path, "seeds = ['10 000', 1e3, 2.0]\nshares = ['0,25']\nchanges.big.steps = 10.000", Job)
+    assert (job.seeds, job.shares) == ([10_000, 1000, 2], [0.25])
     with pytest.raises(InputError, match="write 10000 or 10"):
         check_config(copy.deepcopy(job.model_dump())["changes"]["big"], TrainConfig)
     with pytest.raises(InputError, match="write 2000 or 2"):
@@ -57,6 +57,8 @@ def test_three_decimals_warn_only_where_thousands_would_fit(tmp_path):
 def test_keywords_are_read_as_a_file_is():
     config = TrainConfig(steps="10 000", learning_rate="0,02", width=64.0)
     assert (config.steps, config.learning_rate, config.width) == (10_000, 0.02, 64)
+    with pytest.raises(ValueError, match="did you mean 'learning_rate'"):
+        TrainConfig(lr=0.02)
     assert [TournamentConfig(mixed=text).mixed for text in ("ja", "nej", "false")] == [True, False, False]
 
 
