@@ -15,6 +15,7 @@ from fantan.support.text import FilePath, place, read_small_file
 LONGEST_LINE = 20_000
 LARGEST_SHEET = 200_000  # characters
 
+_EXPONENT = re.compile(r"-?[0-9](?:[.,][0-9]+)?E\+0[0-8]")
 _MONTH = r"(?:jan|feb|mar|apr|ma[iyj]|jun|jul|aug|sep|o[ck]t|nov|de[cs])[a-z]*\.?"
 _DAY = rf"\d{{1,4}}[./-] ?\d{{1,2}}(?!\d)|\d{{1,2}}[. -]+{_MONTH}|{_MONTH} \d{{1,2}},"
 _WEEKDAY = r"(?:\w+da[gy]|m[aoå]n|tue|ti[rs]|wed|ons|thu|tors?|fr[ei]|sat|sun|[ls][øö][rn])\.?,? "
@@ -76,14 +77,12 @@ def is_date(text: str) -> bool:
 
 
 def number(text: str) -> int | None:
-    """A whole number as spreadsheets show one: -5, −5, (5), 5-, -5,00, -5E+00, or a dash for 0."""
+    """A whole number as spreadsheets show one: -5, −5, (5), 5-, -5,00, or a dash for 0."""
     if re.search(r"[0-9]\s+(?![0-9]{3}\b)[0-9]", text):  # two numbers, which are not one of two digits
         return None
     text = "".join(tidy(text).replace("—", "-").split()).lstrip("'=").strip('"')
     if text == "-":
         return 0
-    if re.fullmatch(r"-?[0-9](?:[.,][0-9]+)?E\+0[0-8]", text):
-        text = plain_number(text, "points", is_whole=True)
     found = re.fullmatch(r"([+(-]?)([0-9]{1,9})(?:[.,]00?)?([)-]?)", text)
     sign = {"": 1, "+": 1, "-": -1, "()": -1}.get(found[1] + found[3]) if found else None
     return sign * int(found[2]) if found and sign else None
@@ -94,12 +93,19 @@ def _rows(path: FilePath, lines: list[str], separator: str) -> list[Row]:
     rows = []
     try:
         for texts in reader:
-            cells = {column: " ".join(text.split()) for column, text in enumerate(texts) if tidy(text)}
+            cells = {column: _plain(text) for column, text in enumerate(texts) if tidy(text)}
             if cells:
                 rows.append({column: Cell(text, reader.line_num) for column, text in cells.items()})
     except csv.Error as error:
         raise InputError(f"{place(path, reader.line_num)}: {error}; is a quote left open?") from None
     return rows
+
+
+def _plain(text: str) -> str:
+    """A cell on one line, and `2E+00` as `2`, whether it is a score or a round's number."""
+    if _EXPONENT.fullmatch(tidy(text)):
+        return plain_number(text, "a cell", is_whole=True)
+    return " ".join(text.split())
 
 
 def turned(rows: list[Row]) -> list[Row]:

@@ -153,17 +153,21 @@ class FilledSheet:
         for column in sorted({column for row in self._players.values() for column in row} - used):
             label = quoted(self._header[column].text) if column in self._header else "what has no heading"
             holder = next(row for row in (self._header, *self._players.values()) if column in row)
-            if column not in self._header and not self._is_femkamp and self._may_be_a_round(column):
+            if not self._is_femkamp and self._may_be_a_round(column):
                 raise InputError(
                     f"{self._at(holder, column)}: these points have no round's number; "
-                    "number them, or give them a heading if they are no round"
+                    "number them, or delete them if they are no round"
                 )
             self.notes.append(f"{self._at(holder, column)}: {label} is not counted")
 
     def _may_be_a_round(self, column: int) -> bool:
-        """Whether it holds numbers, other than the totals."""
+        """Whether it holds numbers other than the totals, with no heading or with a round's check sum."""
         written = {name: number(row[column].text) for name, row in self._players.items() if column in row}
-        return any(amount not in (None, self.totals[name]) for name, amount in written.items())
+        points = {name: amount for name, amount in written.items() if amount is not None}
+        if all(amount == self.totals[name] for name, amount in points.items()):
+            return False
+        check_sums = scores_by_sum(described(self.rules, self.rules.game))
+        return column not in self._header or sum(points.values()) in check_sums
 
     def _with_players(self, rules: Rules) -> Rules:
         low, high, _ = SPECS[rules.game]

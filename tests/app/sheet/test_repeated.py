@@ -37,6 +37,7 @@ SAVED = {
     "dates for numbers": re.sub(r"(?m)^(\d)", r"2026-04-0\1", FILLED).replace("Runde", "Dato"),
     "dealers": written([row[0], name, *row[1:]] for name, row in zip([*"XABC", ""], ROWS, strict=True)),
     "an empty cell for nought": FILLED.replace(";0;", ";;"),
+    "exponents": re.sub(r"(\d+)", lambda it: f"{int(it[0]):.1E}".replace(".0E", "E"), FILLED),
     "decimals": re.sub(r"(\d+)", r"\1,00", FILLED),
 }
 
@@ -56,6 +57,7 @@ def test_a_sheet_reads_the_same_however_it_was_kept(tmp_path, name):
         (FILLED.replace("1;4", "1;fire"), "line 2: 'Åse' has 'fire' for Round 1"),
         (FILLED.replace("Runde", "Påsken"), "'Påsken' may be a player, or head the rounds' numbers"),
         (written(ROWS[:-1]) + "\n;26;;;", "line 5: these points have no round's number"),
+        (written(ROWS[:-1]).replace("1;4", "1a;4"), "line 2: these points have no round's number"),
         (UNNUMBERED.replace("Åse", ""), "these points have no name"),
         (";A;B;C\nMon;26;0;0\nTue;0;26;0\nWed;0;0;26", "the players may be the rows or the columns"),
         ("A;B\n13;13", "is for 3 to 5 players, and this sheet has points for 2"),
