@@ -19,9 +19,9 @@ from fantan.envs.prompt_dataset import write_prompts
 from fantan.envs.rewards import REWARDS
 from fantan.envs.transitions import NeedsV1, Transitions, with_length
 from fantan.support.errors import InputError
-from fantan.support.files import clear_partials, is_empty, replacing, scratch_folder
+from fantan.support.files import clear_partials, is_empty, scratch_folder
 from fantan.support.locks import holding
-from fantan.support.outputs import as_output, check_outputs
+from fantan.support.outputs import check_outputs, open_output
 from fantan.support.parsing import choose, switch
 from fantan.support.text import FilePath
 
@@ -74,8 +74,8 @@ def export_records(
     if switch(prompts, "prompts"):
         if minari or history or layout is not None or out.suffix.lower() != ".jsonl":
             raise InputError("prompts go to a .jsonl file, with neither history nor minari nor a layout")
-        with as_output(out, files):
-            write_prompts(transitions := read("v1"), out)  # which can show any mix of games
+        with open_output(out, files) as file:
+            write_prompts(transitions := read("v1"), file)  # which can show any mix of games
         return Exported(transitions.rows, transitions.games, transitions.unfinished)
     transitions = read(layout)
     is_archive = out.suffix.lower() == ".npz"
@@ -99,8 +99,8 @@ def export_records(
             shutil.rmtree(folder)
             _write(transitions := read("v1"), folder, reward, minari_name)
         if is_archive:
-            with as_output(out, files):
-                _pack(folder, out)
+            with open_output(out, files) as file:
+                _pack(folder, file)
         elif out.is_dir():
             _move_into(folder, out)
         else:
@@ -167,8 +167,8 @@ def _write_header(file: IO[bytes], rows: int, kind: str, shape: tuple[int, ...])
     npy.write_array_header_1_0(file, {"descr": kind, "fortran_order": False, "shape": (rows, *shape)})
 
 
-def _pack(folder: Path, out: Path) -> None:
-    with replacing(out) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+def _pack(folder: Path, file: IO[bytes]) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for path in sorted(folder.iterdir()):
             with path.open("rb") as source, archive.open(path.name, "w", force_zip64=True) as member:
                 shutil.copyfileobj(source, member)

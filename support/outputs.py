@@ -2,7 +2,7 @@
 
 Each output's size and time are noted in the user's cache folder. A file with no such note is refused: a bot,
 a person's records, a run's own files. Pass the user's paths to `check_outputs` before the work starts, and
-write them with `save_output` or inside `as_output`.
+write them with `save_output` or `open_output`; or inside `as_output`, where other code opens the file.
 """
 
 import hashlib
@@ -12,9 +12,10 @@ import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from fantan.support.errors import InputError
-from fantan.support.files import encoded, write_atomically
+from fantan.support.files import encoded, replacing
 from fantan.support.paths import absolute_path, is_stream, real_path, refuse_folder
 from fantan.support.text import FilePath
 
@@ -75,14 +76,23 @@ def as_output(path: FilePath, inputs: Paths = (), policy: bool = False) -> Itera
             _note_file(target).write_bytes(_note(target, policy))
 
 
+@contextmanager
+def open_output(path: FilePath, inputs: Paths = (), policy: bool = False) -> Iterator[BinaryIO]:
+    """A file to write, which takes the place of one that the user named once the block ends well."""
+    target = absolute_path(path)
+    with as_output(path, inputs, policy), replacing(path) as file:
+        yield file
+        check_outputs(target, policy=policy)  # again, since a person may have saved work there meanwhile
+
+
 def save_output(path: FilePath, content: bytes | str, inputs: Paths = (), policy: bool = False) -> None:
     """Check and write a file that the user named. One that holds just this already is left as it is."""
     data, target = encoded(content), absolute_path(path)
     with suppress(OSError):
         if not is_stream(target) and target.stat().st_size == len(data) > 0 and target.read_bytes() == data:
             return
-    with as_output(path, inputs, policy):
-        write_atomically(path, data)
+    with open_output(path, inputs, policy) as file:
+        file.write(data)
 
 
 def _note_file(target: Path) -> Path:

@@ -7,7 +7,7 @@ import pytest
 
 from fantan.support.errors import InputError
 from fantan.support.files import append_line, replacing
-from fantan.support.outputs import as_output, check_outputs, save_output
+from fantan.support.outputs import as_output, check_outputs, open_output, save_output
 from tests.platforms import needs_links
 
 
@@ -49,6 +49,24 @@ def test_an_output_that_was_changed_is_kept():
     Path("table.csv").write_text("1,3")
     os.utime("table.csv", (0, 0))
     assert_kept("table.csv")
+
+
+@pytest.mark.parametrize("earlier", ["", "a match\n"])
+def test_work_that_is_saved_while_an_output_is_written_is_kept(here, earlier):
+    if earlier:
+        save_output("games.jsonl", earlier)
+    with pytest.raises(InputError, match="other work"), open_output("games.jsonl") as file:
+        file.write(b"a long tournament\n")
+        append_line("games.jsonl", "a person")
+    assert [path.read_text() for path in here.iterdir()] == [f"{earlier}a person\n"]
+
+
+def test_the_notes_on_outputs_go_to_the_cache_folder_that_the_tests_set(tmp_path_factory):
+    cache = Path(os.environ["XDG_CACHE_HOME"])
+    assert cache.is_relative_to(tmp_path_factory.getbasetemp())
+    before = set(cache.glob("fantan/outputs/*"))
+    save_output("a.json", "first")
+    assert len(set(cache.glob("fantan/outputs/*")) - before) == 1
 
 
 def test_a_policy_is_replaced_by_a_policy_alone():
