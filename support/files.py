@@ -61,15 +61,13 @@ def write_atomically(path: FilePath, content: bytes | str) -> None:
         file.write(encoded(content))
 
 
-def write_or_warn(path: FilePath, content: bytes | str) -> bool:
+def write_or_warn(path: FilePath, content: bytes | str) -> None:
     """For a log or report that can be made again: a failure, as when Excel has it open, is only a warning."""
     try:
         write_atomically(path, content)
     except (OSError, InputError) as error:
         cause = f"cannot write {path}: {error.strerror}" if isinstance(error, OSError) else error
         warnings.warn(f"{cause}. Going on without it; is it open elsewhere?", RuntimeWarning, stacklevel=1)
-        return False
-    return True
 
 
 def append_line(path: FilePath, line: str) -> None:

@@ -19,8 +19,6 @@ from fantan.support.files import encoded, replacing
 from fantan.support.paths import absolute_path, is_stream, real_path, refuse_folder
 from fantan.support.text import FilePath
 
-REPORT_FILES = ("result.json", "report.html", "matches.csv")
-CONTEST_FILES = ("plan.json", "blocks.sqlite", "blocks.sqlite-journal", *REPORT_FILES)
 EXPERIMENT_PLAN = "experiment-plan.json"
 
 Paths = Iterable[FilePath | None]

@@ -12,7 +12,7 @@ Each has a place on disk, and there a description of all that its results depend
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -102,11 +102,9 @@ def read_description(
     remedy: str = "use a whole copy",
 ) -> T:
     """As `parse_description`, of a JSON file."""
-    try:
-        with path.open("rb") as file:
-            stored = json.loads(file.read(_LARGEST_DESCRIPTION))
-    except _DAMAGE:
-        raise InputError(f"{path} is damaged; {remedy}") from None
+    stored = None
+    with path.open("rb") as file, suppress(*_DAMAGE):
+        stored = json.loads(file.read(_LARGEST_DESCRIPTION))
     return parse_description(stored, path, newest, parse, migrations, remedy)
 
 

@@ -95,14 +95,14 @@ def test_a_failed_write_names_the_users_file(here):
 
 
 def test_a_log_that_cannot_be_replaced_is_a_warning(here, monkeypatch):
-    assert write_or_warn("log.csv", "old")
+    write_or_warn("log.csv", "old")
 
     def refuse(partial, target):
         raise PermissionError(errno.EACCES, "Access is denied", str(partial))
 
     monkeypatch.setattr(Path, "replace", refuse)
     with pytest.warns(RuntimeWarning, match="cannot write log.csv: Access is denied"):
-        assert not write_or_warn("log.csv", "new")
+        write_or_warn("log.csv", "new")
     assert [(path.name, path.read_text()) for path in here.iterdir()] == [("log.csv", "old")]
 
 
