@@ -29,7 +29,7 @@ _MOST_POINTS = 10**6
 
 _RECORD_KEYS = ("format", "game", "players", "rules", "agents", "rounds", "scores", "winners")
 _ROUND_KEYS = ("round", "sheet", "dealer", "hands", "stock", "moves", "points")
-_KEY_OF_A_RECORD = re.compile(r"""["'] *(hands|rounds|winners) *["'] *:|^\{"format": ?1, ?"game"\W""", re.I)
+_KEY_OF_A_RECORD = re.compile(r"""["'] *(hands|winners) *["'] *:|^\{"format": ?1, ?"game"\W""", re.I)
 _NO_RECORD = "this is no game record; open a file that --records or the table saved, not packed in an archive"
 
 

@@ -198,7 +198,9 @@ def test_many_damaged_games_are_counted_and_a_newer_format_is_never_skipped(tmp_
         read_back(tmp_path, LINES[1] + LINES[1].replace(b'"format": 1', b'"format": 2'))
 
 
-@pytest.mark.parametrize("content", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b'{"format": 1}', b"a,b"])
+@pytest.mark.parametrize(
+    "content", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b'{"format": 1, "rounds": []}', b"a,b"]
+)
 @pytest.mark.filterwarnings("ignore:skipped")
 def test_another_kind_of_file_is_no_game_record(tmp_path, content):
     (tmp_path / "x").write_bytes(content)
