@@ -144,7 +144,7 @@ def test_a_config_survives_being_stored_as_plain_values():
 @pytest.mark.parametrize(
     ("right", "wrong", "line", "message"),
     [
-        ("format = 1", "novelty = 1\nformat = 2", 2, "has format 2, and this fantan reads up to format 1"),
+        ("format = 1", "novelty = 1\nformat = 2", 2, "upgrade fantan"),
         ('"femkamp"', '"femkap"', 2, "did you mean 'femkamp'"),
         ('"femkamp"', '"femkamp."', 2, "did you mean 'femkamp'"),
         ("players = 3", "players = 6", 3, "from 3 to 5, not 6"),

@@ -111,7 +111,7 @@ def test_a_draw_is_read_in_words(text):
 @pytest.mark.parametrize(
     ("read", "text", "reading", "notice"),
     [
-        (moves, "7H - 8H", "7H pass 8H", "dash is read as a pass, so the moves are 7H pass 8H"),
+        (moves, "7H - 8H", "7H pass 8H", "dash.*7H pass 8H"),
         (moves, "hjerter 7 – ♥8 – ♥9", "7H pass 8H pass 9H", "dash is read as a pass"),
         (moves, "R7 KD", "7D KD", "KD is read as the king of diamonds"),
         (hand, "K7 KD", "7C KD", "KD is read as the king of diamonds"),

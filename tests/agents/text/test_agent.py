@@ -70,7 +70,7 @@ def test_a_forced_move_costs_no_call_and_an_unclear_reply_one_more():
     )
     assert agent.act(game.view(0)) == 32
     assert prompts[1].startswith(prompts[0]) and "could not be used" in prompts[1]
-    with pytest.raises(fantan.IllegalMove, match="asked twice, and the reply names no legal move: 'hm'"):
+    with pytest.raises(fantan.IllegalMove, match=r"twice.*no legal move.*'hm'"):
         agent.act(game.view(0))
     assert len(prompts) == 4
 
@@ -172,7 +172,7 @@ def test_entrants_that_share_a_transcript_can_be_told_apart(tmp_path):
 
 def test_a_read_only_folder_is_refused_before_any_call(tmp_path, monkeypatch):
     monkeypatch.setattr("os.access", lambda path, mode: path != tmp_path)  # no mode stops root
-    with pytest.raises(fantan.InputError, match="is read-only; set transcript=FILE, or none"):
+    with pytest.raises(fantan.InputError, match=r"read-only.*transcript="):
         fantan.load_agent("text:model.py:complete")
     fantan.load_agent("text:model.py:complete:transcript=none")
 

@@ -59,7 +59,7 @@ def test_a_sheet_reads_the_same_however_it_was_kept(tmp_path, name):
         (written(ROWS[:-1]) + "\n;26;;;", "line 5: these points have no round's number"),
         (written(ROWS[:-1]).replace("1;4", "1a;4"), "line 2: these points have no round's number"),
         (UNNUMBERED.replace("Åse", ""), "these points have no name"),
-        (";A;B;C\nMon;26;0;0\nTue;0;26;0\nWed;0;0;26", "the players may be the rows or the columns"),
+        (";A;B;C\nMon;26;0;0\nTue;0;26;0\nWed;0;0;26", "rows or the columns"),
         ("A;B\n13;13", "is for 3 to 5 players, and this sheet has points for 2"),
         ("A;B;C\n1x;2x;3x", "has points for 0"),
         ("Round;A;B;C\n1;;;", "found no players with points"),

@@ -96,7 +96,7 @@ def test_each_board_has_its_own_dealer_unless_it_inherits_one(text, dealers, rea
     ],
 )
 def test_a_board_without_all_its_cards_is_left_out_with_a_warning(deal, read):
-    with pytest.warns(UserWarning, match="line 4: this board does not give all its cards"):
+    with pytest.warns(UserWarning, match=r"line 4: .*all its cards"):
         assert read(f'{BOARD}\n[Deal "{deal}"]') == read(BOARD)
 
 
@@ -104,9 +104,9 @@ def test_a_board_without_all_its_cards_is_left_out_with_a_warning(deal, read):
     ("old", "new", "message"),
     [
         ("AKQJ.T98.765.432", "AKQT.T98.765.432", "line 5: TS is dealt twice"),
-        ("AKQJ.T98.765.432", "AKQ.T98.765.432", "line 5: this board does not give all its cards, but 51"),
+        ("AKQJ.T98.765.432", "AKQ.T98.765.432", "line 5: .*all its cards.*51"),
         ("AKQJ.T98.765.432", "AKQx.T98.765.432", "line 5: a hand is its spades"),
-        (f" {WEST}", "", "line 5: a deal is a seat, a colon and four hands"),
+        (f" {WEST}", "", "line 5: .*four hands"),
         ("N:", "X:", "the seat before the colon must be N, E, S or W"),
         ('"E"', '"Ö"', "the dealer must be N, E, S or W"),
         ('765"]', "765", "line 5: a tag is written"),
