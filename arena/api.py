@@ -4,24 +4,21 @@ import secrets
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
-from itertools import permutations
 from os import PathLike
 from typing import Any
 
 from fantan.agents.loading import AgentLike
-from fantan.agents.outside.command import MOVE_TIME, START_TIME
 from fantan.agents.outside.process import BotFault
-from fantan.agents.versions import Versions
-from fantan.arena.entrants.entrant import Entrant, Kind, enter
+from fantan.arena.contests import Field, Label, field_agents, run_comparison, run_match, run_tournament
+from fantan.arena.entrants.entrant import Entrant
 from fantan.arena.entrants.games import USUAL_GAME, own_rules
-from fantan.arena.entrants.labels import Entry, labelled, require_clear_labels
-from fantan.arena.execution.running import Running, run
-from fantan.arena.execution.stored_plan import kept_versions, read_plan
-from fantan.arena.plan import DEFAULT_DEALS, MAX_AGENTS, Plan, Terms, require_distinct
+from fantan.arena.entrants.labels import labelled
+from fantan.arena.execution.running import Running
+from fantan.arena.execution.stored_plan import read_plan
+from fantan.arena.plan import DEFAULT_DEALS, Terms
 from fantan.arena.results import Results
-from fantan.arena.stats.sprt import FEWEST_DEALS, read_sprt
+from fantan.arena.stats.sprt import read_sprt
 from fantan.arena.summaries import AgentSummary, Comparison, MatchResult
-from fantan.arena.tally import PairedTally, RankedTally
 from fantan.configs.named_rules import named_rules
 from fantan.engine.chosen.reading import read_chosen_deals
 from fantan.engine.options import OPTIONS, read_options
@@ -29,10 +26,6 @@ from fantan.engine.rng import checked_seed
 from fantan.engine.rules import Rules, warn_of_idle_options
 from fantan.support.errors import InputError
 from fantan.support.parsing import fold, plain_number, warn, whole_number, with_known_keys
-from fantan.support.text import counted
-
-Field = AgentLike | Sequence[AgentLike]
-Label = str | Sequence[str | None] | None
 
 LIMITS = ("move_time", "start_time", "restarts")
 RUNNING = tuple(field.name for field in fields(Running) if field.name not in ("inputs", "outputs"))
@@ -62,7 +55,7 @@ def match(
     With `sprt`, play stops once "better by that margin" is decided, and `deals` is the most to play.
     Without a `seed` one is drawn, and without a `game` a policy plays its own.
     """
-    terms, running = _read_options([agent, *_listed(field)], game, players, deals, seed, options)
+    terms, running = _read_options([agent, *field_agents(field)], game, players, deals, seed, options)
     if sprt is not None:
         terms = replace(terms, sprt=read_sprt(sprt, alpha, beta))
     elif (alpha, beta) != (0.05, 0.05):
@@ -108,83 +101,10 @@ def compare(
     **options: Any,
 ) -> Comparison:
     """How much better `first` does than `second`, on the same deals against the same field."""
-    terms, running = _read_options([first, second, *_listed(field)], game, players, deals, seed, options)
+    terms, running = _read_options([first, second, *field_agents(field)], game, players, deals, seed, options)
     results = _whole(run_comparison(first, second, field, label, terms, running))
     assert results.comparison
     return results.comparison
-
-
-def run_match(
-    agent: AgentLike | Entrant, field: Field, label: Label, terms: Terms, running: Running
-) -> Results:
-    plan = _against_field([agent], field, label, terms, running)
-    if terms.sprt and terms.deals < FEWEST_DEALS:
-        warn(f"sprt decides nothing in under {FEWEST_DEALS} deals, and at most {terms.deals} are played")
-    warn_of_idle_limits(plan)
-    return run(plan, running)
-
-
-def run_comparison(
-    first: AgentLike, second: AgentLike, field: Field, label: Label, terms: Terms, running: Running
-) -> Results:
-    plan = _against_field([first, second], field, label, terms, running)
-    warn_of_idle_limits(plan)
-    return run(plan, running, PairedTally)
-
-
-def _against_field(
-    agents: list[AgentLike | Entrant], field: Field, label: Label, terms: Terms, running: Running
-) -> Plan:
-    """A match for each of the agents."""
-    seats, others = terms.rules.players - 1, _listed(field)
-    if not 1 <= len(others) <= seats:
-        raise InputError(
-            f"the field has {len(others):,} agents for {counted(seats, 'seat')}; "
-            "give one for them all, or at most one for each"
-        )
-    entries = labelled([(None, agent) for agent in (*agents, *others)], label)
-    versions = kept_versions(running.resumed, entries)
-    entrants = tuple(enter(agent, name, versions) for name, agent in entries)
-    require_clear_labels(entries, entrants)
-    in_field = range(len(agents), len(entrants))
-    return Plan(terms, entrants, tuple((agent, *in_field) for agent in range(len(agents))))
-
-
-def _listed(field: Any) -> list[AgentLike]:
-    return list(field) if isinstance(field, list | tuple) and not hasattr(field, "act") else [field]
-
-
-def run_tournament(entries: Sequence[Entry], terms: Terms, running: Running) -> Results:
-    if len(entries) < 2:
-        raise InputError("a tournament needs at least two agents, such as heuristic and random")
-    entrants = enter_all(entries, kept_versions(running.resumed, entries))
-    everyone, players = tuple(range(len(entrants))), terms.rules.players
-    if terms.mixed and len(entrants) < players:
-        raise InputError(
-            f"mixed tables need a different agent for each of {players} seats, and {len(entrants)} are "
-            "entered; enter more, or lower --players"
-        )
-    plan = Plan(terms, entrants, (everyone,) if terms.mixed else tuple(permutations(everyone, 2)))
-    warn_of_idle_limits(plan)
-    return run(plan, running, RankedTally)
-
-
-def enter_all(entries: Sequence[Entry], versions: Versions | None = None) -> tuple[Entrant, ...]:
-    if len(entries) > MAX_AGENTS:
-        raise InputError(f"a tournament takes at most {MAX_AGENTS} agents, not {len(entries):,}")
-    entrants: list[Entrant] = []
-    for place, (name, agent) in enumerate(entries, 1):
-        entrant = enter(agent, name, versions)
-        if (
-            not name
-            and not isinstance(agent, str | PathLike)
-            and any(other.name == entrant.name for other in entrants)
-        ):
-            entrant = replace(entrant, name=f"{entrant.name} {place}")  # two objects of one class
-        entrants.append(entrant)
-    require_clear_labels(entries, entrants)
-    require_distinct(entrants)
-    return tuple(entrants)
 
 
 def _read_options(
@@ -251,19 +171,6 @@ def _read_seed(seed: object) -> int:
 
 def is_secret(seed: object) -> bool:
     return isinstance(seed, str) and fold(seed) == SECRET
-
-
-def warn_of_idle_limits(plan: Plan) -> None:
-    """The limits on time are stored with every result, but only a program can be held to them."""
-    if (plan.terms.move_time, plan.terms.start_time) != (MOVE_TIME, START_TIME):
-        users = [
-            it for it in plan.entrants if it.kind in (Kind.USER_MOVES, Kind.USER_BATCHES, Kind.USER_TEXT)
-        ]
-        if users and not any(entrant.is_program for entrant in users):
-            warn(
-                f"move_time and start_time have no effect on {users[0].name}, which runs inside the match; "
-                "enter it through cmd: to limit its time"
-            )
 
 
 def split_options(options: dict[str, Any], *groups: Collection[str]) -> list[dict[str, Any]]:

@@ -7,7 +7,8 @@ from pydantic import Field, field_validator, model_validator
 
 from fantan.agents.outside.command import MOVE_TIME, START_TIME
 from fantan.agents.versions import plain_name
-from fantan.arena.api import enter_all, is_secret
+from fantan.arena.api import is_secret
+from fantan.arena.contests import enter_all
 from fantan.arena.plan import DEFAULT_DEALS, LONGEST_WAIT, MAX_DEALS, MOST_RESTARTS, RESTARTS
 from fantan.configs.reading import GameConfig
 from fantan.support.errors import InputError, quoted

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from fantan.agents.loading import AgentLike
-from fantan.arena.api import LIMITS, RUNNING, split_options, warn_of_faults, warn_of_idle_limits
+from fantan.arena.api import LIMITS, RUNNING, split_options, warn_of_faults
+from fantan.arena.contests import warn_of_idle_limits
 from fantan.arena.entrants.entrant import enter
 from fantan.arena.execution.running import Running, check_paths, open_workers, run
 from fantan.arena.execution.stored_plan import PLAN_FILE, kept_versions, plan_to_store, require_same_agent
@@ -124,7 +125,7 @@ def run_ladder(
     ]
     check_paths(running, [entrant])
     _in_own_folders(running, plans)  # so that a refusal makes no folder
-    warn_of_idle_limits(plans[0])
+    warn_of_idle_limits(plans[0].terms, [entrant])
     steps, done, total = [], 0, sum(plan.terms.deals for plan in plans)
     with open_workers(running, [entrant]) as workers, ExitStack() as stack:
         if running.out is not None:

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from fantan.agents.faults import error_text
 from fantan.agents.names import Typed, keywords_for
-from fantan.agents.outside.declarations import KEYS
+from fantan.agents.outside.command_line import KEYS
 from fantan.agents.outside.importing import import_source, member_of, noting_reads_of
 from fantan.agents.protocol import Agent
 from fantan.engine.game import View

@@ -2,14 +2,11 @@
 
 import json
 import os
-import re
-import shlex
-import shutil
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from fantan.agents.driver import seed_from
-from fantan.agents.outside.declarations import Declared, read_declared
+from fantan.agents.outside.command_line import find_program, read_command
 from fantan.agents.outside.process import BotFault, LineProcess
 from fantan.agents.protocol import require_turn
 from fantan.engine.actions import legal_action
@@ -19,8 +16,8 @@ from fantan.engine.game import View, deal_game
 from fantan.engine.rng import stream_key
 from fantan.engine.rules import Rules
 from fantan.engine.view import known_state
-from fantan.support.errors import InputError, quoted
-from fantan.support.paths import absolute_path, starting_in, working_folder
+from fantan.support.errors import quoted
+from fantan.support.paths import starting_in, working_folder
 from fantan.support.version import VERSION
 
 PROTOCOL = 1
@@ -28,79 +25,11 @@ HOST = "fantan.agents.host"
 MOVE_TIME = 2.0
 START_TIME = 10.0
 _TIME_TO_EXIT = 0.5
-_DECLARATION = re.compile(r"""\s*(files|logs|folder)=((?:"[^"]*"|'[^']*'|\S)*)\s*""")
-_IS_WINDOWS = os.name == "nt"
-_WINDOWS_PROGRAMS = (".exe", ".com", ".bat", ".cmd")
-
-
-class Command(NamedTuple):
-    """What follows `cmd:`: any of `files=`, `logs=` and `folder=`, and then the program's words."""
-
-    words: list[str]
-    declared: Declared
-    folder: Path | None  # in which it runs, and from which its paths start
-    shown: str  # the text without `files=` and `logs=`, which change no move
-
-
-def read_command(text: str) -> Command:
-    typed, kept = {}, ""
-    while found := _DECLARATION.match(text):
-        typed[found[1]], text = "".join(_split(found[2])), text[found.end() :]
-        kept += found[0].lstrip() if found[1] == "folder" else ""
-    folder = absolute_path(typed.pop("folder")) if "folder" in typed else working_folder()
-    if kept and not (folder and os.path.isdir(folder)):  # noqa: PTH112 (never raises)
-        raise InputError(f"there is no folder {folder} for the bot to run in")
-    with starting_in(folder):
-        return Command(command_words(text), read_declared(typed), folder, kept + text)
 
 
 def command_agent(text: str, seed: int | None) -> "CommandAgent":
     command = read_command(text)
     return CommandAgent(command.words, seed, folder=command.folder)
-
-
-def _split(text: str) -> list[str]:
-    try:
-        return split_words(text)
-    except ValueError as error:
-        raise InputError(f"cannot read the command {quoted(text, 200)}: {error}") from None
-
-
-def command_words(command: str) -> list[str]:
-    """The words of a command, split as a shell splits them. No shell runs it."""
-    words = [os.path.expanduser(word) for word in _split(command)]  # noqa: PTH111 (Path drops "./")
-    if not words or "\0" in command:
-        raise InputError("give a program after cmd:, as in 'cmd:python my_bot.py'")
-    program = find_program(words[0])
-    if program is None:
-        remedy = "check its name"
-        if os.path.isfile(words[0]):  # noqa: PTH113 (never raises)
-            remedy = "name its interpreter first"
-            if not _IS_WINDOWS:
-                remedy += f", or make it executable and write ./{Path(words[0]).name}"
-        raise InputError(f"cannot run the program {quoted(words[0], 200)}: {remedy}")
-    if _IS_WINDOWS and (Path(words[0]).name != words[0] or not Path(program).is_absolute()):
-        words[0] = program  # a file of the user's own: its whole name, so that it is fingerprinted
-    return words
-
-
-def split_words(command: str, is_windows: bool = _IS_WINDOWS) -> list[str]:
-    """Either kind of quote holds a word together. On Windows a backslash belongs to a path."""
-    words = shlex.shlex(command, posix=True)
-    words.whitespace_split, words.commenters = True, ""
-    if is_windows:
-        words.escape = ""
-    return list(words)
-
-
-def find_program(name: str) -> str | None:
-    """The file that runs under this name. On Windows, its ending may be left out."""
-    if not _IS_WINDOWS:
-        return shutil.which(name)
-    if name == "python3":  # on Windows that is missing, or only opens the Store
-        return find_program("python") or find_program("py")
-    endings = [""] if name.lower().endswith(_WINDOWS_PROGRAMS) else _WINDOWS_PROGRAMS
-    return next(filter(None, (shutil.which(name + ending) for ending in endings)), None)
 
 
 def load_host_kernels() -> None:
@@ -149,7 +78,7 @@ class CommandAgent:
 
     def _start(self) -> LineProcess:
         program, *arguments = self._words
-        if _IS_WINDOWS:  # which would look beside Python itself first, and only for an .exe
+        if os.name == "nt":  # which would look beside Python itself first, and only for an .exe
             program = find_program(program) or program
         if HOST in arguments:  # compiled here at their first use, as that could outlast its time to start
             load_host_kernels()

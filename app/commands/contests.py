@@ -48,7 +48,7 @@ def match(
     beta: Annotated[float | None, typer.Option(help="And of a false 'not better'. [default: 0.05]")] = None,
 ) -> None:
     """Play AGENT from every seat against copies of FIELD, or against several agents."""
-    from fantan.arena.api import run_match
+    from fantan.arena.contests import run_match
     from fantan.arena.stats.sprt import read_sprt
 
     rates = given(alpha=alpha, beta=beta)
@@ -71,8 +71,8 @@ def tournament(
     mixed: Annotated[bool, typer.Option("--mixed", help="A different agent in each seat.")] = False,
 ) -> None:
     """Rank agents, by a match for every ordered pair."""
-    from fantan.arena.api import run_tournament
     from fantan.arena.config import ResumedTournamentConfig, TournamentConfig
+    from fantan.arena.contests import run_tournament
     from fantan.arena.entrants.labels import labelled
     from fantan.configs.reading import load_config
 
@@ -110,7 +110,7 @@ def compare(
     ] = None,
 ) -> None:
     """Compare two agents, deal by deal, against the same field."""
-    from fantan.arena.api import run_comparison
+    from fantan.arena.contests import run_comparison
 
     terms = _terms([first, second, *(field or ())], dealing, running, {})
     contest(

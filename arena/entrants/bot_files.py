@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fantan.agents.names import Typed
-from fantan.agents.outside.command import HOST, find_program
-from fantan.agents.outside.declarations import Declared
+from fantan.agents.outside.command import HOST
+from fantan.agents.outside.command_line import Declared, find_program
 from fantan.arena.entrants.bundles import LARGEST_CARRIED, PackedFile, pack
 from fantan.arena.entrants.finding import MOST_IN_A_FOLDER, Found, absolute, files_at, module_files
 from fantan.support.errors import InputError, quoted

@@ -34,8 +34,7 @@ from fantan.agents.names import (
     text_function_in,
 )
 from fantan.agents.outside.classes import own_settings
-from fantan.agents.outside.command import Command, read_command
-from fantan.agents.outside.declarations import Declared, read_declared
+from fantan.agents.outside.command_line import Command, Declared, read_command, read_declared
 from fantan.agents.outside.importing import files_read, load_member, source_files
 from fantan.agents.styles.agent import StyledAgent
 from fantan.agents.versions import Versions, with_version

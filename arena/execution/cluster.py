@@ -74,23 +74,23 @@ class _Cluster:
     def submit(self, task: Task, entrants: Sequence[Entrant]) -> "Future[Block]":
         for entrant in entrants:  # as tasks, not scattered data, so the scheduler can restore a lost copy
             if entrant not in self._sent:
-                self._sent[entrant] = self._submit(_Parcel(entrant))
+                self._sent[entrant] = self._submit(lambda entrant=entrant: entrant)
         future: Future[Block] = Future()
-        remote = self._submit(_Parcel(task), *(self._sent[entrant] for entrant in entrants))
+        remote = self._submit(partial(play_block, task, is_remote=True), *(self._sent[it] for it in entrants))
         death = InputError("workers keep dying over the same deals; enter a class that crashes through cmd:")
         remote.add_done_callback(partial(_pass_on, future, death))
         return future
 
     def call(self, job: Callable[[], T]) -> "Future[T]":
         future: Future[T] = Future()
-        self._submit(_Parcel(job)).add_done_callback(partial(_pass_on, future, BrokenExecutor()))
+        self._submit(job).add_done_callback(partial(_pass_on, future, BrokenExecutor()))
         return future
 
     def on_each(self, job: Callable[[], T]) -> list[T]:
         return list(self._ask(partial(self._client.run, job, on_error="ignore")).values())
 
-    def _submit(self, parcel: "_Parcel", *entrants: Any) -> Any:
-        return self._ask(partial(self._client.submit, _open, parcel, *entrants, pure=False))
+    def _submit(self, job: Callable[..., object], *entrants: Any) -> Any:
+        return self._ask(partial(self._client.submit, _run_parcel, _Parcel(job), *entrants, pure=False))
 
     def _ask(self, question: Any) -> Any:
         if self._client.status != "running":
@@ -104,17 +104,13 @@ class _Cluster:
 class _Parcel:
     """Keeps dask from taking a dataclass apart in search of futures."""
 
-    def __init__(self, content: Task | Entrant | Callable[[], object]) -> None:
-        self.content = content
+    def __init__(self, job: Callable[..., object]) -> None:
+        self.job = job
 
 
-def _open(parcel: _Parcel, *entrants: Entrant) -> object:
-    if isinstance(parcel.content, Entrant):
-        return parcel.content
+def _run_parcel(parcel: _Parcel, *entrants: Entrant) -> object:
     threadpool_limits(1, user_api="blas")
-    if not isinstance(parcel.content, Task):
-        return parcel.content()
-    return play_block(parcel.content, *entrants, is_remote=True)
+    return parcel.job(*entrants)
 
 
 def _pass_on(future: "Future[Any]", death: Exception, remote: Any) -> None:

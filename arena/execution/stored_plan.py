@@ -111,23 +111,20 @@ def _differences(stored: StoredPlan, plan: Plan) -> Iterator[str]:
 
 
 def _other_entrants(stored: StoredPlan, plan: Plan) -> Iterator[str]:
+    """A tournament's agents may come in another order, and with late entrants, if no game changes by it."""
     was, now = [agent["name"] for agent in stored.agents], [entrant.name for entrant in plan.entrants]
-    late = [name for name in now if name not in was] if set(was) <= set(now) else []
-    if late and plan.terms.mixed:
-        yield f"{quoted(late[0], 200)} cannot enter late under --mixed, where it would change every table"
-    elif not (_are_all_pairs(stored.lineups, len(was)) and _are_all_pairs(plan.lineups, len(now))):
-        yield from _changed_agents(stored.agents, plan.entrants)
-        if was == now and stored.lineups != list(plan.lineups):
-            yield "it was begun by another command"
-    elif late and plan.terms.fresh_deals:
-        yield (
-            f"{quoted(late[0], 200)} cannot enter late under --fresh-deals, "
-            "where it would change the cards of the other matches"
-        )
-    elif plan.terms.fresh_deals or not set(was) <= set(now) or len(set(was)) < len(was):
-        yield from _changed_agents(stored.agents, plan.entrants)
-    else:
+    terms, has_all = plan.terms, set(was) <= set(now) and len(set(was)) == len(was)
+    is_tournament = _are_all_pairs(stored.lineups, len(was)) and _are_all_pairs(plan.lineups, len(now))
+    late = [name for name in now if has_all and name not in was]
+    if late and (terms.mixed or (is_tournament and terms.fresh_deals)):
+        flag = "--mixed" if terms.mixed else "--fresh-deals"
+        yield f"{quoted(late[0], 200)} cannot enter late under {flag}, where it would change the other games"
+    elif is_tournament and has_all and not terms.fresh_deals:
         yield from _changed_agents(stored.agents, [plan.entrants[now.index(name)] for name in was])
+    else:
+        yield from _changed_agents(stored.agents, plan.entrants)
+        if was == now and not is_tournament and stored.lineups != list(plan.lineups):
+            yield "it was begun by another command"
 
 
 def _changed_agents(agents: Sequence[Fingerprint], entrants: Sequence[Entrant]) -> Iterator[str]:

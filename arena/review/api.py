@@ -6,13 +6,13 @@ from concurrent.futures import BrokenExecutor, Future
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from fantan.agents.loading import AgentLike, full_name
 from fantan.agents.search.judge import Judge, strongest_judge
 from fantan.arena.entrants.entrant import Entrant, enter
+from fantan.arena.entrants.sources import Given
 from fantan.arena.execution.running import Running, open_workers
 from fantan.arena.execution.workers import Workers
 from fantan.arena.reports.html import as_html
@@ -91,7 +91,7 @@ def review(
     """
     running, games = Running(workers, progress=progress), Games(records, agent, seat, number)
     total, report = games.count_seats(), progress or (lambda done, total: None)
-    maker = _JudgeMaker(None if by is None else enter(by), by, worlds, checked_seed(seed))
+    maker = _JudgeMaker(None if by is None else enter(by), worlds, checked_seed(seed))
     entrants = [maker.entrant] if maker.entrant else []
     inputs = (*filter(None, [games.path]), *(path for entrant in entrants for path in entrant.inputs))
     seats = _Seats(maker)
@@ -120,7 +120,6 @@ class _JudgeMaker:
     """All that a worker needs to make the judge."""
 
     entrant: Entrant | None
-    given: AgentLike | None
     worlds: int | None
     seed: int
 
@@ -136,9 +135,8 @@ class _JudgeMaker:
 
     @contextmanager
     def _judge(self, rules: Rules) -> Iterator[Judge]:
-        by = self.given
-        if self.entrant and isinstance(by, str | PathLike):
-            by = self.entrant.loadable_name()
+        source = self.entrant and self.entrant.source
+        by = source.agent if isinstance(source, Given) else source and source.loadable_name(is_remote=False)
         with keeping_working_folder(), closing(Judge(rules, by, self.worlds, self.seed)) as judge:
             yield judge
 

@@ -16,7 +16,7 @@ from fantan.arena.play import lockstep
 from fantan.engine import state as s
 from fantan.engine.records import read_records, replay_record
 from tests.arena.common import FirstLegal, compare, match, random_policy, tournament
-from tests.common import RULE_SETS, rules_id
+from tests.common import RULE_SETS, rules_id, run_cli
 
 
 class OneMoveAtATime:
@@ -239,6 +239,7 @@ def test_a_paired_comparison_cancels_the_luck_that_both_share():
 
 
 def test_a_sequential_match_stops_when_it_is_decided():
+    assert "biases" in run_cli("match", "heuristic", "random", "--sprt", 0.5, "--seed", 0).out
     better = match("heuristic", "random", deals=10_000, sprt=0.5)
     assert (better.sprt.verdict, better.deals) == ("better", 50)
     assert better.margin == match("heuristic", "random", deals=50).margin

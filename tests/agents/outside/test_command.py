@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import fantan
-from fantan.agents.outside.command import command_words, split_words, view_message
+from fantan.agents.outside.command import view_message
+from fantan.agents.outside.command_line import command_words, split_words
 from fantan.arena.entrants.entrant import enter
 from tests.arena.common import ROOT, python_command
 from tests.common import RISTISEISKA, play_randomly

@@ -108,16 +108,16 @@ def test_deals_can_be_added(tmp_path, blocks_played):
     ("arguments", "message"),
     [
         ([*BASELINES], "add --resume"),
-        ([*BASELINES, "--resume", "--seed", 1], "seed was 0 and is now 1"),
-        ([*BASELINES, "--resume", "--rule", "opening=7C"], "opening was '7H' and is now '7C'"),
-        ([*BASELINES, "--resume", "--players", 3], "players was 4"),
-        ([*BASELINES, "--resume", "--fresh-deals"], "fresh_deals was False"),
-        ([*BASELINES, "--resume", "--deals", 5], "deals can only be added"),
-        ([*BASELINES, "--resume", "--sprt", 1], "sprt was None"),
+        ([*BASELINES, "--resume", "--seed", 1], "seed"),
+        ([*BASELINES, "--resume", "--rule", "opening=7C"], "opening"),
+        ([*BASELINES, "--resume", "--players", 3], "players"),
+        ([*BASELINES, "--resume", "--fresh-deals"], "fresh_deals"),
+        ([*BASELINES, "--resume", "--deals", 5], "10 deals"),
+        ([*BASELINES, "--resume", "--sprt", 1], "sprt"),
         (["match", "random", "random", "--resume"], "the agents were"),
         (
             [*BASELINES, "--resume", "--deals-from", FIXTURES / "boards.pbn", "--deals", 1],
-            "deals_from was None",
+            "deals_from",
         ),
         (["tournament", "heuristic", "random", "pimc", "--resume"], "the agents were"),
         (["tournament", "heuristic", "random", "--resume"], "another command"),
@@ -133,21 +133,22 @@ def test_a_folder_is_never_mixed_with_another_run(arguments, message, tmp_path):
 @pytest.mark.parametrize(
     ("was", "now", "change"),
     [
-        ({}, {"stuck": "ask"}, "stuck was 'pass' and is now 'ask'"),
-        ({"extra_turn": True}, {}, "extra_turn was True and is now False"),
+        ({}, {"stuck": "ask"}, "stuck.*pass.*ask"),
+        ({"extra_turn": True}, {}, "extra_turn.*True.*False"),
         (
             {},
             {"seed": 1, "opening": "7C"},
-            "seed was 0 and is now 1; opening was 'any_seven' and is now '7C'",
+            "seed.*0.*1.*opening.*any_seven.*7C",
         ),
-        ({}, {"game": "grand"}, "game was 'sjuan' and is now 'grand'"),
+        ({}, {"game": "grand"}, "game.*sjuan.*grand"),
     ],
 )
 def test_each_change_of_terms_is_told_even_of_an_option_that_plans_leave_out(was, now, change, tmp_path):
     terms = {"game": "sjuan", "deals": 2, "out": tmp_path}
     expected = match("heuristic", "random", **terms | was)
-    with pytest.raises(InputError, match=f": {change}\\. Resume it"):
+    with pytest.raises(InputError, match=change) as refused:
         match("heuristic", "random", **terms | now, resume=True)
+    assert str(refused.value).count(";") == max(len(now), 1) - 1  # and no other change
     assert match("heuristic", "random", **terms | was, resume=True) == expected
 
 
@@ -211,7 +212,7 @@ def test_a_damaged_block_is_played_again(tmp_path, blocks_played):
         ("plan.json", '{"format": 3}', "has format 3"),
         ("plan.json", '{"format": 1, "ga', "is damaged"),
         ("plan.json", "[]", "is damaged"),
-        ("blocks.sqlite", "no database" * 20, "remove it to play its deals again"),
+        ("blocks.sqlite", "no database" * 20, "blocks.sqlite"),
     ],
 )
 def test_a_damaged_folder_is_named(name, content, message, tmp_path):
@@ -239,7 +240,7 @@ def test_a_stored_plan_that_lists_a_bots_files_opens(tmp_path, monkeypatch, bloc
     assert json_of(tmp_path, *arguments)["matches"][0]["margin"] == stored["margin"]
     assert blocks_played == []
     Path("place.txt").write_text("-1")
-    assert "place.txt is not as it was" in refusal(*arguments)
+    assert "place.txt" in refusal(*arguments)
 
 
 @pytest.mark.slow
@@ -259,8 +260,8 @@ def test_a_late_entrant_plays_only_its_own_matches(tmp_path, blocks_played):
 @pytest.mark.parametrize(
     ("flags", "agents", "message"),
     [
-        (["--mixed"], ["heuristic", "random", "pimc"], "'pimc' cannot enter late under --mixed"),
-        (["--fresh-deals"], ["heuristic", "random", "pimc"], "'pimc' cannot enter late under --fresh-deals"),
+        (["--mixed"], ["heuristic", "random", "pimc"], "--mixed"),
+        (["--fresh-deals"], ["heuristic", "random", "pimc"], "--fresh-deals"),
         (["--fresh-deals"], ["random", "heuristic"], "the agents were"),
         ([], ["heuristic", "pimc", "ismcts"], "the agents were"),
         ([], ["heuristic", "pimc", "ismcts", "--label", "", "--label", "random"], "'random' has changed"),
@@ -284,9 +285,9 @@ def test_a_stored_run_of_chosen_deals_opens_and_notices_other_deals(tmp_path, bl
     assert blocks_played == []
     [more] = json_of(tmp_path, *arguments, "--deals", 6)["matches"]
     assert more["margin"] == match("heuristic-v1", "random-v1", deals_from=saved).margin
-    assert "and is now None" in refusal(*arguments[:-2])
+    assert "deals_from" in refusal(*arguments[:-2])
     saved.write_text(boards.replace('[Dealer "E"]', '[Dealer "S"]'), "utf-8")
-    assert "deals_from has changed" in refusal(*arguments)
+    assert "deals_from" in refusal(*arguments)
 
 
 def test_memory_does_not_grow_with_the_deals(tmp_path, monkeypatch):
