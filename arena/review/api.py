@@ -135,8 +135,9 @@ class _JudgeMaker:
 
     @contextmanager
     def _judge(self, rules: Rules) -> Iterator[Judge]:
-        source = self.entrant and self.entrant.source
-        by = source.agent if isinstance(source, Given) else source and source.loadable_name(is_remote=False)
+        by = None
+        if entrant := self.entrant:
+            by = entrant.source.agent if isinstance(entrant.source, Given) else entrant.loadable_name()
         with keeping_working_folder(), closing(Judge(rules, by, self.worlds, self.seed)) as judge:
             yield judge
 
