@@ -14,7 +14,7 @@ from fantan.agents.outside.classes import checked_agent, instantiate, load_class
 from fantan.agents.outside.command import command_agent
 from fantan.agents.protocol import Agent
 from fantan.support.errors import InputError, quoted
-from fantan.support.parsing import choose, fold, with_known_keys
+from fantan.support.parsing import choose, fold, warn, with_known_keys
 
 AgentLike = str | PathLike[str] | Agent | type | Callable[..., Any]
 
@@ -140,7 +140,10 @@ def command_in(name: str) -> str | None:
 def built_in_name(name: str) -> str | None:
     """The versioned name of the built-in agent that this names, settings aside."""
     spellings = {fold(short): full for short, full in (NEWEST | {full: full for full in BUILT_IN}).items()}
-    return spellings.get(fold(name.partition(":")[0]))
+    head = name.partition(":")[0]
+    if (versioned := spellings.get(fold(head))) and Path(head, POLICY_FILE).is_file():
+        warn(f"{head} is the built-in agent; for the run in the folder of that name, write ./{head}")
+    return versioned
 
 
 def policy_path(name: str) -> Path | None:

@@ -8,12 +8,13 @@ from common import print_parts
 from scipy import stats
 
 import fantan
-from fantan.agents.search.judge import Judge, strongest_judge
+from fantan.agents.search.judge import Judge
 from fantan.arena.review.choices import choices_in
 from fantan.engine.records import CheckedRecord
 
+POLICY, JUDGE = "champion-v1", "champion_search-v1:effort=20000"
 RULES = fantan.Rules("femkamp", 4)
-AGENTS = ["champion", "pimc:worlds=8", "heuristic", "random"]
+AGENTS = [POLICY, "pimc:worlds=8", "heuristic", "random"]
 BLUNDER = 2.0  # points
 
 
@@ -37,10 +38,12 @@ def share(part, whole):
 def ranking_rows(games=20, deals=300):
     """The four agents at one table, moving one seat on for each game."""
     records = [played(np.roll(AGENTS, seed).tolist(), 1000 + seed) for seed in range(games)]
-    fantan.review(played(AGENTS, 0), agent="champion", worlds=8)  # load the kernels
+    fantan.review(played(AGENTS, 0), agent=POLICY, by=JUDGE, worlds=8)  # load the kernels
     for name in AGENTS:
         clock = []
-        found = fantan.review(records, agent=name, progress=lambda *_: clock.append(time.process_time()))  # noqa: B023
+        found = fantan.review(
+            records, agent=name, by=JUDGE, progress=lambda *_, clock=clock: clock.append(time.process_time())
+        )
         seconds, row = np.diff(clock), found.agents[0]
         match = fantan.match(name, "heuristic", RULES, deals=deals, seed=0)
         figures = estimate(match.margin, match.margin_ci95), estimate(row.loss, row.loss_ci95)
@@ -54,10 +57,10 @@ def planted():
     The truth is the champion's own network on 2,048 deals. Two quick looks first drop the moves that clearly
     cost less. None of the three shares a deal with another, or with the judge under test.
     """
-    looks = [Judge(RULES, "champion_search", worlds, seed) for worlds, seed in ((64, 1), (384, 2))]
-    truth, rng = Judge(RULES, "champion", 2048, seed=3), np.random.default_rng(0)
+    looks = [Judge(RULES, JUDGE, worlds, seed) for worlds, seed in ((64, 1), (384, 2))]
+    truth, rng = Judge(RULES, POLICY, 2048, seed=3), np.random.default_rng(0)
     for seed in count(2000):
-        for _, _, view, sound in choices_in(CheckedRecord(played(["champion"] * 4, seed))):
+        for _, _, view, sound in choices_in(CheckedRecord(played([POLICY] * 4, seed))):
             if rng.random() > 1 / 8:  # so that they come from many games
                 continue
             move = int(rng.choice([action for action in view.legal_actions if action != sound]))
@@ -69,7 +72,7 @@ def planted():
 
 
 def blunder_rows(blunders=80):
-    judge, rows = Judge(RULES), []
+    judge, rows = Judge(RULES, JUDGE), []
     for _, (view, move, loss, error) in zip(range(blunders), planted(), strict=False):
         verdict = judge.verdict(view, move)
         rows.append((verdict.is_mistake, loss, error, verdict.loss))
@@ -81,9 +84,9 @@ def blunder_rows(blunders=80):
 
 def own_rows(games=20):
     """The judge's search in one seat against three champions, with other draws than those of the review."""
-    name = strongest_judge(RULES)
-    records = [played([name, *["champion"] * 3], 3000 + seed) for seed in range(games)]
-    row = fantan.review(records, agent=name).agents[0]
+    name = JUDGE
+    records = [played([name, *[POLICY] * 3], 3000 + seed) for seed in range(games)]
+    row = fantan.review(records, agent=name, by=JUDGE).agents[0]
     yield f"`{name}`", games, estimate(row.loss, row.loss_ci95), share(row.mistakes, row.choices)
 
 

@@ -14,7 +14,7 @@ from fantan.agents.loading import full_name
 from fantan.agents.outside.process import BotFault
 from fantan.engine.view import known_state
 from tests.arena.common import FIRST_LEGAL, FirstLegal, class_file, faulty, random_policy, require_all_ended
-from tests.common import play_randomly
+from tests.common import FIXTURES, play_randomly
 from tests.damage import damaged_bytes
 
 
@@ -242,3 +242,13 @@ def test_an_edited_helper_is_imported_again(tmp_path):
     for owner in ("a", "bb"):
         class_file(tmp_path, f"OWNER = {owner!r}", "helper.py")
         assert fantan.load_agent(name).owner == owner
+
+
+@pytest.mark.parametrize("name", ["style", "search", "champion"])
+def test_a_run_is_never_hidden_in_silence_by_a_built_in_name(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).mkdir()
+    shutil.copy(FIXTURES / "policy-1-suits.safetensors", tmp_path / name / "policy.safetensors")
+    with pytest.warns(UserWarning, match=f"write ./{name}"):
+        built_in = fantan.load_agent(name)
+    assert type(built_in) is not type(fantan.load_agent(f"./{name}"))

@@ -75,13 +75,7 @@ def test_their_play_never_changes():
     assert digest.hexdigest()[:16] == "67a5a7cb924f4305"
 
 
-def test_its_name(tmp_path, monkeypatch):
+def test_its_name():
     assert fantan.load_agent("style-v1:name=Cautious").number == names.CAUTIOUS
     with pytest.raises(InputError, match="unknown style 'sharpe'; did you mean 'sharp'"):
         fantan.load_agent("style:name=sharpe")
-    monkeypatch.chdir(tmp_path)
-    with pytest.raises(InputError, match="module"):  # as before there were styles
-        fantan.load_agent("style:Bot")
-    (tmp_path / "style").mkdir()
-    with pytest.raises(InputError, match="no policy file"):
-        fantan.load_agent("style")
