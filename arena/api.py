@@ -25,7 +25,7 @@ from fantan.engine.options import OPTIONS, read_options
 from fantan.engine.rng import checked_seed
 from fantan.engine.rules import Rules, warn_of_idle_options
 from fantan.support.errors import InputError
-from fantan.support.parsing import fold, plain_number, warn, whole_number, with_known_keys
+from fantan.support.parsing import fold, warn, whole_number, with_known_keys
 
 LIMITS = ("move_time", "start_time", "restarts")
 RUNNING = tuple(field.name for field in fields(Running) if field.name not in ("inputs", "outputs"))
@@ -147,7 +147,9 @@ def settled_terms(
         deals = stored.deals if stored else usual_deals if chosen is None else len(chosen)
     if seed is None or is_secret(seed):
         seed = stored.seed if stored else drawn_seed()
-    return Terms(rules, deals, _read_seed(seed), deals_from=chosen, **others)
+    elif isinstance(seed, str):
+        seed = whole_number(seed, "seed", 0, (1 << 128) - 1)
+    return Terms(rules, deals, checked_seed(seed), deals_from=chosen, **others)
 
 
 def drawn_seed() -> int:
@@ -161,12 +163,6 @@ def _rules(game: str | Rules, players: int | None, changes: dict[str, Any]) -> R
     rules = Rules.from_options(game.game, game.players if players is None else players, options)
     warn_of_idle_options(rules, read_options(game.game, changes))
     return rules
-
-
-def _read_seed(seed: object) -> int:
-    if not isinstance(seed, str):
-        return checked_seed(seed)
-    return whole_number(plain_number(seed, "seed", is_whole=True), "seed", 0, (1 << 128) - 1)
 
 
 def is_secret(seed: object) -> bool:

@@ -13,7 +13,7 @@ from fantan.app.commands.contest_flags import DealFlags, RunFlags, given
 from fantan.app.commands.contest_output import contest
 from fantan.app.options import rules_file, rules_from_flags, with_flag_groups
 from fantan.support.errors import InputError
-from fantan.support.parsing import warn
+from fantan.support.parsing import plain_number, warn
 from fantan.support.text import blaming
 
 if TYPE_CHECKING:
@@ -155,7 +155,8 @@ def _terms(
         players = dealing.players or (file.players if file else None)
         game = unnamed_game(agents, players, running)
         base = base if isinstance(game, str) else game
-    typed = given(deals=dealing.deals, seed=dealing.seed, fresh_deals=dealing.fresh_deals) | flags.limits()
+    seed = dealing.seed and plain_number(dealing.seed, "--seed", is_whole=True)  # it may also be `secret`
+    typed = given(deals=dealing.deals, seed=seed, fresh_deals=dealing.fresh_deals) | flags.limits()
     terms = (
         usual | typed | given(deals_from=dealing.deals_from, per_deal=dealing.per_deal, source=dealing.game)
     )

@@ -21,8 +21,7 @@ from fantan.arena.results import Results, with_saved_reports
 from fantan.arena.tally import Tally
 from fantan.support.errors import InputError, quoted
 from fantan.support.extras import require_extra
-from fantan.support.files import replacing
-from fantan.support.outputs import as_output, check_outputs
+from fantan.support.outputs import check_outputs, open_output
 from fantan.support.parsing import switch, whole_number
 from fantan.support.paths import absolute_path, real_path
 from fantan.support.text import FilePath
@@ -80,8 +79,7 @@ def run(
         if running.out is not None:
             store = stack.enter_context(open_store(Path(running.out), plan, running.resume))
         if running.records is not None:
-            stack.enter_context(as_output(running.records))
-            records = stack.enter_context(replacing(running.records))
+            records = stack.enter_context(open_output(running.records))
         fingerprints = store.fingerprints if store else [entrant.fingerprint for entrant in plan.entrants]
         by_name = {entrant.name: it for entrant, it in zip(plan.entrants, fingerprints, strict=True)}
         schedule = Schedule(plan, workers, store, running.strict, records is not None)

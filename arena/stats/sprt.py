@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from fantan.arena.stats.intervals import Moments
 from fantan.support.errors import InputError, quoted
@@ -61,20 +61,16 @@ class Sprt:
 
 def read_sprt(margin: object, alpha: float = 0.05, beta: float = 0.05) -> Sprt:
     """The test for one margin (against 0) or for a pair of them, as numbers or text."""
-    text = tidy(margin) if isinstance(margin, str) else None
-    parts = margin if text is None else text.split(",")
-    margins: list[Any] = list(parts) if isinstance(parts, list | tuple) else [parts]
-    try:
-        low, high = map(float, [0, *margins] if len(margins) == 1 else margins)
-    except (TypeError, ValueError):
-        raise InputError(
-            f"sprt takes a margin such as 0.1, or LOW,HIGH, with points for decimals, not {quoted(margin)}"
-        ) from None
-    if text and re.fullmatch(r"[+-]?[0-9]+,[0-9]+", text):  # also how half of Europe writes one number
-        raise InputError(
-            f"sprt {text} may be one margin or two; write {text.replace(',', '.')} for one, "
-            f"or {low},{high} for two"
-        )
-    if text:
-        low, high = (0.0, *(real_number(part, "sprt") for part in margins))[-2:]
+    if isinstance(margin, str):
+        text = tidy(margin)
+        if pair := re.fullmatch(r"([+-]?[0-9]+),([0-9]+)", text):  # also how half of Europe writes one number
+            raise InputError(
+                f"sprt {text} may be one margin or two; write {pair[1]}.{pair[2]} for one, "
+                f"or {pair[1]}.0,{pair[2]}.0 for two"
+            )
+        margin = text.split(",")
+    margins = margin if isinstance(margin, list | tuple) else [margin]
+    if len(margins) not in (1, 2):
+        raise InputError(f"sprt takes a margin such as 0.1, or LOW,HIGH, not {len(margins)} numbers")
+    low, high = (0.0, *(real_number(part, "sprt") for part in margins))[-2:]
     return Sprt(low, high, real_number(alpha, "alpha"), real_number(beta, "beta"))

@@ -68,3 +68,10 @@ def test_a_matchs_stored_records_open_with_their_fingerprints():
     assert first["agents"] == second["agents"][::-1] == ["heuristic", "chance"]
     assert first["fingerprints"] == second["fingerprints"][::-1] == ["heuristic-v1", "random-v1"]
     assert list(fantan.replay_record(first))[-1].is_over
+
+
+def test_a_game_that_a_person_saves_in_the_file_meanwhile_is_kept(tmp_path):
+    path = tmp_path / "games.jsonl"
+    with pytest.raises(fantan.InputError, match="other work"):
+        fantan.match("random", "random", deals=1, records=path, progress=lambda *_: path.write_text("mine"))
+    assert path.read_text() == "mine"
