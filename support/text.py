@@ -29,7 +29,7 @@ def blaming(where: str) -> Iterator[None]:
         raise type(error)(f"{where}: {error}") from None
 
 
-def read_lines(path: FilePath, longest_line: int) -> Iterator[tuple[int, str]]:
+def read_lines(path: FilePath, longest_line: int, skips_zeros: bool = True) -> Iterator[tuple[int, str]]:
     """Each line with its number, from 1. Each is decoded by itself, so a bad byte harms no other line."""
     try:
         file = Path(path).expanduser().open("rb")
@@ -47,6 +47,8 @@ def read_lines(path: FilePath, longest_line: int) -> Iterator[tuple[int, str]]:
             only_zeros = len(line) > longest_line and not line.strip("\0")  # which may never end
             if number == 1 and (only_zeros or line.strip("\0")[:8].count("\0") > 1):
                 raise InputError(f"{place(path, 1)}: this is not text; save the file as UTF-8")
+            if "\0" in line and not skips_zeros:
+                raise InputError(f"{place(path, number)}: zero bytes, as a crash leaves them; mend the file")
             line = line.removesuffix("\n")
             if line != (line := line.strip("\0")):
                 warn(f"skipped zero bytes, as a crash leaves them, in {place(path, number)}")
@@ -67,9 +69,9 @@ def _decoded(line: bytes) -> str:
 
 
 def read_small_file(path: FilePath, longest_line: int, most_characters: int) -> list[str]:
-    """All the lines of a file that has a limit on its size."""
+    """All the lines of a file that has a limit on its size, and that misleads if a part is lost."""
     lines, size = [], 0
-    for _, line in read_lines(path, longest_line):
+    for _, line in read_lines(path, longest_line, skips_zeros=False):
         size += len(line) + 1
         if size > most_characters:
             raise InputError(f"{place(path)}: such a file may have at most {most_characters:,} characters")

@@ -4,7 +4,7 @@ import pytest
 
 from fantan.support.errors import InputError
 from fantan.support.files import append_line
-from fantan.support.text import read_lines
+from fantan.support.text import read_lines, read_small_file
 
 LINES = ["Navn;Kløver", "", "Åse;–12;“ø”"]
 
@@ -37,6 +37,12 @@ def test_a_crash_costs_only_the_line_that_it_damaged(read):
     with pytest.warns(UserWarning, match="zero bytes") as caught:
         assert read(b"\0\0a\nb\x81\0b\nc\0\0\0") == ["a", "b\ufffd\0b", "c"]
     assert [str(it.message)[-6:] for it in caught] == ["line 1", "line 3"]
+
+
+def test_a_config_or_sheet_that_lost_its_end_is_refused(tmp_path):
+    (tmp_path / "ours.toml").write_bytes(b'game = "sjuan"\n' + bytes(30))
+    with pytest.raises(InputError, match="line 2: zero bytes"):
+        read_small_file(tmp_path / "ours.toml", 100, 1000)
 
 
 @pytest.mark.parametrize(
