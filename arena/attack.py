@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fantan.agents.baselines import HeuristicAgent
-from fantan.agents.champion import champion_network
+from fantan.agents.champion_v1 import champion_network
 from fantan.agents.champion_v2 import ChampionV2
 from fantan.agents.coverage import covers
 from fantan.agents.loading import AgentLike

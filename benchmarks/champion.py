@@ -22,7 +22,7 @@ SEED = 20_261_231
 POLICY, SEARCH, FIRST = "champion-v2", "champion_search-v2", "champion-v1"
 FEMKAMP = fantan.Rules("femkamp")
 
-warnings.filterwarnings("ignore", "champion.* was not trained")
+warnings.filterwarnings("ignore", "champion-v1 was not trained")
 
 
 def shown(figure, interval, digits=2):

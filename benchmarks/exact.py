@@ -32,7 +32,7 @@ LARGE = {
     "Fan Tan 2 x 7 for three": {"game": "exact_fan_tan_large"},
 }
 
-warnings.filterwarnings("ignore", "champion was not trained")
+warnings.filterwarnings("ignore", "champion-v1 was not trained")
 
 
 class Likeliest(SolutionAgent):

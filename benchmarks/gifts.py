@@ -17,7 +17,7 @@ import fantan
 from fantan.engine import state as s
 from fantan.engine.beliefs.counting import Plan, Ways
 from fantan.engine.beliefs.gifts.histories import CEILING, TRIES, propose
-from fantan.engine.beliefs.sampling import _believe, sample_worlds, workspace
+from fantan.engine.beliefs.sampling import _prepare_sampling, sample_worlds, workspace
 from fantan.engine.compile.jit import kernel
 from fantan.engine.state import State, States
 from fantan.engine.view import known_state
@@ -83,7 +83,7 @@ def _weigh_proposals(known: State, plan: Plan, ways: Ways, weights: NDArray[np.f
 def error_bound(view: fantan.View) -> float:
     """The share of the weight that lies above the ceiling, and the chance that all the tries fail."""
     known, (plan, ways), weights = known_state(view), workspace(), np.empty(PROPOSALS)
-    if not _believe(known, view.seat, plan, ways):
+    if not _prepare_sampling(known, view.seat, plan, ways):
         raise RuntimeError(f"no history is found for {view.key()}")
     _weigh_proposals(known, plan, ways, weights)
     if -np.inf in (ways[CEILING], weights.max()):

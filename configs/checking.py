@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from fantan.configs.toml_text import WrittenFloat
 from fantan.engine.options import OPTIONS
-from fantan.support.errors import InputError, Misfit, quoted, under
+from fantan.support.errors import InputError, SettingError, quoted, under
 from fantan.support.parsing import check_format, choose, fold, plain_number, truth, with_known_keys
 
 CONFIG_FORMAT = 1
@@ -35,7 +35,7 @@ def tidy_table(values: Mapping[str, Any], model: type[BaseModel]) -> dict[str, A
             tidied[name] = _tidy_value(values[key], fields[name].annotation, name, high)
     for key in tidied["rules"] if isinstance(tidied.get("rules"), Mapping) else ():
         if fold(str(key)) in fields.keys() - OPTIONS:
-            raise Misfit(f"{quoted(key)} is no rule option; put it above [rules]", ("rules", key))
+            raise SettingError(f"{quoted(key)} is no rule option; put it above [rules]", ("rules", key))
     return tidied
 
 

@@ -13,7 +13,7 @@ from fantan.configs.presets import PRESETS, preset_files
 from fantan.configs.toml_text import TomlFile
 from fantan.engine.options import ALIASES, SPECS, player_count, read_options
 from fantan.engine.rules import Rules, every_option, warn_of_idle_options
-from fantan.support.errors import InputError, Misfit, quoted, under
+from fantan.support.errors import InputError, SettingError, quoted, under
 from fantan.support.parsing import choose, fold
 from fantan.support.text import FilePath, place
 
@@ -71,7 +71,7 @@ class RulesFile(GameConfig):
         if "game" not in values:
             raise InputError('a rules file must name its game, as in game = "sjuan"')
         if _names_a_file(values["game"]):
-            raise Misfit("a rules file names a game or a preset, not another file", ("game",))
+            raise SettingError("a rules file names a game or a preset, not another file", ("game",))
         return values
 
 
@@ -80,12 +80,12 @@ def load_config(source: FilePath, model: type[M], presets: str | None = None) ->
     file = open_config(source, presets)
     try:
         if not file.values:
-            raise Misfit("this file holds no settings")
+            raise SettingError("this file holds no settings")
         values = tidy_config(file.values, model, Path(file.path).parent)
         # Whether a rules file's options have an effect is known only once the players are.
         is_final = model is not RulesFile and is_users_file(file.path)
         return check_config(values, model, warn_as=place(file.path) if is_final else None)
-    except Misfit as error:
+    except SettingError as error:
         raise InputError(f"{file.place_of(error.keys)}: {error}") from None
 
 
@@ -117,10 +117,10 @@ def check_config(values: Mapping[str, Any], model: type[M], warn_as: str | None 
         error = failure.errors()[0]
     keys = error["loc"]
     if isinstance(cause := error.get("ctx", {}).get("error"), ValueError):
-        raise Misfit(str(cause), (*keys, *getattr(cause, "keys", ())))
+        raise SettingError(str(cause), (*keys, *getattr(cause, "keys", ())))
     name = ".".join(key for key in keys if isinstance(key, str))
     given = "" if error["type"] == "missing" else f" (got {quoted(error['input'])})"
-    raise Misfit(f"{name}: {error['msg']}{given}", keys)
+    raise SettingError(f"{name}: {error['msg']}{given}", keys)
 
 
 def load_rules(name: FilePath, players: int | None = None, **options: Any) -> Rules:

@@ -21,7 +21,7 @@ from fantan.engine.cards import (
     parse_card,
 )
 from fantan.engine.options import COUNTED_IN, DEFAULT_POINTS, SPECS, TRICK_ROUNDS
-from fantan.support.errors import Misfit
+from fantan.support.errors import SettingError
 
 Options = Mapping[str, Any]
 
@@ -202,24 +202,28 @@ def _trick_round(players: int, options: Options) -> TrickRound:
 def _check_contract(contract: TrickRound, options: Options) -> None:
     size, players = contract.deck.bit_count(), contract.players
     if size % players:
-        raise Misfit(
+        raise SettingError(
             f"a deck of {size} cards does not deal out evenly to {players} players; change suits or ranks",
             ("ranks" if options["ranks"] < 13 else "suits",),
         )
     for number, _ in contract.trick_entries:
         if abs(number) > contract.tricks:
-            raise Misfit(
+            raise SettingError(
                 f"trick_points_at names trick {number}, but {players} players play {contract.tricks} tricks",
                 ("trick_points_at", str(number)),
             )
     if contract.opening & ~contract.deck:
-        raise Misfit(f"the opening card {options['opening']} is not dealt to {players} players", ("opening",))
+        raise SettingError(
+            f"the opening card {options['opening']} is not dealt to {players} players", ("opening",)
+        )
     if contract.must_trump and not contract.trumps:
-        raise Misfit("must_trump needs a trump, as in trump=S", ("must_trump",))
+        raise SettingError("must_trump needs a trump, as in trump=S", ("must_trump",))
     if contract.until_broken and not contract.no_lead:
-        raise Misfit("no_lead_until=broken needs a suit in no_lead, as in no_lead=H", ("no_lead_until",))
+        raise SettingError(
+            "no_lead_until=broken needs a suit in no_lead, as in no_lead=H", ("no_lead_until",)
+        )
     if contract.extremes == (0, 0):
-        raise Misfit(
+        raise SettingError(
             "this contract gives no points; set card_points, trick_points or trick_points_at, "
             "as in card_points.K=4",
             tuple(name for name in ("card_points", "trick_points_at") if options[name])[:1],
@@ -252,30 +256,32 @@ def _row_round(players: int, options: Options) -> RowRound:
 def _check_rows(rows: RowRound, options: Options) -> None:
     size, ranks = rows.whole_deck.bit_count(), options.get("ranks", 13)
     if rows.scoring != "points" and options.get("points", DEFAULT_POINTS) != DEFAULT_POINTS:
-        raise Misfit(f"points has no effect with scoring={rows.scoring}; use scoring=points", ("points",))
+        raise SettingError(
+            f"points has no effect with scoring={rows.scoring}; use scoring=points", ("points",)
+        )
     if ranks % 2 == 0:
-        raise Misfit(f"ranks must be odd, so that the seven is in the middle, not {ranks}", ("ranks",))
+        raise SettingError(f"ranks must be odd, so that the seven is in the middle, not {ranks}", ("ranks",))
     if size < rows.players:
-        raise Misfit(
+        raise SettingError(
             f"a deck of {size} cards is too small for {rows.players} players; add suits or ranks",
             ("suits" if options["suits"] < 4 else "ranks",),
         )
     if options.get("equal_hands") and size < CARDS:
-        raise Misfit(
+        raise SettingError(
             "equal_hands takes kings out of the full deck, so it cannot go with suits or ranks",
             ("equal_hands",),
         )
     if options.get("equal_hands") and rows.ace_high:
-        raise Misfit("equal_hands takes kings out of the rows, so it cannot go with ace=high", ("ace",))
+        raise SettingError("equal_hands takes kings out of the rows, so it cannot go with ace=high", ("ace",))
     if rows.asks and rows.free_passes:
-        raise Misfit("stuck=ask cannot go with free_passes, since a pass brings a card", ("stuck",))
+        raise SettingError("stuck=ask cannot go with free_passes, since a pass brings a card", ("stuck",))
     if rows.opening & ~rows.deck:
-        raise Misfit(
+        raise SettingError(
             f"the opening card {options['opening']} is not in a deck with suits={options['suits']}",
             ("opening",),
         )
     if 2 * rows.hand_size >= size:
-        raise Misfit(
+        raise SettingError(
             f"hand_size={rows.hand_size} leaves no stock of {size} cards; the most is {(size - 1) // 2}",
             ("hand_size",),
         )

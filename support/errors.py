@@ -20,7 +20,7 @@ class Incomplete(Exception):
     """Some of a command's work has no result. Raise it last, once the rest is shown and saved: status 3."""
 
 
-class Misfit(InputError):
+class SettingError(InputError):
     """A wrong value in nested tables, with the keys that lead to it. They find its line in a file."""
 
     def __init__(self, message: str, keys: KeyPath = ()) -> None:
@@ -34,7 +34,7 @@ def under(*keys: object, prefix: str = "") -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise Misfit(f"{prefix}{error}", (*keys, *getattr(error, "keys", ()))) from None
+        raise SettingError(f"{prefix}{error}", (*keys, *getattr(error, "keys", ()))) from None
 
 
 def quoted(value: object, limit: int = 60) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 from fantan.agents.driver import Driver, dismiss, driver_for
 from fantan.agents.loading import AgentLike, agent_from, is_instance
 from fantan.agents.protocol import Actions, Agent, BatchedAgent, Keys, legal_masks
-from fantan.agents.search.champion_search import best_candidate
+from fantan.agents.search.champion_search_v1 import best_candidate
 from fantan.agents.search.models import NetworkModel, OneApart, model_of
 from fantan.agents.search.racing import candidates
 from fantan.agents.search.rollouts import MAX_BUDGET

@@ -17,7 +17,7 @@ from fantan.agents.search.rollouts import MAX_BUDGET, is_settled, roll_out, roun
 from fantan.agents.search.root import begin_search, search_each
 from fantan.engine import state as s
 from fantan.engine.beliefs.counting import Plan, Ways
-from fantan.engine.beliefs.sampling import imagine
+from fantan.engine.beliefs.sampling import sample_world
 from fantan.engine.cards import ACTIONS, PASS, Action, Seat
 from fantan.engine.compile.bits import count, lowest
 from fantan.engine.compile.jit import bulk_kernel, inner
@@ -80,7 +80,7 @@ def _search(
     total = squares = 0.0
     while count(candidates) > 1 and (done == 0 or done + count(candidates) <= iterations):
         worlds += 1
-        imagine(known, seat, plan, ways, derive(key, worlds), world)
+        sample_world(known, seat, plan, ways, derive(key, worlds), world)
         spread = sqrt(max(squares / done - (total / done) ** 2, 0.0)) if done else 0.0
         untried = candidates
         while untried:

@@ -11,13 +11,13 @@ import numpy as np
 from scipy.special import stdtrit
 
 from fantan.agents.baselines import HeuristicAgent
-from fantan.agents.champion import Champion, warn_if_untrained
+from fantan.agents.champion_v1 import Champion, warn_if_untrained
 from fantan.agents.coverage import require_cover
 from fantan.agents.driver import Way, dismiss, driver_for, way_to_ask
 from fantan.agents.loading import AgentLike, agent_from, is_instance
 from fantan.agents.protocol import Actions, Agent, BatchedAgent, require_turn
 from fantan.agents.search.attacker import Attacker
-from fantan.agents.search.champion_search import ChampionSearch
+from fantan.agents.search.champion_search_v1 import ChampionSearch
 from fantan.agents.search.ismcts import IsmctsAgent
 from fantan.agents.search.model_rollouts import play_out
 from fantan.agents.search.models import Model, model_of

@@ -6,7 +6,7 @@ from fantan.agents.search.rollouts import MAX_BUDGET, roll_out, round_margin
 from fantan.agents.search.root import begin_search, search_each
 from fantan.engine import state as s
 from fantan.engine.beliefs.counting import Plan, Ways
-from fantan.engine.beliefs.sampling import imagine
+from fantan.engine.beliefs.sampling import sample_world
 from fantan.engine.cards import Action
 from fantan.engine.compile.bits import count, lowest
 from fantan.engine.compile.jit import bulk_kernel
@@ -41,7 +41,7 @@ def _search(
     if candidates == 0:
         return favourite
     for number in range(1, worlds + 1):
-        imagine(known, seat, plan, ways, derive(key, number), world)
+        sample_world(known, seat, plan, ways, derive(key, number), world)
         untried = candidates
         while untried:
             copy_state(world, trial)

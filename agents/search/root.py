@@ -10,7 +10,7 @@ from fantan.agents.search.elimination import RACE_SHAPE, start_race
 from fantan.agents.search.rollouts import rivals_of
 from fantan.engine import state as s
 from fantan.engine.beliefs.counting import Plan, Ways
-from fantan.engine.beliefs.sampling import NO_DEAL, believe, workspace
+from fantan.engine.beliefs.sampling import NO_DEAL, prepare_sampling, workspace
 from fantan.engine.cards import NO_ACTION, Action, CardSet
 from fantan.engine.compile.jit import inner
 from fantan.engine.state import State, States
@@ -39,7 +39,7 @@ def begin_search(known: State, plan: Plan, ways: Ways, race: Floats) -> tuple[Ac
     rivals = rivals_of(known, favourite)
     if rivals == 0:
         return favourite, 0
-    if believe(known, known[s.MOVER], plan, ways) == 0:
+    if prepare_sampling(known, known[s.MOVER], plan, ways) == 0:
         return NO_ACTION, 0
     start_race(race, rivals | 1 << favourite)
     return favourite, rivals | 1 << favourite

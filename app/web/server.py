@@ -35,7 +35,7 @@ from fantan.app.web.replays import Replays
 from fantan.app.web.tables import Start, Tables
 from fantan.app.web.threads import on_thread
 from fantan.engine.rules import Rules
-from fantan.support.errors import InputError, Misfit, printable, quoted
+from fantan.support.errors import InputError, SettingError, printable, quoted
 
 STATIC = Path(__file__).parent / "static"
 _KEEP_ALIVE = 60  # seconds; longer than most people think about a move
@@ -71,8 +71,8 @@ def build_app(start: Start, host_names: Sequence[str] = (), is_loopback: bool = 
     async def rules(chosen: ChosenRules) -> dict[str, Any]:
         try:
             return describe_rules(chosen.checked(), start.opponents)
-        except Misfit as error:
-            raise Misfit(in_the_forms_words(str(error)), error.keys) from None
+        except SettingError as error:
+            raise SettingError(in_the_forms_words(str(error)), error.keys) from None
 
     return app
 
@@ -83,7 +83,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
         return refusal_reply(HTTPStatus.BAD_REQUEST, f"bad {quoted(first['loc'][-1])}: {first['msg']}")
     if isinstance(error, HTTPException):
         return refusal_reply(error.status_code, error.detail)
-    if isinstance(error, Misfit):
+    if isinstance(error, SettingError):
         keys = [printable(str(key)) for key in error.keys]
         return refusal_reply(HTTPStatus.BAD_REQUEST, str(error), keys=keys)
     if isinstance(error, BotFailure):

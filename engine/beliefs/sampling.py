@@ -37,7 +37,7 @@ _WORLDS_FOR_CHANCES = 2048
 
 
 def workspace() -> tuple[Plan, Ways]:
-    """The arrays that `believe` and `imagine` work in. Each thread needs its own."""
+    """The arrays that `prepare_sampling` and `sample_world` work in. Each thread needs its own."""
     return np.empty(histories.PLAN_SHAPE, np.int64), np.empty(counting.WAYS_SIZE)
 
 
@@ -52,7 +52,7 @@ def sample_worlds(known: State, seat: Seat, key: Key, number: int) -> States:
 
 def is_possible(known: State, seat: Seat) -> bool:
     """Whether any deal agrees with what the seat knows."""
-    return _believe(known, seat, *workspace()) > 0
+    return _prepare_sampling(known, seat, *workspace()) > 0
 
 
 def _refuse_shown_sums(known: State, seat: Seat) -> None:
@@ -65,7 +65,7 @@ def _refuse_shown_sums(known: State, seat: Seat) -> None:
 def _prepared(known: State, seat: Seat) -> tuple[float, Plan, Ways]:
     _refuse_shown_sums(known, seat)
     plan, ways = workspace()
-    deals = _believe(known, seat, plan, ways)
+    deals = _prepare_sampling(known, seat, plan, ways)
     if not deals:
         raise InputError(NO_DEAL)
     return deals, plan, ways
@@ -117,13 +117,13 @@ def _estimated_chances(known: State, seat: Seat, alike: list[int]) -> NDArray[np
 
 @inner
 def _has_hidden_gift(known: State, plan: Plan) -> bool:
-    """For after `believe`."""
+    """For after `prepare_sampling`."""
     return has(known, s.ASK) and bool(plan[journeys.COUNTS, journeys.HIDDEN_GIFTS])
 
 
 @inner
-def believe(known: State, seat: Seat, plan: Plan, ways: Ways) -> float:
-    """Prepare for `imagine`. Returns the number of deals, the stock's order aside; 0 if there is none.
+def prepare_sampling(known: State, seat: Seat, plan: Plan, ways: Ways) -> float:
+    """Prepare for `sample_world`. Returns the number of deals, the stock's order aside; 0 if there is none.
 
     With a hidden gift it returns 1 if there is any.
     """
@@ -176,8 +176,8 @@ def _list_domino_holders(known: State, seat: Seat, plan: Plan) -> None:
 
 
 @inner
-def imagine(known: State, seat: Seat, plan: Plan, ways: Ways, key: Key, world: State) -> None:
-    """Make `world` the one that `key` stands for. `believe` must have found a deal."""
+def sample_world(known: State, seat: Seat, plan: Plan, ways: Ways, key: Key, world: State) -> None:
+    """Make `world` the one that `key` stands for. `prepare_sampling` must have found a deal."""
     copy_state(known, world)
     world[s.KEY] = derive(key, 1)
     if not _has_hidden_gift(known, plan):
@@ -215,8 +215,8 @@ def _put_in_stock(world: State, place: int, card: int) -> None:
 
 
 @kernel
-def _believe(known: State, seat: Seat, plan: Plan, ways: Ways) -> float:
-    return believe(known, seat, plan, ways)
+def _prepare_sampling(known: State, seat: Seat, plan: Plan, ways: Ways) -> float:
+    return prepare_sampling(known, seat, plan, ways)
 
 
 @kernel
@@ -226,8 +226,8 @@ def _solve(plan: Plan, ways: Ways, cards: CardSet) -> float:
 
 @bulk_kernel
 def _sample_worlds(known: State, seat: Seat, key: Key, worlds: States, plan: Plan, ways: Ways) -> bool:
-    if believe(known, seat, plan, ways) == 0:
+    if prepare_sampling(known, seat, plan, ways) == 0:
         return False
     for number in range(len(worlds)):
-        imagine(known, seat, plan, ways, derive(key, number), worlds[number])
+        sample_world(known, seat, plan, ways, derive(key, number), worlds[number])
     return True

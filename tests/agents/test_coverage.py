@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fantan
-from fantan.agents.champion import is_trained_for
+from fantan.agents.champion_v1 import is_trained_for
 from fantan.agents.coverage import covers
 from fantan.agents.neural.layouts import rows_in
 from fantan.engine.encoding.layout import OBSERVATION, beyond_v0

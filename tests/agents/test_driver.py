@@ -8,7 +8,7 @@ import pytest
 
 import fantan
 from fantan.agents.baselines import HeuristicAgent
-from fantan.agents.champion import Champion
+from fantan.agents.champion_v1 import Champion
 from fantan.agents.driver import driver_for
 from fantan.agents.openspiel import as_policy
 from fantan.arena.exploitability import nash_conv

@@ -9,7 +9,7 @@ import fantan
 from tests.released.cases import RULES, USUAL, Batched, Seeded, pick
 from tests.released.pins import Digest, Pins
 
-pytestmark = pytest.mark.filterwarnings("ignore:champion was not trained")
+pytestmark = pytest.mark.filterwarnings("ignore:champion-v1 was not trained")
 
 PINS = Pins("play")
 # Each agent, and how many positions of each rule set it is asked about.

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import fantan
-from fantan.agents.champion import Champion
+from fantan.agents.champion_v1 import Champion
 from fantan.support.errors import InputError
 from fantan.support.parsing import real_number, switch, truth, whole_number
 from tests.common import FIXTURES

@@ -1,7 +1,7 @@
 import numpy as np
 
 import fantan
-from fantan.agents.champion import champion_network
+from fantan.agents.champion_v1 import champion_network
 from fantan.training.distillation import distil
 from tests.training.common import tiny
 

@@ -8,7 +8,7 @@ from scipy.stats import chisquare
 
 from fantan.engine import state as s
 from fantan.engine.beliefs.gifts.histories import CEILING
-from fantan.engine.beliefs.sampling import _believe, sample_worlds, workspace
+from fantan.engine.beliefs.sampling import _prepare_sampling, sample_worlds, workspace
 from fantan.engine.game import Game, game_from_deals, live_state, position_of
 from fantan.engine.rules import Rules
 from fantan.engine.view import known_state
@@ -86,7 +86,7 @@ def test_a_history_is_found_where_chance_finds_none(seed, players, givers):
     for game in game_with_gifts(rules, GIVERS[givers], np.random.default_rng(seed)):
         for view in map(game.view, range(players)):
             ways[CEILING] = 0
-            assert _believe(known_state(view), view.seat, plan, ways)
+            assert _prepare_sampling(known_state(view), view.seat, plan, ways)
             if ways[CEILING] == -np.inf:
                 check_a_sample_replays(view)
                 scheduled += 1

@@ -1,4 +1,4 @@
-"""The trained policy that ships with the package."""
+"""`champion-v1`: one trained network for the usual rules."""
 
 import warnings
 from functools import cache
@@ -18,7 +18,7 @@ LIMIT = limit_of_reading(OBSERVATION)
 
 
 class Champion(PolicyAgent):
-    """`champion-v1`. It says once when it was not trained for the rules, and refuses those beyond v0."""
+    """It says once when it was not trained for the rules, and refuses those beyond v0."""
 
     def __init__(self, seed: int | None = None, temperature: float | str = 0.0) -> None:
         super().__init__(champion_network(), seed, temperature)
@@ -43,18 +43,13 @@ def is_trained_for(rules: Rules) -> bool:
     return not LIMIT(rules) and single_rounds(rules) <= _shipped()[1]
 
 
-def untrained_notice(rules: Rules) -> str | None:
-    if is_trained_for(rules):
-        return None
-    return (
-        f"champion was not trained for {rules.game} with {rules.players} players under these rules; "
-        "it plays legally, but perhaps not well"
-    )
-
-
 @cache
 def warn_if_untrained(rules: Rules) -> None:
-    """It raises if the champion cannot even see these rules."""
-    require_within(LIMIT, rules, "champion")
-    if notice := untrained_notice(rules):
-        warnings.warn(notice, stacklevel=3)
+    """It raises if the policy cannot even see these rules."""
+    require_within(LIMIT, rules, "champion-v1")
+    if not is_trained_for(rules):
+        warnings.warn(
+            f"champion-v1 was not trained for {rules.game} with {rules.players} players under these rules; "
+            "it plays legally, but perhaps not well",
+            stacklevel=3,
+        )

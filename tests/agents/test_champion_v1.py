@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import fantan
-from fantan.agents.champion import STAND_IN, WEIGHTS, champion_network, warn_if_untrained
+from fantan.agents.champion_v1 import STAND_IN, WEIGHTS, champion_network, warn_if_untrained
 from fantan.agents.neural.policy import PolicyAgent, load_network
 from fantan.agents.search.model_rollouts import try_actions
 from fantan.agents.search.models import NetworkModel
@@ -24,7 +24,7 @@ from tests.agents.hidden_cards import check_as_an_opponent, check_through_views,
 from tests.common import RULE_SETS, play_randomly, rules_id
 
 BOTH = ["champion-v1", "champion_search-v1:effort=200"]
-untrained_rules = pytest.mark.filterwarnings("ignore:champion was not trained")
+untrained_rules = pytest.mark.filterwarnings("ignore:champion-v1 was not trained")
 
 
 def play_as_champion(game, moves):

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from fantan.agents.champion import LIMIT, STAND_IN, champion_network, warn_if_untrained
+from fantan.agents.champion_v1 import LIMIT, STAND_IN, champion_network, warn_if_untrained
 from fantan.agents.coverage import Limit, Limited
 from fantan.agents.neural.policy import load_network
 from fantan.agents.protocol import Actions, BatchedAgent, Keys
