@@ -33,8 +33,9 @@ def make_vec_env(
     """Tables for `MaskablePPO`, which plays one seat at each.
 
     The keywords are those of the Gymnasium environment, such as `opponents` and `reward`, and rule options.
+    `dtype` is float32 by default, since Stable-Baselines3 would cut scaled observations to an int8 space.
     """
-    env = SeatVecEnv(SeatTables(game, num_envs, players, **keywords))
+    env = SeatVecEnv(SeatTables(game, num_envs, players, **{"dtype": "float32", **keywords}))
     if seed is not None:
         env.seed(checked_seed(seed))
     return env

@@ -78,12 +78,12 @@ def reverse_history(seen):
 
 CHANGED = {
     "normalised": lambda: VecNormalize(tables()),
-    "normalised floats": lambda: VecNormalize(tables(dtype="float32")),
+    "normalised and cut": lambda: VecNormalize(tables(dtype="int8")),
     "normalised dict": lambda: VecNormalize(tables(observation="dict"), norm_obs_keys=["observation"]),
     "normalised single": lambda: VecNormalize(DummyVecEnv([single])),
     "gymnasium's normalised": lambda: gymnasium.wrappers.NormalizeObservation(single()),
     "stacked": lambda: VecFrameStack(tables(), 2),
-    "scaled": lambda: Changed(tables(dtype="float32"), lambda seen: seen / 20),
+    "scaled": lambda: Changed(tables(), lambda seen: seen / 20),
     "scaled and cut": lambda: wrapped_single(lambda seen: seen / 2),
     "clipped": lambda: Changed(tables(), lambda seen: seen.clip(-1, 1)),
     "negated": lambda: wrapped_single(np.negative),
@@ -111,6 +111,7 @@ def test_a_model_that_learned_on_changed_inputs_is_refused_before_and_after_load
 
 UNCHANGED = {
     "plain": (tables, {}),
+    "bytes": (tables, {"dtype": "int8"}),
     "single floats": (single, {"dtype": "float32"}),
     "rewards normalised": (lambda: VecNormalize(tables(), norm_obs=False), {}),
     "own wrapper": (lambda: Changed(tables(), np.copy), {}),

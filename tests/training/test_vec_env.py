@@ -63,10 +63,16 @@ def test_maskable_ppo_finds_the_masks_and_logs_the_episodes(policy, make):
     assert lengths == [13, 13] and all(-13 <= total <= 0 for total in returns)
 
 
+def test_normalised_observations_keep_their_fractions_by_default():
+    env = VecNormalize(fantan.make_vec_env("no_tricks", 2))
+    learned_from = MaskablePPO("MlpPolicy", env, **SHORT).learn(32).rollout_buffer.observations
+    assert (learned_from % 1).any()
+
+
 def test_it_plays_the_games_of_gymnasiums_batched_form_and_returns_fresh_arrays():
     keywords = {"players": 3, "opponents": "random", "reward": "margin"}
     env = fantan.make_vec_env("fan_tan", 4, seed=1, **keywords)
-    twin = gymnasium.make_vec("fantan:fantan/fan_tan-v0", 4, **keywords)
+    twin = gymnasium.make_vec("fantan:fantan/fan_tan-v0", 4, dtype="float32", **keywords)
     ours, theirs = [env.reset()], [twin.reset(seed=1)[0]]
     rng, totals, endings = np.random.default_rng(1), np.zeros(4), 0
     for _ in range(50):
