@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import is_dataclass
+from itertools import pairwise
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -22,10 +23,10 @@ _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)  # oft
 def object_state(given: object, reads_outside: bool = True, with_parameters: bool = True) -> str:
     """Covers its attributes and weights, its code, and the outer variables that this code reads.
 
-    Outer variables are shared with the runs, which may log to them. So lists among them are passed over, and
-    of a dict or an object only the parts count that the code names. Without `reads_outside`, only numbers,
-    strings, tuples and functions count there. Without `with_parameters`, torch's parameters count by their
-    shapes alone.
+    Outer variables are shared with the runs, which may log to them. So those that the code assigns or appends
+    to are passed over, and of a dict or an object only the parts count that the code names. Without
+    `reads_outside`, only numbers, strings, tuples and functions count there. Without `with_parameters`,
+    torch's parameters count by their shapes alone.
     """
     described = _Describer(reads_outside, with_parameters).value(given)
     return "sha256:" + hashlib.sha256(json.dumps(described).encode()).hexdigest()
@@ -35,6 +36,7 @@ class _Describer:
     def __init__(self, reads_outside: bool, with_parameters: bool) -> None:
         self._reads_outside, self._with_parameters = reads_outside, with_parameters
         self._seen: dict[int, object] = {}  # kept alive, so that no id is used again
+        self._logs: set[str] = set()  # the names of the lists that its code appends to
 
     def value(self, value: Any) -> Any:
         if isinstance(value, _PLAIN):
@@ -77,10 +79,13 @@ class _Describer:
         own = {
             name: it for name, it in members.items() if callable(it) or not name.startswith(("__", "_abc"))
         }
+        for method in own.values():
+            self._logs |= _appended_to(method) if isinstance(method, FunctionType) else set()
         return [self.value(given.__bases__), self._outer(own, own.keys())]
 
     def _function(self, function: FunctionType) -> Any:
-        steps = [step for code in _with_inner(function.__code__) for step in dis.get_instructions(code)]
+        self._logs |= _appended_to(function)
+        steps = list(_steps_of(function.__code__))
         words = {step.argval for step in steps if isinstance(step.argval, str)}
         read = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
         outer = {name: function.__globals__[name] for name in read & function.__globals__.keys()}
@@ -96,19 +101,23 @@ class _Describer:
         return [self.value(code), self.value(defaults), self._outer(outer, words)]
 
     def _outer(self, variables: Mapping[str, Any], words: Set[str], depth: int = 3) -> Any:
-        return [[name, self._shared(variables[name], words, depth)] for name in sorted(variables)]
+        return [
+            [name, self._shared(variables[name], words, depth)]
+            for name in sorted(words & variables.keys())
+            if not (name in self._logs and isinstance(variables[name], list))
+        ]
 
     def _shared(self, value: Any, words: Set[str], depth: int) -> Any:
         if isinstance(value, (*_PLAIN, tuple, frozenset, type, FunctionType)):
             return self.value(value)
         if not (self._reads_outside and depth) or (isinstance(value, ModuleType) and not _is_users(value)):
             return None
-        if isinstance(value, np.ndarray) or _is_tensor(value):
+        if isinstance(value, list | np.ndarray) or _is_tensor(value):
             return self.value(value)
         if hasattr(type(value), "state_dict") and hasattr(type(value), "forward"):  # a torch module
             return self.value(dict(value.state_dict(keep_vars=True)))
         parts = value if isinstance(value, Mapping) else getattr(value, "__dict__", {})
-        return self._outer({word: parts[word] for word in words & parts.keys()}, words, depth - 1)
+        return self._outer(parts, words, depth - 1)
 
 
 def _settings_of(agent: BatchedAgent) -> dict[str, Any]:
@@ -125,11 +134,16 @@ def _copied_parts(value: object) -> tuple[Any, ...]:
     return tuple(tuple(part) if isinstance(part, Iterator) else part for part in parts)
 
 
-def _with_inner(code: CodeType) -> Iterator[CodeType]:
-    yield code
+def _steps_of(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _with_inner(constant)
+            yield from _steps_of(constant)
+
+
+def _appended_to(function: FunctionType) -> set[str]:
+    words = (step.argval for step in _steps_of(function.__code__) if isinstance(step.argval, str))
+    return {name for name, method in pairwise(words) if method in ("append", "extend")}
 
 
 def _is_tensor(value: object) -> bool:
@@ -141,4 +155,6 @@ def _is_users(defined: type | FunctionType | ModuleType) -> bool:
     module = defined.__name__ if isinstance(defined, ModuleType) else defined.__module__ or ""
     if module.partition(".")[0] in {*sys.stdlib_module_names, "fantan"}:
         return False
+    if module == "__main__":  # in a worker, that module's file is the launcher's
+        return True
     return "-packages" not in (getattr(sys.modules.get(module), "__file__", None) or "")

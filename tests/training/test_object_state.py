@@ -1,6 +1,7 @@
 """A change in what an object holds is noticed, and the same object made again is not taken for another."""
 
 import copy
+import sys
 
 import pytest
 
@@ -11,6 +12,7 @@ import argparse, dataclasses, functools, logging, pathlib, random
 import fantan
 import numpy as np
 WEIGHT, SETTINGS, LOG, CALLS = {weight}, dict(weight={weight}, log=[]), [], 0
+WEIGHTS = [1, {weight}]
 ARGUMENTS = argparse.Namespace(weight={weight}, resume=False)
 
 class Holder:
@@ -23,6 +25,11 @@ class Holder:
 
 class Shared:
     weight = {weight}
+
+class Listing:
+    weights, log = [{weight}], []
+    def __call__(self, batch):
+        self.log.append(batch)
 
 class Heir(Shared):
     pass
@@ -46,8 +53,8 @@ def logging_loss(batch):
 """
 
 
-def made(expression, weight):
-    space = {"__name__": __name__}
+def made(expression, weight, module=__name__):
+    space = {"__name__": module}
     exec(CODE.format(weight=weight), space)
     return eval(expression.format(weight=weight), space)
 
@@ -68,6 +75,8 @@ def made(expression, weight):
         "lambda batch, weight=WEIGHT: weight",
         "lambda batch: helper()",
         "lambda batch: SETTINGS['weight']",
+        "lambda batch: LOG.append(batch) or WEIGHTS[1]",
+        "Listing",
         "logging_loss",
         "fantan.load_agent('champion-v1:temperature={weight}')",
         "Holder([fantan.load_agent('pimc'), WEIGHT])",
@@ -84,6 +93,21 @@ def test_what_a_function_logs_to_and_what_it_does_not_read_are_no_change():
     loss("batch")
     loss.__globals__["ARGUMENTS"].resume = True
     assert object_state(loss) == before
+
+
+def test_a_classes_own_log_is_no_change():
+    loss = made("Listing()", 0.1)
+    before = object_state(loss)
+    loss("batch")
+    assert object_state(loss) == before
+
+
+def test_a_scripts_class_is_the_same_in_a_worker_whose_main_module_is_a_librarys(monkeypatch):
+    def state(weight, main_file):
+        monkeypatch.setattr(sys.modules["__main__"], "__file__", main_file, raising=False)
+        return object_state(made("Heir()", weight, "__main__"))
+
+    assert state(0.1, "mine.py") == state(0.1, "site-packages/loky.py") != state(0.2, "site-packages/loky.py")
 
 
 def test_a_networks_weights_count():
