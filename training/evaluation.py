@@ -30,8 +30,10 @@ def evaluate(agent: Agent, field: Any, config: TrainConfig) -> dict[str, float]:
     """Columns of the log. It plays the same deals each time, which no training table or small seed gets."""
     seed = stream_key(config.seed, "evaluation") % 2**63
     games = [rules for rules, _ in config.weighted_rules()]
+    # Strict, since a move made at random for a faulty field would flatter the policy.
     results = [
-        match(agent, field, rules, deals=config.evaluation_deals, seed=seed, per_deal=True) for rules in games
+        match(agent, field, rules, deals=config.evaluation_deals, seed=seed, per_deal=True, strict=True)
+        for rules in games
     ]
     # The kinds of table share their deals, so one deal at all of them is one sample.
     by_deal = np.mean([result.deal_margins for result in results], axis=0)

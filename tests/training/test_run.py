@@ -136,6 +136,17 @@ def test_the_pool_goes_on_changing_in_a_run_that_is_made_longer(tmp_path):
     assert read_checkpoint(tmp_path).status.snapshots == 24
 
 
+def test_no_move_is_made_at_random_for_the_field_of_the_evaluations(tmp_path):
+    class OnceFaulty:
+        def act(self, view):
+            return next(faults, view.legal_actions[0])
+
+    faults = iter(["no move"])
+    with pytest.raises((InputError, fantan.BotFault), match="no move"):
+        train(tiny(evaluate_against=OnceFaulty, steps=256), tmp_path)
+    assert not (tmp_path / "progress.csv").exists()
+
+
 def test_an_opponent_that_raises_is_named(tmp_path):
     (tmp_path / "bot.py").write_text("class Bot:\n    def act(self, view):\n        return 1 / 0\n")
     with pytest.raises(InputError, match=r"Bot\.act raised ZeroDivisionError"):
