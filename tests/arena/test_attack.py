@@ -8,12 +8,16 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize(
-    ("agent", "game"),
-    [("heuristic", "exact_domino_small"), ("random", "exact_domino_small"), ("random", "exact_tricks_small")],
+    ("agent", "game", "deals"),
+    [
+        ("heuristic", "exact_domino_small", 2500),  # its gain is small beside the luck of a deal
+        ("random", "exact_domino_small", 160),
+        ("random", "exact_tricks_small", 160),
+    ],
 )
-def test_the_search_finds_much_of_the_exact_gain_and_no_more(agent, game):
+def test_the_search_finds_much_of_the_exact_gain_and_no_more(agent, game, deals):
     exact = nash_conv(agent, game).gains[0]
-    found = search_attack(agent, game, deals=160, effort=200, seed=1)
+    found = search_attack(agent, game, deals=deals, effort=200, seed=0)
     assert exact / 4 < found.lower_bound <= exact
 
 

@@ -23,7 +23,8 @@ class Copycat:
 
 
 def test_the_best_response_finds_a_planted_weakness():
-    found = best_response(f"{__name__}:Copycat", **GAME, steps=130_000, deals=200, threads=1, seed=1)
+    """It finds all of it, so at one seed in forty a true 95% interval lies wholly above the exact gain."""
+    found = best_response(f"{__name__}:Copycat", **GAME, steps=130_000, deals=1000, threads=1, seed=0)
     most_without_it, most = (nash_conv(agent, **GAME).nash_conv / 2 for agent in ("heuristic", Copycat()))
     assert most_without_it < found.lower_bound <= most
     assert found.gain > 0.8 * most
@@ -34,7 +35,8 @@ def test_an_agent_must_have_a_name():
         best_response(Copycat(), **GAME)
 
 
-def test_a_best_response_that_starts_from_the_agent_is_at_once_its_equal():
+@pytest.mark.parametrize("agent", ["champion-v1", "champion"])
+def test_a_best_response_that_starts_from_the_agent_is_at_once_its_equal(agent):
     settings = {"game": "no_queens", "steps": 1, "deals": 40, "threads": 1, "seed": 0}
-    assert best_response("champion-v1", **settings).gain_ci95[1] < -1
-    assert best_response("champion-v1", **settings, init="champion-v1").gain > -0.3
+    assert best_response(agent, **settings, init=agent).gain > -0.3
+    assert agent == "champion" or best_response(agent, **settings).gain_ci95[1] < -1

@@ -106,6 +106,16 @@ def test_of_specialists_the_one_that_fits_is_taken(tmp_path, game, family):
     assert same_weights(seen[0], load_network(SPECIALISTS)[0].members[family].weights)
 
 
+@pytest.mark.parametrize("game", ["no_queens", "hearts", "femkamp"])
+@pytest.mark.slow
+def test_a_run_from_the_champion_begins_with_its_play_and_resumes(tmp_path, game):
+    config = tiny(init="champion", width=None, game=game, steps=256, evaluations=1, evaluation_deals=2)
+    policy = fantan.train(config, tmp_path)  # its one update is the critic's alone
+    assert fantan.match(policy, "champion", game, deals=3, seed=0).margin == 0
+    fantan.train(config.model_copy(update={"steps": 512}), tmp_path, resume=True)
+    assert read_checkpoint(tmp_path).status.steps == 512
+
+
 @pytest.mark.parametrize(
     "changes", [{"past_seats": 0.3}, {"algorithm": "psro", "meta_solver": "uniform"}], ids=str
 )
