@@ -1,6 +1,5 @@
 """A lower bound on an agent's exploitability in any game: train against it, then measure the gain."""
 
-from contextlib import ExitStack
 from dataclasses import dataclass
 from os import PathLike, fspath
 from tempfile import TemporaryDirectory
@@ -64,16 +63,12 @@ def best_response(
     settings |= {"evaluations": _CURVE_POINTS, "evaluation_deals": min(deals // _CURVE_POINTS + 2, 100_000)}
     settings |= {"threads": threads, "init": init, "layout": layout}
     config = check_config({name: value for name, value in settings.items() if value is not None}, TrainConfig)
-    learner, steps = _train(config, out, resume, progress or (lambda stage, share: None))
-    return BestResponse(**vars(measured_gain(learner, agent, rules, deals, seed, progress)), steps=steps)
-
-
-def _train(
-    config: TrainConfig, out: str | PathLike[str] | None, resume: bool, report: Reporter
-) -> tuple[PolicyAgent, int]:
     from fantan.training.run import train
 
-    with ExitStack() as cleanup:
-        folder = cleanup.enter_context(TemporaryDirectory(prefix="fantan-")) if out is None else out
-        policy = train(config, folder, resume, lambda share, status: report("training", share))
-        return PolicyAgent.load(policy), read_checkpoint(policy.parent).status.steps
+    report = progress or (lambda stage, share: None)
+    with TemporaryDirectory(prefix="fantan-") as scratch:
+        policy = train(
+            config, scratch if out is None else out, resume, lambda share, status: report("training", share)
+        )
+        learner, steps = PolicyAgent.load(policy), read_checkpoint(policy.parent).status.steps
+    return BestResponse(**vars(measured_gain(learner, agent, rules, deals, seed, progress)), steps=steps)

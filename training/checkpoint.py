@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from fantan.agents.neural.network import Network, prefixed, under
 from fantan.agents.neural.policy import NETWORKS
 from fantan.agents.neural.tensor_file import Arrays, read_tensor_file, write_tensor_file
 from fantan.agents.versions import Versions, begun_versions
-from fantan.arena.entrants.fingerprints import Fingerprint
 from fantan.configs.reading import check_config
 from fantan.support.errors import InputError
 from fantan.support.resuming import Description, parse_description
 from fantan.training.config import TrainConfig
+from fantan.training.parts import StoredPart
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 CHECKPOINT_FORMAT = 3
@@ -31,22 +31,11 @@ class RunStatus(BaseModel):
     log: list[dict[str, float]] = []  # a row for each evaluation
 
 
-class _Part(BaseModel):
-    """What is stored of an agent or a piece of code."""
-
-    fingerprint: str | None
-    recipe: str = ""
-    files: dict[str, str] = {}
-    states: list[str] = []
-
-
 class Checkpoint(NamedTuple):
     config: TrainConfig
     status: RunStatus
     arrays: Arrays  # weights, optimiser, pool and games in progress
-    parts: Mapping[
-        str, Fingerprint
-    ] = {}  # the agents and code that the config names, as the run began with them
+    parts: Mapping[str, StoredPart] = {}  # as the run began with them
     start: Network | None = None  # the network of `init`, whose file may be gone by now
 
     @property
@@ -63,7 +52,7 @@ def write_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
     header = {
         "config": checkpoint.config.model_dump(mode="json"),
         "status": checkpoint.status.model_dump(),
-        "parts": _checked_parts(checkpoint.parts),
+        "parts": checkpoint.parts,
     }
     arrays = checkpoint.arrays
     if start := checkpoint.start:
@@ -83,13 +72,10 @@ def read_checkpoint(folder: Path) -> Checkpoint:
         if config.init is not None:
             start = NETWORKS[header["init"]["network"]](under("init.", arrays), header["init"]["settings"])
         status = RunStatus.model_validate(header["status"])
-        return Checkpoint(config, status, arrays, _checked_parts(header["parts"]), start)
+        parts = TypeAdapter(dict[str, StoredPart]).validate_python(header["parts"])
+        return Checkpoint(config, status, arrays, parts, start)
 
     return parse_description(header, path, CHECKPOINT_FORMAT, parse, {2: _from_format_2})
-
-
-def _checked_parts(parts: Mapping[str, Fingerprint]) -> Description:
-    return {name: _Part.model_validate(part).model_dump(exclude_unset=True) for name, part in parts.items()}
 
 
 def _from_format_2(header: Description) -> Description:

@@ -1,5 +1,6 @@
 """From a config, and perhaps a checkpoint, to a run that may go ahead."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -9,13 +10,23 @@ from fantan.agents.neural.network import Network
 from fantan.agents.neural.policy import PolicyAgent
 from fantan.agents.versions import Versions, warn_of_older
 from fantan.arena.entrants.entrant import Entrant
-from fantan.arena.entrants.fingerprints import Fingerprint
 from fantan.support.errors import quoted
 from fantan.support.resuming import Place, differences
-from fantan.training.changes import change_in, entered_parts, named_parts, object_fingerprint, stored_parts
 from fantan.training.checkpoint import Checkpoint
-from fantan.training.config import BUDGETS, TrainConfig, budget_flag, shown, warn_of_idle_settings
+from fantan.training.config import BUDGETS, TrainConfig, budget_flag, shown
+from fantan.training.object_state import object_state
+from fantan.training.parts import (
+    ObjectPart,
+    StoredPart,
+    change_in,
+    enter_part,
+    object_fingerprint,
+    parts_in_use,
+    stored_part,
+)
 from fantan.training.start import check_kind, fitted_to, starting_network
+
+Parts = Mapping[str, Entrant | ObjectPart]
 
 
 class Job(NamedTuple):
@@ -23,61 +34,93 @@ class Job(NamedTuple):
 
     config: TrainConfig  # with the version of each built-in agent
     as_typed: TrainConfig  # as the run's files have it
-    parts: dict[str, Fingerprint]  # the agents and code that the config names, as the run began with them
+    parts: Mapping[str, StoredPart]  # as the run began with them
     field: Any  # of the evaluations, as it was loaded, whatever happens to its files
     start: Network | None  # the network of `init`
     stored: Checkpoint | None
+
+    def parts_to_store(self) -> dict[str, StoredPart]:
+        """A run may change the very object that it is given, so it resumes with it as it was or as it is."""
+        parts = dict(self.parts)
+        for label, given in parts_in_use(self.config).items():
+            if label in parts and not isinstance(given, str):
+                states = [*parts[label].get("states", ())[:1], _state_of(label, given)]
+                parts[label] = parts[label] | {"states": states}
+        return parts
 
 
 def new_job(config: TrainConfig) -> Job:
     if start := starting_network(config):
         check_kind(config, start)
         config = fitted_to(config, start)
-    entrants = entered_parts(config)
-    _check_playable(config, entrants)
-    parts = stored_parts(config, entrants)
+    parts = _loaded_parts(config, {})
+    _check_playable(config, parts)
+    noted = {label: stored_part(part) for label, part in parts.items()}
     if start:
-        parts["init"] = {"fingerprint": _init_fingerprint(config)}
-    field = entrants.get("evaluate_against", config.yardstick)
-    return Job(config.with_versions({}), config, parts, field, start, None)
+        noted["init"] = {"fingerprint": _init_fingerprint(config)}
+    return Job(config.with_versions({}), config, noted, _field(config, parts), start, None)
 
 
 def resumed_job(config: TrainConfig, stored: Checkpoint, place: Place) -> Job:
     """It may have a larger budget or another machine, and nothing else may differ."""
     if stored.start and config.init is not None:
         config = fitted_to(config, stored.start)
-    entrants = entered_parts(config, stored.versions)
-    place.require_same(_changes(stored, config, entrants))
+    parts = _loaded_parts(config, stored.versions)
+    place.require_same(_changes(stored, config, parts))
     warn_of_older([*config.named_agents().values(), config.init], stored.versions)
-    _check_playable(config, entrants)
-    added = {name: it for name, it in entrants.items() if name not in stored.parts and it.fingerprint}
-    parts = stored_parts(config, added) | dict(stored.parts)
-    field = entrants.get("evaluate_against", config.yardstick)
-    return Job(config.with_versions(stored.versions), config, parts, field, stored.start, stored)
+    _check_playable(config, parts)
+    # An earlier release noted fewer parts, and took bots that do not say which files they read.
+    noted = {label: stored_part(part) for label, part in parts.items() if part.fingerprint} | dict(
+        stored.parts
+    )
+    return Job(
+        config.with_versions(stored.versions), config, noted, _field(config, parts), stored.start, stored
+    )
 
 
-def _check_playable(config: TrainConfig, entrants: Mapping[str, Entrant]) -> None:
-    warn_of_idle_settings(config)
-    for setting, agent in config.named_agents().items():
-        limit = entrants[setting].limit if setting in entrants else limit_of(agent)
+def _loaded_parts(config: TrainConfig, versions: Versions) -> Parts:
+    return {
+        label: enter_part(label, given, versions)
+        if isinstance(given, str)
+        else ObjectPart(object_fingerprint(given), _state_of(label, given))
+        for label, given in parts_in_use(config).items()
+    }
+
+
+def _state_of(label: str, given: object) -> str | None:
+    """A network is what its checkpoint says, and a callback may well hold a clock or a log."""
+    if label in ("network", "callback"):
+        return None
+    return object_state(given, reads_outside=False, with_parameters=False)
+
+
+def _field(config: TrainConfig, parts: Parts) -> Any:
+    return parts["evaluate_against"] if isinstance(config.yardstick, str) else config.yardstick
+
+
+def _check_playable(config: TrainConfig, parts: Parts) -> None:
+    for name, reason in config.idle_settings().items():
+        warnings.warn(f"{name} has no effect in this run: {reason}", stacklevel=2)
+    for label, agent in config.named_agents().items():
+        limit = part.limit if isinstance(part := parts[label], Entrant) else limit_of(agent)
         for rules, _ in config.weighted_rules():
             require_within(limit, rules, shown(agent))
 
 
-def _changes(stored: Checkpoint, given: TrainConfig, entrants: Mapping[str, Entrant]) -> Iterator[str]:
+def _changes(stored: Checkpoint, given: TrainConfig, parts: Parts) -> Iterator[str]:
     """Named agents and code go by their fingerprints, since a file may be named from another folder."""
     (unit, budget), (given_unit, given_budget) = stored.config.budget, given.budget
     if given_unit != unit or given_budget < budget:
         yield f"it has {unit} = {budget:.14g}, which can only grow, with a larger {budget_flag(unit)}"
     before, now = (_settings(config, stored.versions) for config in (stored.config, given))
-    for setting in named_parts(given):
-        if setting not in stored.parts:
+    for label, part in parts.items():
+        if label not in stored.parts:
             continue
-        change = change_in(given, setting, stored.parts[setting], entrants)
-        if not change and setting in entrants:
-            now[setting] = before.get(setting)
-        elif change and now[setting] == before.get(setting):
-            yield f"{quoted(now[setting], 200)} ({setting}) has changed since the run began: {change}"
+        change = change_in(stored.parts[label], part)
+        if not change and isinstance(part, Entrant):
+            now[label] = before.get(label)
+        elif change and now[label] == before.get(label):
+            yield f"{quoted(now[label], 200)} ({label}) has changed since the run began: {change}"
     is_renamed = "init" in stored.parts and now["init"] not in (None, before["init"])
     if is_renamed and stored.parts["init"]["fingerprint"] == _init_fingerprint(given):
         now["init"] = before["init"]

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from fantan.support.errors import InputError
 from fantan.support.files import write_or_warn
-from fantan.support.outputs import EXPERIMENT_PLAN
 
 LOG_FILE = "progress.csv"
 _ALWAYS_THERE = ("steps", "minutes", "cpu_minutes", "margin", "margin_low", "margin_high")
@@ -24,13 +23,10 @@ def write_log(folder: Path, rows: list[dict[str, float]]) -> None:
 def read_log(run: Path) -> dict[str, list[float]]:
     """The columns of a run's log, from its folder or from the file itself."""
     path = run / LOG_FILE if run.is_dir() else run
-    if (run / EXPERIMENT_PLAN).exists():
-        raise InputError(
-            f"{run} holds an experiment; see its curves.png, or name its runs under {run / 'runs'}"
-        )
     if not path.is_file():
         raise InputError(
-            f"there is no {path}; name a folder that `fantan train` wrote, after its first evaluation"
+            f"there is no {path}; name a run's folder after its first evaluation. Those of an experiment "
+            "are under its runs/"
         )
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:

@@ -19,7 +19,6 @@ from fantan.support.resuming import Place
 from fantan.support.text import FilePath
 from fantan.support.version import VERSION
 from fantan.training.algorithms.learner import crosses
-from fantan.training.changes import with_object_states
 from fantan.training.checkpoint import (
     CHECKPOINT_FILE,
     Checkpoint,
@@ -171,8 +170,9 @@ class _Run:
         if self._saved_steps == trainer.status.steps:
             return
         self._workers.broadcast(Order.SAVE)
-        parts = with_object_states(job.config, job.parts)
-        checkpoint = Checkpoint(job.as_typed, trainer.status, trainer.to_arrays(), parts, job.start)
+        checkpoint = Checkpoint(
+            job.as_typed, trainer.status, trainer.to_arrays(), job.parts_to_store(), job.start
+        )
         write_checkpoint(self._folder, checkpoint)
         agent = trainer.agent()
         self._write_policy(agent, LAST_POLICY_FILE)

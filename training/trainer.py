@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 from statistics import fmean
 from typing import Any
@@ -24,11 +24,12 @@ from fantan.training.algorithms.mmd import Mmd
 from fantan.training.algorithms.nfsp import Nfsp
 from fantan.training.algorithms.ppo import Ppo
 from fantan.training.algorithms.psro import Psro
-from fantan.training.changes import blamed, change_in, entered_parts, hook
+from fantan.training.changes import blamed, hook
 from fantan.training.checkpoint import RunStatus
 from fantan.training.generators import borrowed_generators, seed_generators
 from fantan.training.job import Job
-from fantan.training.machine import checked_device, page_locked_rows, torch_defaults, torch_threads
+from fantan.training.machine import checked_device, page_locked_rows, torch_settings
+from fantan.training.parts import change_in, enter_part, parts_in_use
 from fantan.training.self_play.pool import Pool
 from fantan.training.self_play.tables import SelfPlayTables
 from fantan.training.start import first_actor
@@ -60,11 +61,11 @@ class Update:
     log: dict[str, float]  # the update's statistics; what is put here gets a column in progress.csv
     agent: Callable[[], PolicyAgent]  # makes a copy of the policy as it is now
     worker: int
-    _stops: list[bool] = field(default_factory=list, repr=False)
+    is_stopped: bool = False
 
     def stop(self) -> None:
         """End the run after this update, with an evaluation and a checkpoint."""
-        self._stops.append(True)
+        self.is_stopped = True
 
 
 class Trainer:
@@ -130,7 +131,7 @@ class Trainer:
         with blamed("callback"):
             callback(update)
             self.statistics = {str(name): float(value) for name, value in update.log.items()}
-        self.is_stopped = not self._workers.everywhere(not update._stops)
+        self.is_stopped = not self._workers.everywhere(not update.is_stopped)
 
     @contextmanager
     def _on_the_clock(self) -> Iterator[None]:
@@ -183,7 +184,7 @@ def set_up(job: Job, workers: Workers) -> Iterator[Trainer]:
     config = job.config
     workers.everywhere(True)  # no bot starts, and perhaps writes its log, until all have compared their files
     device = checked_device(config.device, workers.rank)
-    with torch_threads(config.threads or (1 if workers.size > 1 else None)), torch_defaults():
+    with torch_settings(config.threads or (1 if workers.size > 1 else None)):
         seed_generators(config.seed, device)
         actor = first_actor(config, job.start)
         reads, shaping = inputs_of(actor), hook(config, "shaping")
@@ -219,10 +220,10 @@ def follow(workers: Workers) -> None:
     """Take the job that the leader hands out, and do what the leader does until it is done."""
     job: Job = cloudpickle.loads(workers.broadcast(b""))
     with borrowed_generators(job.config.seed, checked_device(job.config.device, workers.rank)):
-        entrants = entered_parts(job.config)
-        for setting in entrants.keys() & job.parts.keys():  # objects came from the leader
-            if change := change_in(job.config, setting, job.parts[setting], entrants):
-                raise InputError(f"{setting} is not the leader's, and every worker needs the same: {change}")
+        for label, name in parts_in_use(job.config).items():
+            is_loaded_here = isinstance(name, str) and label in job.parts  # objects came from the leader
+            if is_loaded_here and (change := change_in(job.parts[label], enter_part(label, name))):
+                raise InputError(f"{label} is not the leader's, and every worker needs the same: {change}")
         with set_up(job, workers) as trainer:
             while (order := workers.broadcast(Order.END)) is not Order.END:
                 if order is Order.UPDATE:

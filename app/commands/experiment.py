@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from fantan.app.commands.stages import resumable
 from fantan.app.options import JsonOption
 from fantan.support.errors import Incomplete
 from fantan.support.extras import TRAINING_MODULES, require_extra
@@ -36,25 +37,10 @@ def experiment(
     from fantan.training.experiment import api
     from fantan.training.experiment.reports.report import experiment_report
 
+    copies = {"json": json, "html": html, "csv": csv, "latex": latex, "plot": plot}
     try:
-        with redirect_stdout(sys.stderr):  # users' prints are no results
-            results = api.experiment(
-                config,
-                out,
-                resume,
-                workers,
-                scheduler=scheduler,
-                json=json,
-                html=html,
-                csv=csv,
-                latex=latex,
-                plot=plot,
-                log=_say,
-            )
-    except KeyboardInterrupt:
-        if out.exists():
-            _say("stopped; add --resume to go on from here")
-        raise
+        with resumable(out), redirect_stdout(sys.stderr):  # users' prints are no results
+            results = api.experiment(config, out, resume, workers, scheduler=scheduler, log=_say, **copies)
     except api.IncompleteExperiment as failure:
         if failure.results:
             print_report(experiment_report(failure.results))

@@ -1,13 +1,12 @@
 """`fantan solve`."""
 
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fantan.app.commands.stages import save_json, stage_progress
+from fantan.app.commands.stages import resumable, save_json, stage_progress
 from fantan.app.options import GameOption, JsonOption, PlayersOption, RuleOption, rules_file, rules_from_flags
 from fantan.support.errors import printable
 from fantan.support.outputs import check_outputs
@@ -40,21 +39,16 @@ def solve(
     def show(done: int, nash_conv: float) -> None:
         print(f"Iteration {done:>6,}: NashConv {nash_conv:.6f}", flush=True)
 
-    try:
-        with stage_progress() as progress:
-            result = solver.solve(
-                **rules,
-                out=out,
-                iterations=iterations,
-                algorithm=algorithm,
-                resume=resume,
-                watch=show,
-                progress=progress,
-            )
-    except KeyboardInterrupt:
-        if out.exists():
-            print("fantan: stopped; add --resume to go on from here", file=sys.stderr)
-        raise
+    with resumable(out), stage_progress() as progress:
+        result = solver.solve(
+            **rules,
+            out=out,
+            iterations=iterations,
+            algorithm=algorithm,
+            resume=resume,
+            watch=show,
+            progress=progress,
+        )
     print(
         f"{printable(str(out))} plays {rules.game} for {rules.players} with a NashConv of "
         f"{result.nash_conv:.6f} points of margin a game.\nThat took {result.iterations:,} iterations of "

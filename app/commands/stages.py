@@ -1,4 +1,4 @@
-"""What `solve` and `exploit` share: showing how far a job of named stages has come, and saving its result."""
+"""What the long commands share: showing how far a job has come, how to resume it, and saving its result."""
 
 import json
 import sys
@@ -17,6 +17,17 @@ _QUIET_SECONDS = 2  # a stage that is over sooner needs no line in a log
 def save_json(path: Path, result: Mapping[str, object]) -> None:
     """Call it last, once the result has been shown."""
     save_each([(path, lambda path: save_output(path, json.dumps(result, indent=2) + "\n"))])
+
+
+@contextmanager
+def resumable(stored: Path) -> Iterator[None]:
+    """After an interrupt, say how to go on, if this file or folder has been made."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if stored.exists():
+            print("fantan: stopped; add --resume to go on from here", file=sys.stderr)
+        raise
 
 
 @contextmanager

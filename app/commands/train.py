@@ -123,10 +123,10 @@ def _refuse_a_game(config: str) -> None:
 
 def _refuse_stored_code(stored: "TrainConfig", named_again: list[str | None]) -> None:
     """A checkpoint may come from anyone, so it never gets to name a class or a command."""
-    from fantan.training.changes import named_parts
     from fantan.training.config import CODE_SETTINGS
+    from fantan.training.parts import parts_in_use
 
-    for setting, name in named_parts(stored).items():
+    for setting, name in parts_in_use(stored).items():
         if name.startswith("<"):
             raise InputError(
                 f"this run's {setting} was the Python object {quoted(name, 200)}; resume it from Python, "

@@ -2,17 +2,16 @@
 
 import re
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from fantan.agents.versions import name_to_show
 from fantan.arena.execution.running import Running, open_workers
 from fantan.arena.execution.workers import Workers
-from fantan.support.errors import Incomplete, InputError, printable
+from fantan.support.errors import Incomplete, InputError
 from fantan.support.extras import require_extra
 from fantan.support.interrupts import sigterm_as_interrupt
 from fantan.support.parsing import switch
@@ -20,12 +19,13 @@ from fantan.support.paths import absolute_path, keeping_working_folder
 from fantan.support.text import FilePath, counted
 from fantan.training.experiment.carrying import Entered, pack_config
 from fantan.training.experiment.config import Design, Setup, read_design, require_true_name
-from fantan.training.experiment.job import Failure, Job
+from fantan.training.experiment.job import Failure, Job, Outcome
 from fantan.training.experiment.measures import MEASURES
 from fantan.training.experiment.plan import StoredPlan
+from fantan.training.experiment.remote import run_on_cluster
 from fantan.training.experiment.results import ExperimentResults
 from fantan.training.experiment.saving import checked_copies, save_reports
-from fantan.training.experiment.schedule import Stop, as_they_end, saving_on_interrupt
+from fantan.training.experiment.schedule import as_they_end, run_in_processes
 from fantan.training.experiment.store import Methods, Store
 from fantan.training.experiment.summaries import summarise
 
@@ -38,15 +38,6 @@ class IncompleteExperiment(InputError):
     """A run failed, or a report was not written. `results` has the methods that lost no run, if any."""
 
     results: ExperimentResults | None = None
-
-
-class _Run(NamedTuple):
-    setup: Setup
-    job: Job
-
-    @property
-    def title(self) -> str:
-        return f"{printable(self.setup.method)}, {self.setup.game.name}, seed {self.job.seed}"
 
 
 def experiment(
@@ -102,47 +93,50 @@ def _run_all(
     design: Design, plan: StoredPlan, methods: Methods, store: Store, running: Running, log: Log
 ) -> list[str]:
     """Make the runs that have no result yet, and return what went wrong in any."""
-    is_remote, runs = running.scheduler is not None, []
+    is_remote, jobs, failures = running.scheduler is not None, [], []
+    trials: dict[tuple[str, str], tuple[Setup, Job]] = {}
     # Seed by seed, so that all methods have come equally far when an experiment is stopped.
     for seed, (setup, packed) in product(design.seeds, methods):
         folder = store.run_folder(setup.game.name, setup.method, seed)
         if store.result(folder, design.measure) is None:
-            runs.append(_Run(setup, Job(packed, setup.game, seed, design.deals, folder, is_remote)))
-    if not runs:
+            jobs.append(Job(setup.method, packed, setup.game, seed, design.deals, folder, is_remote))
+            trials.setdefault((setup.game.name, setup.method), (setup, jobs[-1]))
+    if not jobs:
         return []
-    with open_workers(running, ()) as workers, ExitStack() as stack:
-        log(f"runs to make: {len(runs):,}; each method is tried first")
-        _try_methods(runs, workers, is_remote)
+    with open_workers(running, ()) as workers:
+        log(f"runs to make: {len(jobs):,}; each method is tried first")
+        _try_methods(list(trials.values()), workers)
         store.save_plan(plan, methods)  # only now, so that bad input leaves nothing behind
-        # A run in this process takes a signal by itself, and one on a cluster keeps no checkpoint.
-        stop = stack.enter_context(saving_on_interrupt()) if running.workers > 1 else None
-        return _make_runs(runs, workers, is_remote, stop, store, log)
-
-
-def _make_runs(
-    runs: Sequence[_Run], workers: Workers, is_remote: bool, stop: Stop | None, store: Store, log: Log
-) -> list[str]:
-    failures = []
-    jobs = [partial(run.job.run, stop and stop.file) for run in runs]
-    for done, (index, outcome) in enumerate(as_they_end(jobs, workers, is_remote, stop), 1):
-        run = runs[index]
-        if isinstance(outcome, Failure):
-            cause = f"{run.title}: {outcome.cause}"
-            failures.append(f"{cause} (see {store.fail(run.job.folder, outcome)})")
-            warnings.warn(f"a run failed, and the others go on. {cause}", RuntimeWarning, stacklevel=4)
-        else:
-            store.finish(run.job.folder, outcome)
-            measure = MEASURES[run.setup.config.measure]
-            figure = format(outcome.result.measures[measure.key], measure.form())
-            log(f"{done:,} of {len(runs):,}: {run.title}: {measure.key} {figure}")
+        with closing(_outcomes(jobs, running, workers)) as outcomes:
+            for done, (index, outcome) in enumerate(outcomes, 1):
+                job, measure = jobs[index], MEASURES[design.measure]
+                if isinstance(outcome, Failure):
+                    cause = f"{job.title}: {outcome.cause}"
+                    failures.append(f"{cause} (see {store.fail(job.folder, outcome)})")
+                    warnings.warn(
+                        f"a run failed, and the others go on. {cause}", RuntimeWarning, stacklevel=3
+                    )
+                else:
+                    store.finish(job.folder, outcome)
+                    figure = format(outcome.measures[measure.key], measure.form())
+                    log(f"{done:,} of {len(jobs):,}: {job.title}: {measure.key} {figure}")
     return failures
 
 
-def _try_methods(runs: Sequence[_Run], workers: Workers, is_remote: bool) -> None:
-    firsts = list({id(run.setup): run for run in reversed(runs)}.values())[::-1]
-    for index, failure in as_they_end([run.job.trial for run in firsts], workers, is_remote):
+def _outcomes(
+    jobs: Sequence[Job], running: Running, workers: Workers
+) -> Generator[tuple[int, Outcome], None, None]:
+    if workers.is_remote:
+        return run_on_cluster(jobs, workers)
+    if running.workers > 1:
+        return run_in_processes(jobs, workers)
+    return as_they_end([job.run for job in jobs], workers)  # a run in this process takes a signal by itself
+
+
+def _try_methods(trials: Sequence[tuple[Setup, Job]], workers: Workers) -> None:
+    for index, failure in as_they_end([job.trial for _, job in trials], workers):
         if failure:
-            setup = firsts[index].setup
+            setup, _ = trials[index]
             raise InputError(setup.origin.explain(failure.cause, _keys_named(setup, failure.cause)))
 
 

@@ -1,129 +1,72 @@
-"""The agents and the code that a config names: checked, fingerprinted, and packed for a worker."""
+"""A method's config, with its agents and its code packed for a worker."""
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import cloudpickle
 
-from fantan.agents.loading import built_in_name, policy_path
-from fantan.agents.outside.classes import load_named
 from fantan.agents.versions import Versions
-from fantan.arena.entrants.entrant import Entrant, enter, enter_code
+from fantan.arena.entrants.entrant import Entrant
 from fantan.configs.reading import check_config
 from fantan.support.errors import InputError
-from fantan.support.paths import keeping_working_folder
-from fantan.training.changes import object_fingerprint
-from fantan.training.config import (
-    AGENT_SETTINGS,
-    BUILT_IN_NETWORKS,
-    CODE_SETTINGS,
-    MACHINE_SETTINGS,
-    TrainConfig,
-    shown,
-)
-from fantan.training.experiment.config import Setup, Values
+from fantan.training.config import MACHINE_SETTINGS, TrainConfig, shown
+from fantan.training.experiment.config import Setup
 from fantan.training.object_state import object_state
+from fantan.training.parts import ObjectPart, Values, enter_part, join_parts, object_fingerprint, split_parts
 
-# A method's *parts* are the agents and the code that these settings give.
-_PART_SETTINGS = (*AGENT_SETTINGS, *CODE_SETTINGS)
-
-Entered = dict[tuple[str, str], Entrant]  # by setting and name
+Entered = dict[tuple[str, str], Entrant]  # by label and name
 
 
 @dataclass(frozen=True)
-class PackedObject:
+class PackedObject(ObjectPart):
     copy: Callable[[], object]
-    fingerprint: str  # of its source
-    state: str  # of the values that it holds
-
-
-Part = Entrant | PackedObject
 
 
 @dataclass(frozen=True)
 class PackedConfig:
-    values: Values  # with a `Part` in the place of each agent and each piece of code
+    values: Values  # the plain settings that were given
+    parts: dict[str, Entrant | PackedObject]
     settings: Values  # all else that a run's result depends on, but for its seed
-
-    @property
-    def parts(self) -> dict[str, Part]:
-        return parts_in(self.values)
 
     def config(self, seed: int, is_remote: bool) -> TrainConfig:
         """The config of one run, with names that hold on this machine and objects that no other run has."""
-
-        def unpacked(setting: str, part: Part) -> object:
-            return part.loadable_name(is_remote) if isinstance(part, Entrant) else part.copy()
-
-        return check_config(_with_parts_replaced(self.values, unpacked) | {"seed": seed}, TrainConfig)
+        parts = {
+            label: part.loadable_name(is_remote) if isinstance(part, Entrant) else part.copy()
+            for label, part in self.parts.items()
+        }
+        return check_config(join_parts(self.values, parts) | {"seed": seed}, TrainConfig)
 
 
 def pack_config(setup: Setup, entered: Entered, versions: Versions, must_travel: bool) -> PackedConfig:
     """Load all that a method names, or raise with the line at fault. `entered` is shared by the methods."""
 
-    def packed(setting: str, given: Any) -> Part:
-        with setup.origin.blaming(setting):
+    def packed(label: str, given: Any) -> Entrant | PackedObject:
+        with setup.origin.blaming("opponents" if label.startswith("opponent ") else label):
             if not isinstance(given, str):
-                return _pack_object(setting, given, must_travel)
-            if (setting, given) not in entered:
-                entered[setting, given] = _enter(setting, given, versions)
-        return entered[setting, given]
+                return _pack_object(label, given, must_travel)
+            if (label, given) not in entered:
+                entered[label, given] = enter_part(label, given, versions)
+        return entered[label, given]
 
     config = setup.config
-    values = setup.values | {key: getattr(config, key) for key in _PART_SETTINGS if key in setup.values}
-    settings = without_parts(config.identity()) | {key: getattr(config, key) for key in MACHINE_SETTINGS}
+    parts = {label: packed(label, given) for label, given in split_parts(dict(config))[1].items()}
+    settings = split_parts(config.identity())[0] | config.model_dump(include=set(MACHINE_SETTINGS))
     del settings["seed"]
-    return PackedConfig(_with_parts_replaced(values, packed), settings)
+    return PackedConfig(split_parts(setup.values)[0], parts, settings)
 
 
-def parts_in(values: Mapping[str, Any]) -> dict[str, Any]:
-    """By labels such as "loss" and "opponent 2"."""
-    parts = {key: values[key] for key in _PART_SETTINGS if _is_part(key, values.get(key))}
-    return {f"opponent {number}": it for number, it in enumerate(parts.pop("opponents", []), 1)} | parts
-
-
-def without_parts(values: Mapping[str, Any]) -> Values:
-    return {key: value for key, value in values.items() if not _is_part(key, value)}
-
-
-def _is_part(setting: str, given: object) -> bool:
-    is_built_in = setting == "network" and given in BUILT_IN_NETWORKS
-    return setting in _PART_SETTINGS and given is not None and not is_built_in
-
-
-def _with_parts_replaced(values: Values, replace: Callable[[str, Any], Any]) -> Values:
-    return values | {
-        key: [replace(key, it) for it in given] if key == "opponents" else replace(key, given)
-        for key, given in values.items()
-        if _is_part(key, given)
-    }
-
-
-def _enter(setting: str, name: str, versions: Versions) -> Entrant:
-    if setting in CODE_SETTINGS:
-        with keeping_working_folder():
-            load_named(name, setting)
-        return enter_code(name)
-    if setting == "init" and not built_in_name(name) and policy_path(name):
-        return enter_code(name)  # its weights are enough, though it could not play without its class
-    return enter(name, versions=versions)
-
-
-def _pack_object(setting: str, given: object, must_travel: bool) -> PackedObject:
+def _pack_object(label: str, given: object, must_travel: bool) -> PackedObject:
     try:
-        # Plain pickle would send a function of a script or a notebook by its name alone.
-        make = (
-            partial(cloudpickle.loads, cloudpickle.dumps(given))
-            if must_travel
-            else partial(copy.deepcopy, given)
-        )
-        make()
+        if must_travel:  # it is not unpacked here, where that would replace the methods of a script's class
+            make = partial(cloudpickle.loads, cloudpickle.dumps(given))
+        else:
+            make = partial(copy.deepcopy, copy.deepcopy(given))
     except Exception as error:
         raise InputError(
             f"each run needs a copy of {shown(given)} ({error}); name it as my.py:NAME"
         ) from error
-    state = object_state(given, reads_outside=setting != "callback")
-    return PackedObject(make, object_fingerprint(given) or shown(given), state)
+    state = object_state(given, reads_outside=label != "callback")
+    return PackedObject(object_fingerprint(given) or shown(given), state, make)

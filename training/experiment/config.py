@@ -24,13 +24,12 @@ from fantan.support.errors import InputError, KeyPath, quoted
 from fantan.support.parsing import fold
 from fantan.support.text import FilePath
 from fantan.training.config import BUDGETS, Algorithm, TrainConfig, anchored, shown
+from fantan.training.parts import Values
 
 MOST_RUNS = 10_000
 LONGEST_NAME = 100
 _TABLE_KEYS = ("game", "players", "rules", "mix")
 _FIELD_KEYS = ("evaluate_against", "opponents", "self_play", "past_play")
-
-Values = dict[str, Any]
 
 
 class _OwnKeys(BaseModel):

@@ -1,13 +1,12 @@
 """One run of an experiment as a worker does it: train, then judge."""
 
 import shutil
-import signal
 import threading
 import traceback
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -17,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from fantan.agents.neural.policy import PolicyAgent
 from fantan.arena.entrants.entrant import Entrant
 from fantan.arena.entrants.fingerprints import require_unchanged
-from fantan.support.errors import InputError
+from fantan.support.errors import InputError, printable
 from fantan.support.extras import TRAINING_MODULES, MissingExtra, require_extra
 from fantan.support.paths import keeping_working_folder
 from fantan.support.version import VERSION
@@ -25,7 +24,7 @@ from fantan.training.checkpoint import CHECKPOINT_FILE, read_checkpoint
 from fantan.training.config import TrainConfig
 from fantan.training.experiment.carrying import PackedConfig
 from fantan.training.experiment.config import Game
-from fantan.training.experiment.measures import NASH_CONV, judge, judge_exactly
+from fantan.training.experiment.measures import judge
 
 T = TypeVar("T")
 
@@ -53,10 +52,7 @@ class Failure:
     details: str = ""  # the traceback
 
 
-@dataclass(frozen=True)
-class Finished:
-    result: RunResult
-    files: Mapping[str, bytes] = field(default_factory=dict)  # the run's folder, from a worker of a cluster
+Outcome = RunResult | Failure
 
 
 class _FirstUpdateDone(Exception):
@@ -65,20 +61,25 @@ class _FirstUpdateDone(Exception):
 
 @dataclass(frozen=True)
 class Job:
+    method: str
     packed: PackedConfig
     game: Game
     seed: int
     deals: int
     folder: Path
-    is_remote: bool  # then the worker may share no disk with `folder`
+    is_remote: bool
+
+    @property
+    def title(self) -> str:
+        return f"{printable(self.method)}, {self.game.name}, seed {self.seed}"
 
     def trial(self) -> Failure | None:
         """Make one update and keep nothing, to find what only training shows, such as a wrong shape."""
         return _guarded(self._trial)
 
-    def run(self, stop_file: Path | None = None) -> Finished | Failure:
-        """Once `stop_file` exists, it saves and raises KeyboardInterrupt."""
-        return _guarded(self._run_elsewhere if self.is_remote else lambda: self._run_here(stop_file))
+    def run(self, watch: Callable[..., None] | None = None) -> Outcome:
+        """`watch` is called after each update."""
+        return _guarded(lambda: self._run(watch))
 
     def _trial(self) -> None:
         from fantan.training.run import train
@@ -89,43 +90,23 @@ class Job:
         with TemporaryDirectory(prefix="fantan-trial-") as scratch, suppress(_FirstUpdateDone):
             train(self.packed.config(self.seed, self.is_remote), scratch, watch=stop)
 
-    def _run_here(self, stop_file: Path | None) -> Finished:
-        def stop_if_asked(*_: object) -> None:
-            if stop_file and stop_file.exists():
-                signal.raise_signal(signal.SIGTERM)
-
-        self._require_unchanged()
-        result = self._run_in(self.folder, stop_if_asked)
-        self._require_unchanged()
-        return Finished(result)
-
-    def _run_elsewhere(self) -> Finished:
-        with TemporaryDirectory(prefix="fantan-run-") as scratch:
-            result = self._run_in(Path(scratch))
-            paths = (
-                path for path in Path(scratch).rglob("*") if path.is_file() and path.name != CHECKPOINT_FILE
-            )
-            return Finished(
-                result, {path.relative_to(scratch).as_posix(): path.read_bytes() for path in paths}
-            )
-
-    def _run_in(self, folder: Path, watch: Callable[..., None] | None = None) -> RunResult:
+    def _run(self, watch: Callable[..., None] | None) -> RunResult:
         from fantan.training.run import train
 
-        config = self.packed.config(self.seed, self.is_remote)
+        self._require_unchanged()
+        config, folder = self.packed.config(self.seed, self.is_remote), self.folder
         resume = (folder / CHECKPOINT_FILE).exists()
         if not resume and folder.exists():  # killed before its first checkpoint
             shutil.rmtree(folder)
         agent = _trained_agent(train(config, folder, resume, watch), config)
-        measures = dict(judge(agent, config.yardstick, self.game, self.deals, self.seed))
-        if config.measure == NASH_CONV.key:
-            measures[NASH_CONV.key] = judge_exactly(agent, self.game)
+        measures = judge(agent, config, self.game, self.deals, self.seed)
+        self._require_unchanged()
         return RunResult(measures=measures, resumed=resume, log=read_checkpoint(folder).status.log)
 
     def _require_unchanged(self) -> None:
-        """A bot reads its files where they lie, and they may be edited while the experiment goes on."""
+        """On this machine a bot reads its files where they lie, and they may be edited meanwhile."""
         for part in self.packed.parts.values():
-            if isinstance(part, Entrant):
+            if isinstance(part, Entrant) and not self.is_remote:
                 require_unchanged(part)
 
 

@@ -1,6 +1,5 @@
 """What a finished run is measured by, and the deals on which that is done."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -15,6 +14,7 @@ from fantan.engine.blank import blank_state
 from fantan.engine.playouts import random_games
 from fantan.engine.rng import stream_key
 from fantan.engine.rules import Rules
+from fantan.training.config import TrainConfig
 from fantan.training.experiment.config import Game
 
 _RANDOM_GAMES = 10_000
@@ -49,21 +49,20 @@ MEASURES = {measure.key: measure for measure in (MARGIN, NASH_CONV)}
 CFR_ITERATIONS = 100
 
 
-def judge(policy: AgentLike, field: AgentLike, game: Game, deals: int, seed: int) -> Mapping[str, float]:
+def judge(policy: AgentLike, config: TrainConfig, game: Game, deals: int, seed: int) -> dict[str, float]:
     """Play deals from a stream that neither training nor its evaluations use.
 
     All methods meet the same deals at a seed, so their differences are paired. Each seed has its own, so an
     interval over the seeds covers the luck of the deals too.
     """
     results = [
-        match(policy, field, rules, deals=deals, seed=judging_seed(seed, game), strict=True)
+        match(policy, config.yardstick, rules, deals=deals, seed=judging_seed(seed, game), strict=True)
         for rules in game.tables
     ]
-    return {name: fmean(getattr(result, name) for result in results) for name in ("margin", "win_rate")}
-
-
-def judge_exactly(policy: AgentLike, game: Game) -> float:
-    return fmean(nash_conv(policy, **rules).nash_conv for rules in game.tables)
+    figures = {name: fmean(getattr(result, name) for result in results) for name in ("margin", "win_rate")}
+    if config.measure == NASH_CONV.key:
+        figures[NASH_CONV.key] = fmean(nash_conv(policy, **rules).nash_conv for rules in game.tables)
+    return figures
 
 
 def solved_nash_conv(game: Game) -> float:

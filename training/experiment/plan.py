@@ -6,35 +6,14 @@ from typing import Any
 from pydantic import BaseModel
 
 from fantan.agents.versions import Versions, begun_versions, warn_of_older
-from fantan.arena.entrants.entrant import Entrant
-from fantan.arena.entrants.fingerprints import change_since, stored_form
 from fantan.support.resuming import Description, Migrations, differences
 from fantan.training.config import DEFAULT_SETTINGS, MACHINE_SETTINGS
-from fantan.training.experiment.carrying import PackedConfig, Part, parts_in, without_parts
+from fantan.training.experiment.carrying import PackedConfig
 from fantan.training.experiment.config import Setup
+from fantan.training.parts import StoredPart, change_in, split_parts, stored_part
 
 PLAN_FORMAT = 2
 FIELD = "evaluate_against"
-
-
-class StoredPart(BaseModel, extra="allow"):
-    fingerprint: str
-
-    @classmethod
-    def of(cls, part: Part) -> "StoredPart":
-        if isinstance(part, Entrant):
-            return cls(**stored_form(part))
-        return cls.model_validate({"fingerprint": part.fingerprint, "state": part.state})
-
-    def change_in(self, part: Part) -> str | None:
-        stored = self.model_dump()
-        if isinstance(part, Entrant):
-            return change_since(stored, part)
-        if self.fingerprint != part.fingerprint:
-            return "it is another object, or its source was edited"
-        if stored.get("state", part.state) != part.state:  # format 1 has none
-            return "its attributes, its weights or the variables that it reads are not as they were"
-        return None
 
 
 class StoredMethod(BaseModel):
@@ -43,10 +22,11 @@ class StoredMethod(BaseModel):
 
     @classmethod
     def of(cls, packed: PackedConfig, stored: "StoredMethod | None") -> "StoredMethod":
-        parts = {}
-        for label, part in packed.parts.items():
-            # An earlier release may have begun it with a bot that does not say which files it reads.
-            parts[label] = stored.parts[label] if stored and not part.fingerprint else StoredPart.of(part)
+        # An earlier release may have begun it with a bot that does not say which files it reads.
+        parts = {
+            label: stored.parts[label] if stored and not part.fingerprint else stored_part(part)
+            for label, part in packed.parts.items()
+        }
         return cls(settings=packed.settings, parts=parts)
 
     def differences(self, asked: PackedConfig) -> Iterator[str]:
@@ -54,7 +34,7 @@ class StoredMethod(BaseModel):
         for label in parts | self.parts:
             if label not in parts or label not in self.parts:
                 yield f"{label} is {'new' if label in parts else 'gone'}"
-            elif change := self.parts[label].change_in(parts[label]):
+            elif change := change_in(self.parts[label], parts[label]):
                 yield f"{label} has changed: {change}"
         unknown = {key: asked.settings[key] for key in MACHINE_SETTINGS}  # in format 1, with no checkpoint
         yield from differences(self.settings, asked.settings, {**DEFAULT_SETTINGS, **unknown})
@@ -72,9 +52,11 @@ class StoredPlan(BaseModel):
         for setup in sorted(setups, key=lambda setup: setup.method not in known):
             # An added method can only be held against the others in what it shares with them.
             own_keys = frozenset() if setup.method in known else setup.origin.own_keys
-            parts = parts_in({key: value for key, value in setup.config if key not in own_keys - {FIELD}})
+            _, parts = split_parts(
+                {key: value for key, value in setup.config if key not in own_keys - {FIELD}}
+            )
             for stored in [known[setup.method]] if setup.method in known else known.values():
-                places += [(parts[at], it.fingerprint) for at, it in stored.parts.items() if at in parts]
+                places += [(parts[at], it["fingerprint"]) for at, it in stored.parts.items() if at in parts]
         versions = begun_versions(places)
         warn_of_older((agent for agent, _ in places), versions)
         return versions
@@ -84,8 +66,8 @@ def _from_format_1(plan: Description) -> Description:
     """There, each part's bare fingerprint stood among the settings."""
 
     def method(identity: Mapping[str, Any]) -> Description:
-        parts = {label: {"fingerprint": it} for label, it in parts_in(identity).items()}
-        return {"settings": without_parts(identity), "parts": parts}
+        settings, parts = split_parts(identity)
+        return {"settings": settings, "parts": {label: {"fingerprint": it} for label, it in parts.items()}}
 
     games = {game: {name: method(it) for name, it in known.items()} for game, known in plan["games"].items()}
     return {"deals": plan["deals"], "games": games}

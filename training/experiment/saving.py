@@ -7,11 +7,11 @@ from pathlib import Path
 from fantan.arena.reports.saving import remove_earlier_output, save_each
 from fantan.support.errors import InputError
 from fantan.support.files import write_atomically
-from fantan.support.outputs import EXPERIMENT_PLAN, check_outputs
+from fantan.support.outputs import check_outputs
 from fantan.support.paths import absolute_path, real_path
 from fantan.support.text import FilePath
 from fantan.training.experiment.results import REPORTS, ExperimentResults
-from fantan.training.experiment.store import RUNS_FOLDER
+from fantan.training.experiment.store import PLAN_FILE, RUNS_FOLDER
 from fantan.training.pictures import picture_kind
 
 _IN_THE_FOLDER = {
@@ -37,9 +37,7 @@ def checked_copies(
     for path in copies.values():
         if real_path(folder / RUNS_FOLDER) in real_path(path).parents:
             raise InputError(f"{path} lies among the experiment's runs; name another file")
-    check_outputs(
-        *copies.values(), inputs=inputs, folder=folder, own=(EXPERIMENT_PLAN, RUNS_FOLDER, *REPORTS)
-    )
+    check_outputs(*copies.values(), inputs=inputs, folder=folder, own=(PLAN_FILE, RUNS_FOLDER, *REPORTS))
     return copies
 
 

@@ -1,9 +1,10 @@
 """Handing long jobs to workers, so that one which kills its worker costs no other."""
 
+import signal
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -11,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from fantan.arena.execution.workers import BLOCKS_AHEAD, Workers
 from fantan.support.interrupts import deferred_interrupt
-from fantan.training.experiment.job import Failure
+from fantan.training.experiment.job import Failure, Job, Outcome
 
 T = TypeVar("T")
 
@@ -26,16 +27,25 @@ class Stop(NamedTuple):
     file: Path  # once it exists, each run saves and ends
 
 
-@contextmanager
-def saving_on_interrupt() -> Iterator[Stop]:
+def run_in_processes(jobs: Sequence[Job], workers: Workers) -> Generator[tuple[int, Outcome], None, None]:
+    """On this machine's processes. Ctrl-C and SIGTERM make each save its run."""
     with TemporaryDirectory(prefix="fantan-") as folder, deferred_interrupt() as interrupted:
-        yield Stop(interrupted, Path(folder) / "stop")
+        stop = Stop(interrupted, Path(folder, "stop"))
+        yield from as_they_end([partial(job.run, partial(_obey, stop.file)) for job in jobs], workers, stop)
+
+
+def _obey(stop_file: Path, *_: object) -> None:
+    if stop_file.exists():
+        signal.raise_signal(signal.SIGTERM)
 
 
 def as_they_end(
-    jobs: Sequence[Callable[[], T]], workers: Workers, is_remote: bool, stop: Stop | None = None
-) -> Iterator[tuple[int, T | Failure]]:
-    """Each job's index and outcome.
+    jobs: Sequence[Callable[[], T]],
+    workers: Workers,
+    stop: Stop | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> Generator[tuple[int, T | Failure], None, None]:
+    """Each job's index and outcome. `meanwhile` is called every second or so.
 
     A death takes all the local workers with it, so a job that has seen some is tried alone before it is
     blamed. A cluster has tried it several times by itself.
@@ -66,9 +76,10 @@ def as_they_end(
                 yield index, future.result()
             else:
                 deaths[index] += 1
-                if is_remote or deaths[index] > _DEATHS_IN_COMPANY:
+                if workers.is_remote or deaths[index] > _DEATHS_IN_COMPANY:
                     yield index, _DIED
                 else:
                     (suspects if deaths[index] == _DEATHS_IN_COMPANY else waiting).appendleft(index)
         if running:
             workers.room()  # raises if they are gone for good
+            meanwhile()

@@ -9,16 +9,16 @@ from pathlib import Path
 
 from fantan.support.errors import InputError, quoted
 from fantan.support.files import write_atomically
-from fantan.support.outputs import EXPERIMENT_PLAN
 from fantan.support.resuming import Place, read_description
 from fantan.training.checkpoint import read_checkpoint
 from fantan.training.config import BUDGETS, MACHINE_SETTINGS
 from fantan.training.experiment.carrying import PackedConfig
 from fantan.training.experiment.config import Setup
-from fantan.training.experiment.job import RESULT_FORMAT, Failure, Finished, RunResult
+from fantan.training.experiment.job import RESULT_FORMAT, Failure, RunResult
 from fantan.training.experiment.plan import FIELD, MIGRATIONS, PLAN_FORMAT, StoredMethod, StoredPlan
+from fantan.training.parts import change_in
 
-RUNS_FOLDER = "runs"
+PLAN_FILE, RUNS_FOLDER = "experiment-plan.json", "runs"
 _RESULT, _FAILURE = ".json", ".error.txt"
 
 Methods = Sequence[tuple[Setup, PackedConfig]]  # each in each game
@@ -31,7 +31,7 @@ def run_path(game: str, method: str, seed: int | str) -> str:
 
 class Store:
     def __init__(self, folder: Path) -> None:
-        self.folder, self.place = folder, Place("experiment", folder, folder / EXPERIMENT_PLAN)
+        self.folder, self.place = folder, Place("experiment", folder, folder / PLAN_FILE)
 
     def run_folder(self, game: str, method: str, seed: int | str) -> Path:
         return self.folder / run_path(game, method, seed)
@@ -78,13 +78,8 @@ class Store:
         path, remedy = _beside(run, _RESULT), "remove it to make that result again"
         return read_description(path, RESULT_FORMAT, parse, remedy=remedy) if path.exists() else None
 
-    def finish(self, run: Path, finished: Finished) -> None:
-        if finished.files and run.exists():  # begun here, and then made anew on a cluster
-            shutil.rmtree(run)
-        for name, content in finished.files.items():
-            (run / name).parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(run / name, content)
-        write_atomically(_beside(run, _RESULT), finished.result.model_dump_json(indent=1) + "\n")
+    def finish(self, run: Path, result: RunResult) -> None:
+        write_atomically(_beside(run, _RESULT), result.model_dump_json(indent=1) + "\n")
         _beside(run, _FAILURE).unlink(missing_ok=True)
 
     def fail(self, run: Path, failure: Failure) -> Path:
@@ -103,7 +98,7 @@ class Store:
             for name, method in known.items()
             if FIELD in method.parts and not self._only_failed(game, name)
         )
-        if (field := next(fields, None)) and (change := field.change_in(methods[0][1].parts[FIELD])):
+        if (field := next(fields, None)) and (change := change_in(field, methods[0][1].parts[FIELD])):
             yield f"it judges against another field than this {FIELD}: {change}"
 
     def _machine_settings(self, game: str, method: str) -> dict[str, object]:

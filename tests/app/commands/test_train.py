@@ -122,7 +122,7 @@ def test_a_stored_policy_need_not_be_named_again_unless_it_names_a_class(tmp_pat
         (["train", "hearts"], "write --game hearts"),
         (["train", "no_queens"], "write --game no_queens"),
         (["train", FIXTURES / "experiment_v1/idea.toml"], "for `fantan experiment`"),
-        (["plot", FIXTURES / "experiment_v1/out"], "holds an experiment"),
+        (["plot", FIXTURES / "experiment_v1/out"], "progress.csv"),
         (["train", "--resume"], "needs --out"),
         (["train", "--minutes", "1", "--steps", "5"], "one budget"),
         (["train", "champion", "--game", "grand"], "mix"),

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import tomllib
+from concurrent.futures import wait
 from contextlib import chdir
 from statistics import fmean
 
@@ -14,6 +15,8 @@ import fantan
 from fantan.engine.rng import stream_key
 from fantan.support.locks import holding
 from fantan.training.experiment import api
+from fantan.training.experiment.carrying import pack_config
+from fantan.training.experiment.config import read_design
 from fantan.training.experiment.results import REPORTS
 from tests.arena.common import FANTAN, address_in, class_file, random_policy, refusal, wait_until
 from tests.common import FIXTURES, run_cli
@@ -234,6 +237,15 @@ def test_an_object_with_another_attribute_is_another_method(tmp_path):
         fantan.experiment(config | {"loss": Weighted(0.2)}, tmp_path, resume=True)
 
 
+def test_packing_a_scripts_object_for_workers_leaves_its_class_as_it_was():
+    script = {"__name__": "__main__"}
+    exec("WEIGHT = 1\nclass Loss:\n    def __call__(self, batch):\n        return WEIGHT", script)
+    (setup,) = read_design(SHARED | {"seeds": [1, 2], "loss": script["Loss"]()}).setups
+    pack_config(setup, {}, {}, must_travel=True)
+    script["WEIGHT"] = 2
+    assert script["Loss"]()(None) == 2
+
+
 READER = """
 class Bot:
     def __init__(self, table):
@@ -326,7 +338,17 @@ def test_after_kill_9_workers_go_on_and_give_what_one_process_gives(first, tmp_p
     assert list(results.methods[0].values) == first[1]["methods"][0]["margins"]
 
 
-def test_a_cluster_needs_none_of_the_callers_files(start_dask, tmp_path, monkeypatch):
+STALLING = """
+import pathlib, time
+def stall(update):
+    while update.steps == 512 and pathlib.Path({home!r}, "stall").exists():
+        time.sleep(0.1)
+"""
+
+
+def test_a_cluster_needs_none_of_the_callers_files_and_a_stopped_run_goes_on(
+    start_dask, tmp_path, monkeypatch
+):
     cluster = pytest.importorskip("fantan.arena.execution.cluster")
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 120)
     start_dask("scheduler", "--port", 0, "--scheduler-file", tmp_path / "scheduler.json")
@@ -338,16 +360,30 @@ def test_a_cluster_needs_none_of_the_callers_files(start_dask, tmp_path, monkeyp
     )
     (home / "choice.py").write_text("PLACE = -1")
     field = random_policy(home / "field.safetensors")
-    (home / "mine.py").write_text(OWN_CODE.replace('float("nan")', "1"))
+    steady = OWN_CODE.replace('float("nan") if self.calls > 2 else 0', "1")
+    (home / "mine.py").write_text(steady + STALLING.format(home=str(tmp_path)))
     method = f"[methods.mine]\nopponents = [{bot!r}]\nnetwork = 'mine.py:Net'\nloss = 'mine.py:Souring'"
-    path = experiment_file(home, method, evaluate_against=str(field))
+    path = experiment_file(home, method + "\ncallback = 'mine.py:stall'", evaluate_against=str(field))
     local = fantan.experiment(path, tmp_path / "local")
+
+    def interrupt_once_fetched(future_set, *arguments):
+        if any(tmp_path.glob("remote/runs/*/*/checkpoint*")):
+            raise KeyboardInterrupt
+        return wait(future_set, *arguments)
+
+    (tmp_path / "stall").touch()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("fantan.training.experiment.remote.FETCH_SECONDS", 0)
+        patch.setattr("fantan.training.experiment.schedule.wait", interrupt_once_fetched)
+        fantan.experiment(path, tmp_path / "remote", scheduler=address)
+    (tmp_path / "stall").unlink()
 
     def remove_the_files(line):
         shutil.rmtree(home, ignore_errors=True)
 
-    remote = fantan.experiment(path, tmp_path / "remote", scheduler=address, log=remove_the_files)
+    remote = fantan.experiment(path, tmp_path / "remote", True, scheduler=address, log=remove_the_files)
     assert remote.methods[0].values == local.methods[0].values
+    assert sorted(run.resumed for run in remote.runs["no_queens", "mine"]) == [False, True]
     run = tmp_path / "remote/runs/no_queens/mine-2"
     assert fantan.load_agent(run) and (run / "progress.csv").exists()
 

@@ -13,6 +13,8 @@ from fantan.training.experiment.job import Failure
 class FragilePool:
     """Three workers. The job "killer" ends all that are under way, as in a pool of processes."""
 
+    is_remote = False
+
     def __init__(self):
         self.under_way = {}
 
@@ -37,7 +39,7 @@ def test_only_the_job_that_kills_its_worker_fails(monkeypatch):
     pool, wait = FragilePool(), schedule.wait
     monkeypatch.setattr(schedule, "wait", lambda *arguments: pool.end_all() or wait(*arguments))
     jobs = ["a", "killer", "b", "c", "d", "e", "f"]
-    outcomes = [outcome for _, outcome in sorted(schedule.as_they_end(jobs, pool, is_remote=False))]
+    outcomes = [outcome for _, outcome in sorted(schedule.as_they_end(jobs, pool))]
     assert isinstance(outcomes.pop(1), Failure) and outcomes == list("abcdef")
 
 
@@ -54,7 +56,7 @@ def test_an_interrupt_reaches_the_running_jobs_and_keeps_what_they_finish(monkey
         return wait(futures, 0)
 
     monkeypatch.setattr(schedule, "wait", waiting)
-    outcomes = schedule.as_they_end(list("abcde"), pool, is_remote=False, stop=stop)
+    outcomes = schedule.as_they_end(list("abcde"), pool, stop)
     assert next(outcomes) == (0, "a")
     with pytest.raises(KeyboardInterrupt):
         next(outcomes)
