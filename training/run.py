@@ -33,7 +33,7 @@ from fantan.training.job import Job, new_job, resumed_job
 from fantan.training.launch import started_workers, torchrun_place, torchrun_workers
 from fantan.training.logs import write_log
 from fantan.training.machine import checked_device
-from fantan.training.trainer import DamagedCheckpoint, Order, Trainer, follow, hand_out, set_up
+from fantan.training.trainer import Order, Trainer, follow, hand_out, set_up
 from fantan.training.workers import WorkerLost, Workers
 
 LAST_POLICY_FILE = "last.safetensors"
@@ -87,8 +87,6 @@ def _lead(config: TrainConfig, size: int, out: FilePath, resume: bool, watch: Wa
                 with set_up(job, workers) as trainer:
                     check_measure(config, trainer.agent())
                     _Run(job, trainer, workers, folder, cleanup).go(watch)
-        except DamagedCheckpoint as error:
-            raise InputError(f"{place.description} is damaged: {error}; use a whole copy") from None
         except WorkerLost as error:
             if not (folder / CHECKPOINT_FILE).exists():
                 raise
@@ -170,10 +168,8 @@ class _Run:
         if self._saved_steps == trainer.status.steps:
             return
         self._workers.broadcast(Order.SAVE)
-        checkpoint = Checkpoint(
-            job.as_typed, trainer.status, trainer.to_arrays(), job.parts_to_store(), job.start
-        )
-        write_checkpoint(self._folder, checkpoint)
+        arrays, parts = trainer.to_arrays(), job.parts_to_store()
+        write_checkpoint(self._folder, Checkpoint(job.as_typed, trainer.status, arrays, parts, job.start))
         agent = trainer.agent()
         self._write_policy(agent, LAST_POLICY_FILE)
         if trainer.status.best is None:

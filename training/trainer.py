@@ -25,7 +25,7 @@ from fantan.training.algorithms.nfsp import Nfsp
 from fantan.training.algorithms.ppo import Ppo
 from fantan.training.algorithms.psro import Psro
 from fantan.training.changes import blamed, hook
-from fantan.training.checkpoint import RunStatus
+from fantan.training.checkpoint import CHECKPOINT_FILE, RunStatus
 from fantan.training.generators import borrowed_generators, seed_generators
 from fantan.training.job import Job
 from fantan.training.machine import checked_device, page_locked_rows, torch_settings
@@ -45,10 +45,6 @@ class Order(Enum):
     UPDATE = auto()
     SAVE = auto()
     END = auto()
-
-
-class DamagedCheckpoint(InputError):
-    pass
 
 
 @dataclass
@@ -151,9 +147,8 @@ class Trainer:
         games_dealt[self._tables.numbers] = self._tables.games_dealt
         arrays = self.learner.to_arrays() | self._pool.to_arrays()
         arrays["games_dealt"] = self._workers.total(games_dealt).astype(np.int64)
-        own = prefixed("tables.", self._tables.to_arrays()) | prefixed(
-            "memory.", self.learner.memory_to_arrays()
-        )
+        own = prefixed("tables.", self._tables.to_arrays())
+        own |= prefixed("memory.", self.learner.memory_to_arrays())
         for rank, part in enumerate(self._workers.gathered(own)):
             arrays |= prefixed(self._prefix_of(rank), part)
         return arrays
@@ -165,14 +160,15 @@ class Trainer:
         try:
             self.learner.load_arrays(arrays)
             self._pool.load_arrays(arrays)
-            self._tables.games_dealt[:] = arrays["games_dealt"].reshape(self.config.tables)[
-                self._tables.numbers
-            ]
+            games_dealt = arrays["games_dealt"].reshape(self.config.tables)
+            self._tables.games_dealt[:] = games_dealt[self._tables.numbers]
             if own:
                 self.learner.load_memory(under("memory.", own))
                 self._tables.load_arrays(under("tables.", own))
         except (KeyError, ValueError, TypeError, RuntimeError):
-            raise DamagedCheckpoint("its arrays do not fit its config") from None
+            raise InputError(
+                f"{CHECKPOINT_FILE} is damaged: its arrays do not fit its config; use a whole copy"
+            ) from None
         return bool(own)
 
     def _prefix_of(self, rank: int) -> str:

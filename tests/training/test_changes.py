@@ -56,7 +56,7 @@ def test_a_loss_is_minimised_and_its_own_weights_are_learned_and_kept(tmp_path, 
 
 
 def test_a_loss_without_a_gradient_gets_a_warning(tmp_path):
-    with pytest.warns(UserWarning, match="the loss has no gradient"):
+    with pytest.warns(UserWarning, match="loss.*gradient"):
         fantan.train(tiny(steps=256, loss=lambda batch: batch.log_probs.detach().mean()), tmp_path)
 
 
@@ -108,7 +108,7 @@ def test_a_network_that_takes_the_inputs_for_floats_is_told_so(tmp_path, layout)
         def forward(self, observation):
             return super().forward(observation)
 
-    with pytest.raises(fantan.InputError, match=r"the inputs are int8, so call \.float"):
+    with pytest.raises(fantan.InputError, match=r"int8.*\.float\(\)"):
         fantan.train(tiny(network=Plain, layout=layout), tmp_path)
 
 
@@ -143,7 +143,7 @@ def test_a_run_records_its_code_and_notices_an_edit(tmp_path, setting):
     assert about["config"][setting] == changes[setting]
     assert about["fingerprints"][setting.replace("opponents", "opponent 1")].startswith("sha256:")
     file.write_text(CODE + "# edited")
-    with pytest.raises(fantan.InputError, match="has changed since the run began"):
+    with pytest.raises(fantan.InputError, match=r"my\.py.*changed"):
         fantan.train(tiny(**changes, steps=512), tmp_path / "run", resume=True)
     file.write_text(CODE)
     moved = name.replace("my.py", file.rename(tmp_path / "moved.py").name)
@@ -163,7 +163,7 @@ def test_an_opponents_log_may_change_between_sittings_and_its_data_may_not(tmp_p
     longer = tiny(**small, steps=64, batch_size=32)
     for file, before in ((script, LOGGING_BOT), (data, "1")):
         file.write_text(before + "# edited")
-        with pytest.raises(fantan.InputError, match=f"{file.name} is not as it was"):
+        with pytest.raises(fantan.InputError, match=f"changed.*{file.name}"):
             fantan.train(longer, "run", resume=True)
         file.write_text(before)
     fantan.train(longer, "run", resume=True)

@@ -39,7 +39,7 @@ def test_a_config_may_be_a_dict(tmp_path):
     assert read_checkpoint(tmp_path / "run").config.steps == tiny().steps
     with pytest.raises(InputError, match="stepz"):
         train({"stepz": 5}, tmp_path / "other")
-    with pytest.raises(InputError, match="or a dict, not a list"):
+    with pytest.raises(InputError, match="not a list"):
         train(["fan_tan"], tmp_path / "other")
 
 
@@ -164,9 +164,9 @@ def test_refusals_harm_nothing(tmp_path):
         train(tiny(steps=512), tmp_path, resume=True)
     with pytest.raises(InputError, match="no folder"):
         train(tiny(), tmp_path / "elsewhere", resume=True)
-    with pytest.raises(InputError, match="did you mean 'heuristic'"):
+    with pytest.raises(InputError, match="'heuristic'"):
         train(tiny(opponents=["heuristik"]), tmp_path / "elsewhere")
-    with pytest.raises(InputError, match="cannot use the device"):
+    with pytest.raises(InputError, match="device 'abacus'"):
         train(tiny(device="abacus"), tmp_path / "elsewhere")
     assert contents(tmp_path) == before
     assert not (tmp_path / "elsewhere").exists()

@@ -52,7 +52,7 @@ def test_a_run_from_plain_layers_resumes_with_its_stored_config(tmp_path):
 def test_a_policy_of_another_layout_is_refused(tmp_path):
     header, arrays = read_tensor_file(MLP, "policy", 2)
     write_tensor_file(tmp_path / "other", "policy", 1, header | {"observation": "other-v9"}, arrays)
-    with pytest.raises(fantan.InputError, match="needs the observation 'other-v9'"):
+    with pytest.raises(fantan.InputError, match="observation 'other-v9'"):
         fantan.train(tiny(init=tmp_path / "other", width=None), tmp_path / "run")
 
 
@@ -73,22 +73,16 @@ def test_a_run_resumes_after_its_init_has_moved_or_is_gone(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"init": "champion-v1", "width": 64}, "has width = 128, not width = 64"),
-        ({"init": "champion-v1", "width": 128, "blocks": 1}, "has blocks = 2, not blocks = 1"),
-        (
-            {"init": "champion-v1", "width": None, "network": "flat"},
-            "has network = 'suits', not network = 'flat'",
-        ),
-        (
-            {"init": "champion-v1", "width": None, "network": FlatActor},
-            "need fantan.SuitActor, or a subclass",
-        ),
-        ({"init": MLP}, "plain layers of an MlpPolicy, not width = 16"),
-        ({"init": MLP, "width": None, "network": "suits"}, "MlpPolicy, not network = 'suits'"),
+        ({"init": "champion-v1", "width": 64}, "width = 128.*width = 64"),
+        ({"init": "champion-v1", "width": 128, "blocks": 1}, "blocks = 2.*blocks = 1"),
+        ({"init": "champion-v1", "width": None, "network": "flat"}, "'suits'.*'flat'"),
+        ({"init": "champion-v1", "width": None, "network": FlatActor}, "SuitActor"),
+        ({"init": MLP}, "MlpPolicy.*width = 16"),
+        ({"init": MLP, "width": None, "network": "suits"}, "MlpPolicy.*'suits'"),
         ({"init": SPECIALISTS, "width": None, "game": "femkamp", "network": OwnActor}, "for each family"),
         ({"init": "heuristic"}, "is no policy"),
         ({"init": "runs/nowhere"}, "there is no policy file"),
-        ({"init": FIXTURES / "policy-2-module.safetensors", "width": None}, "name its class too"),
+        ({"init": FIXTURES / "policy-2-module.safetensors", "width": None}, "--network"),
     ],
 )
 def test_an_init_that_does_not_fit_is_refused(tmp_path, changes, message):

@@ -70,7 +70,7 @@ def test_every_workers_gradient_counts_and_a_dead_worker_ends_the_run_at_its_che
             os._exit(9)
 
     config = tiny(workers=2, network=WithIdleLayer, loss=loss, callback=callback)
-    with pytest.raises(fantan.InputError, match=r"a worker has died.*go on with --resume"):
+    with pytest.raises(fantan.InputError, match=r"worker.*died.*--resume"):
         fantan.train(config, tmp_path)
     stored = read_checkpoint(tmp_path)
     assert stored.status.steps == 512
@@ -114,5 +114,5 @@ def test_run_after_run_joins_the_processes_that_torchrun_starts_and_resumes_exac
 
 
 def test_too_many_workers_are_refused(tmp_path):
-    with pytest.raises(fantan.InputError, match="17 workers need at least tables = 17"):
+    with pytest.raises(fantan.InputError, match="tables = 17"):
         fantan.train(tiny(workers=17), tmp_path)

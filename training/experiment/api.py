@@ -15,9 +15,9 @@ from fantan.support.errors import Incomplete, InputError
 from fantan.support.extras import require_extra
 from fantan.support.interrupts import sigterm_as_interrupt
 from fantan.support.parsing import switch
-from fantan.support.paths import absolute_path, keeping_working_folder
+from fantan.support.paths import absolute_path
 from fantan.support.text import FilePath, counted
-from fantan.training.experiment.carrying import Entered, pack_config
+from fantan.training.experiment.carrying import Methods, pack_methods
 from fantan.training.experiment.config import Design, Setup, read_design, require_true_name
 from fantan.training.experiment.job import Failure, Job, Outcome
 from fantan.training.experiment.measures import MEASURES
@@ -26,7 +26,7 @@ from fantan.training.experiment.remote import run_on_cluster
 from fantan.training.experiment.results import ExperimentResults
 from fantan.training.experiment.saving import checked_copies, save_reports
 from fantan.training.experiment.schedule import as_they_end, run_in_processes
-from fantan.training.experiment.store import Methods, Store
+from fantan.training.experiment.store import Store
 from fantan.training.experiment.summaries import summarise
 
 _FAILURES_SHOWN = 5
@@ -69,11 +69,11 @@ def experiment(
             if setup.method not in plan.games.get(setup.game.name, {}):
                 require_true_name(setup)
         versions = plan.kept_versions(design.setups)
-        entered: Entered = {}
-        must_travel = running.workers > 1 or scheduler is not None
-        with keeping_working_folder():
-            methods = [(setup, pack_config(setup, entered, versions, must_travel)) for setup in design.setups]
-        inputs = [design.file, *(path for entrant in entered.values() for path in entrant.inputs)]
+        methods = pack_methods(design.setups, versions, running.workers > 1 or scheduler is not None)
+        inputs = [
+            design.file,
+            *(path for _, it in methods for entrant in it.entrants for path in entrant.inputs),
+        ]
         copies = checked_copies(asked, store.folder, inputs)
         store.require_same(plan, design.deals, methods)
         missing = _failure_lines(_run_all(design, plan, methods, store, running, log or (lambda line: None)))

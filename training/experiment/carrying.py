@@ -1,10 +1,9 @@
 """A method's config, with its agents and its code packed for a worker."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import cache, partial
 
 import cloudpickle
 
@@ -12,12 +11,11 @@ from fantan.agents.versions import Versions
 from fantan.arena.entrants.entrant import Entrant
 from fantan.configs.reading import check_config
 from fantan.support.errors import InputError
+from fantan.support.paths import keeping_working_folder
 from fantan.training.config import MACHINE_SETTINGS, TrainConfig, shown
 from fantan.training.experiment.config import Setup
 from fantan.training.object_state import object_state
 from fantan.training.parts import ObjectPart, Values, enter_part, join_parts, object_fingerprint, split_parts
-
-Entered = dict[tuple[str, str], Entrant]  # by label and name
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,10 @@ class PackedConfig:
     parts: dict[str, Entrant | PackedObject]
     settings: Values  # all else that a run's result depends on, but for its seed
 
+    @property
+    def entrants(self) -> list[Entrant]:
+        return [part for part in self.parts.values() if isinstance(part, Entrant)]
+
     def config(self, seed: int, is_remote: bool) -> TrainConfig:
         """The config of one run, with names that hold on this machine and objects that no other run has."""
         parts = {
@@ -40,22 +42,25 @@ class PackedConfig:
         return check_config(join_parts(self.values, parts) | {"seed": seed}, TrainConfig)
 
 
-def pack_config(setup: Setup, entered: Entered, versions: Versions, must_travel: bool) -> PackedConfig:
-    """Load all that a method names, or raise with the line at fault. `entered` is shared by the methods."""
+Methods = Sequence[tuple[Setup, PackedConfig]]  # each in each game
 
-    def packed(label: str, given: Any) -> Entrant | PackedObject:
-        with setup.origin.blaming("opponents" if label.startswith("opponent ") else label):
-            if not isinstance(given, str):
-                return _pack_object(label, given, must_travel)
-            if (label, given) not in entered:
-                entered[label, given] = enter_part(label, given, versions)
-        return entered[label, given]
 
-    config = setup.config
-    parts = {label: packed(label, given) for label, given in split_parts(dict(config))[1].items()}
-    settings = split_parts(config.identity())[0] | config.model_dump(include=set(MACHINE_SETTINGS))
-    del settings["seed"]
-    return PackedConfig(split_parts(setup.values)[0], parts, settings)
+def pack_methods(setups: Sequence[Setup], versions: Versions, must_travel: bool) -> Methods:
+    """Load all that the methods name, or raise with the line at fault."""
+    entered = cache(partial(enter_part, versions=versions))
+
+    def pack(setup: Setup) -> PackedConfig:
+        config, parts = setup.config, dict[str, Entrant | PackedObject]()
+        for label, given in split_parts(dict(config))[1].items():
+            with setup.origin.blaming("opponents" if label.startswith("opponent ") else label):
+                is_named = isinstance(given, str)
+                parts[label] = entered(label, given) if is_named else _pack_object(label, given, must_travel)
+        settings = split_parts(config.identity())[0] | config.model_dump(include=set(MACHINE_SETTINGS))
+        del settings["seed"]
+        return PackedConfig(split_parts(setup.values)[0], parts, settings)
+
+    with keeping_working_folder():
+        return [(setup, pack(setup)) for setup in setups]
 
 
 def _pack_object(label: str, given: object, must_travel: bool) -> PackedObject:

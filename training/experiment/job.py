@@ -14,7 +14,6 @@ from typing import TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from fantan.agents.neural.policy import PolicyAgent
-from fantan.arena.entrants.entrant import Entrant
 from fantan.arena.entrants.fingerprints import require_unchanged
 from fantan.support.errors import InputError, printable
 from fantan.support.extras import TRAINING_MODULES, MissingExtra, require_extra
@@ -105,9 +104,9 @@ class Job:
 
     def _require_unchanged(self) -> None:
         """On this machine a bot reads its files where they lie, and they may be edited meanwhile."""
-        for part in self.packed.parts.values():
-            if isinstance(part, Entrant) and not self.is_remote:
-                require_unchanged(part)
+        if not self.is_remote:
+            for entrant in self.packed.entrants:
+                require_unchanged(entrant)
 
 
 def _trained_agent(policy: Path, config: TrainConfig) -> PolicyAgent:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,16 +12,13 @@ from fantan.support.files import write_atomically
 from fantan.support.resuming import Place, read_description
 from fantan.training.checkpoint import read_checkpoint
 from fantan.training.config import BUDGETS, MACHINE_SETTINGS
-from fantan.training.experiment.carrying import PackedConfig
-from fantan.training.experiment.config import Setup
+from fantan.training.experiment.carrying import Methods
 from fantan.training.experiment.job import RESULT_FORMAT, Failure, RunResult
 from fantan.training.experiment.plan import FIELD, MIGRATIONS, PLAN_FORMAT, StoredMethod, StoredPlan
 from fantan.training.parts import change_in
 
 PLAN_FILE, RUNS_FOLDER = "experiment-plan.json", "runs"
 _RESULT, _FAILURE = ".json", ".error.txt"
-
-Methods = Sequence[tuple[Setup, PackedConfig]]  # each in each game
 
 
 def run_path(game: str, method: str, seed: int | str) -> str:

@@ -109,9 +109,9 @@ def _compare(
     methods = []
     for name, own in runs.items():
         values, ends = scores[name].mean(axis=0), [run.log[-1] for in_game in own for run in in_game]
-        spent = (fmean(end[unit] for end in ends) for unit in ("steps", "cpu_minutes"))
+        steps, cpu_minutes = (fmean(end[unit] for end in ends) for unit in ("steps", "cpu_minutes"))
         methods.append(
-            MethodResult(name, tuple(values.tolist()), mean_over_seeds(values), next(spent), next(spent))
+            MethodResult(name, tuple(values.tolist()), mean_over_seeds(values), steps, cpu_minutes)
         )
     return tuple(methods), tuple(
         Difference(

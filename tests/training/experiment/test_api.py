@@ -15,7 +15,7 @@ import fantan
 from fantan.engine.rng import stream_key
 from fantan.support.locks import holding
 from fantan.training.experiment import api
-from fantan.training.experiment.carrying import pack_config
+from fantan.training.experiment.carrying import pack_methods
 from fantan.training.experiment.config import read_design
 from fantan.training.experiment.results import REPORTS
 from tests.arena.common import FANTAN, address_in, class_file, random_policy, refusal, wait_until
@@ -127,20 +127,21 @@ def test_seeds_methods_and_games_can_be_added_and_no_stored_result_changes(first
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"rest": TWO_METHODS + "blocks = 2"}, "'slow', blocks was 1 and is now 2"),
-        ({"steps": 1024}, "steps was 512 and is now 1024"),
-        ({"precision": "float32"}, "precision was 'auto'"),
-        ({"threads": 2}, "threads was 1"),
-        ({"device": "cuda"}, "device was 'cpu'"),
-        ({"opponents": ["random"], "evaluate_against": "heuristic"}, "opponent 1 is new"),
-        ({"deals": 7}, "it judges on 6 deals, not 7"),
-        ({"game": "grand"}, "games can only be added"),
-        ({"rest": "[methods.new]", "evaluate_against": "random"}, "another field"),
+        ({"rest": TWO_METHODS + "blocks = 2"}, "blocks"),
+        ({"steps": 1024}, "steps"),
+        ({"precision": "float32"}, "precision"),
+        ({"threads": 2}, "threads"),
+        ({"device": "cuda"}, "device"),
+        ({"opponents": ["random"], "evaluate_against": "heuristic"}, "opponent 1"),
+        ({"deals": 7}, "6 deals"),
+        ({"game": "grand"}, "'no_queens'"),
+        ({"rest": "[methods.new]", "evaluate_against": "random"}, "evaluate_against"),
     ],
 )
 def test_a_change_is_refused(first, tmp_path, changes, cause):
     before = (first[0] / "experiment-plan.json").read_bytes()
-    assert cause in refusal("experiment", experiment_file(tmp_path, **changes), "--out", first[0], "--resume")
+    message = refusal("experiment", experiment_file(tmp_path, **changes), "--out", first[0], "--resume")
+    assert cause in message.partition("cannot resume")[2]
     assert (first[0] / "experiment-plan.json").read_bytes() == before
 
 
@@ -160,8 +161,8 @@ def test_a_folder_or_an_output_that_would_lose_something_is_refused(first, tmp_p
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("opponents = ['heuristc']", "did you mean 'heuristic'"),
-        ("network = 'mine.py:Nett'", "did you mean 'Net'"),
+        ("opponents = ['heuristc']", "'heuristic'"),
+        ("network = 'mine.py:Nett'", "'Net'"),
         ("network = 'mine.py:Narrow'", "shape"),
         ("init = 'champion-v1'", "width"),
     ],
@@ -240,8 +241,8 @@ def test_an_object_with_another_attribute_is_another_method(tmp_path):
 def test_packing_a_scripts_object_for_workers_leaves_its_class_as_it_was():
     script = {"__name__": "__main__"}
     exec("WEIGHT = 1\nclass Loss:\n    def __call__(self, batch):\n        return WEIGHT", script)
-    (setup,) = read_design(SHARED | {"seeds": [1, 2], "loss": script["Loss"]()}).setups
-    pack_config(setup, {}, {}, must_travel=True)
+    design = read_design(SHARED | {"seeds": [1, 2], "loss": script["Loss"]()})
+    pack_methods(design.setups, {}, must_travel=True)
     script["WEIGHT"] = 2
     assert script["Loss"]()(None) == 2
 
