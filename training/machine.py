@@ -13,20 +13,27 @@ _MOST_USEFUL_THREADS = 4
 
 
 @contextmanager
-def torch_settings(threads: int | None) -> Iterator[None]:
-    """For a while, torch has these threads, gradients and 32-bit weights, whatever the caller has set.
-
-    numpy gets one thread, since more would only fight torch's.
-    """
-    usual_threads, usual_dtype = torch.get_num_threads(), torch.get_default_dtype()
-    with threadpool_limits(1, "blas"), torch.enable_grad():
-        torch.set_num_threads(threads or min(usual_threads, _MOST_USEFUL_THREADS))
-        torch.set_default_dtype(torch.float32)
+def torch_threads(wanted: int | None) -> Iterator[None]:
+    """Give torch these threads for a while, and numpy one, since its threads would only fight torch's."""
+    before = torch.get_num_threads()  # the cores that may be used, or OMP_NUM_THREADS
+    with threadpool_limits(1, "blas"):
+        torch.set_num_threads(wanted or min(before, _MOST_USEFUL_THREADS))
         try:
             yield
         finally:
-            torch.set_num_threads(usual_threads)
-            torch.set_default_dtype(usual_dtype)
+            torch.set_num_threads(before)
+
+
+@contextmanager
+def torch_defaults() -> Iterator[None]:
+    """Gradients and 32-bit weights, whatever the caller has asked of torch."""
+    before = torch.get_default_dtype()
+    torch.set_default_dtype(torch.float32)
+    try:
+        with torch.enable_grad():
+            yield
+    finally:
+        torch.set_default_dtype(before)
 
 
 def checked_device(name: str, worker: int = 0) -> torch.device:

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -95,7 +95,7 @@ class SelfPlayTables:
         self._most_moves = max(map(most_moves, plan.rules))
         self._history_rows = history_rows or self._most_moves * history
         self.layout = row_layout(self.observation_layout, observation, self._history_rows)
-        self.new_rows: Callable[[tuple[int, int]], Bytes] = partial(np.empty, dtype=np.int8)
+        self.new_rows: Callable[[tuple[int, int]], Bytes] = lambda shape: np.empty(shape, np.int8)
 
         self.states = mixed_blank_states(plan.rules)[plan.games]
         self._tables = np.arange(len(self.states))
