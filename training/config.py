@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
@@ -294,6 +295,11 @@ class TrainConfig(GameConfig):
 DEFAULT_SETTINGS = {
     name: field.get_default(call_default_factory=True) for name, field in TrainConfig.model_fields.items()
 }
+
+
+def warn_of_idle_settings(config: TrainConfig) -> None:
+    for name, reason in config.idle_settings().items():
+        warnings.warn(f"{name} has no effect in this run: {reason}", stacklevel=3)
 
 
 def load_training_config(source: FilePath) -> TrainConfig:

@@ -1,6 +1,5 @@
 """From a config, and perhaps a checkpoint, to a run that may go ahead."""
 
-import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ from fantan.arena.entrants.entrant import Entrant
 from fantan.support.errors import quoted
 from fantan.support.resuming import Place, differences
 from fantan.training.checkpoint import Checkpoint
-from fantan.training.config import BUDGETS, TrainConfig, budget_flag, shown
+from fantan.training.config import BUDGETS, TrainConfig, budget_flag, shown, warn_of_idle_settings
 from fantan.training.object_state import object_state
 from fantan.training.parts import (
     ObjectPart,
@@ -99,8 +98,7 @@ def _field(config: TrainConfig, parts: Parts) -> Any:
 
 
 def _check_playable(config: TrainConfig, parts: Parts) -> None:
-    for name, reason in config.idle_settings().items():
-        warnings.warn(f"{name} has no effect in this run: {reason}", stacklevel=2)
+    warn_of_idle_settings(config)
     for label, agent in config.named_agents().items():
         limit = part.limit if isinstance(part := parts[label], Entrant) else limit_of(agent)
         for rules, _ in config.weighted_rules():
