@@ -68,6 +68,10 @@ def make_self_play(
     return SelfPlayTables(config, truth(observation, "observation"), truth(history, "history"))
 
 
+def _plain_rows(shape: tuple[int, int]) -> Bytes:
+    return np.empty(shape, np.int8)
+
+
 class SelfPlayTables:
     """Each step is one real choice by a learning seat; forced moves and rivals' moves are played between.
 
@@ -95,7 +99,7 @@ class SelfPlayTables:
         self._most_moves = max(map(most_moves, plan.rules))
         self._history_rows = history_rows or self._most_moves * history
         self.layout = row_layout(self.observation_layout, observation, self._history_rows)
-        self.new_rows: Callable[[tuple[int, int]], Bytes] = lambda shape: np.empty(shape, np.int8)
+        self.new_rows: Callable[[tuple[int, int]], Bytes] = _plain_rows
 
         self.states = mixed_blank_states(plan.rules)[plan.games]
         self._tables = np.arange(len(self.states))
