@@ -9,7 +9,10 @@ from fantan.support.errors import InputError
 
 def trained(**policy_kwargs):
     env = fantan.make_vec_env("no_queens", num_envs=8, seed=0)
-    return MaskablePPO("MlpPolicy", env, n_steps=8, n_epochs=2, seed=0, policy_kwargs=policy_kwargs).learn(64)
+    model = MaskablePPO("MlpPolicy", env, n_steps=8, n_epochs=2, seed=0, policy_kwargs=policy_kwargs)
+    for weights in model.learn(64).policy.action_net.parameters():
+        weights.data *= 100  # a new model's logits are so small that some would count as tied
+    return model
 
 
 def assert_plays_like(agent, model):
