@@ -36,7 +36,10 @@ def margin(agent, field, rules, deals, digits=2):
 
 def lead(first, second, field, deals):
     """The first agent's margin, and how far that is above the second's on the same deals."""
-    own, other = (fantan.match(agent, field, FEMKAMP, deals=deals, seed=SEED) for agent in (first, second))
+    own, other = (
+        fantan.match(agent, field, FEMKAMP, deals=deals, seed=SEED, per_deal=True)
+        for agent in (first, second)
+    )
     return shown(own.margin, own.margin_ci95), mean(np.subtract(own.deal_margins, other.deal_margins), "+.2f")
 
 
@@ -80,8 +83,8 @@ def winning_rows(deals=6000):
         yield name_of(rules), f"{deals:,}", wins, shown(result.margin, result.margin_ci95)
 
 
-def search_rows(deals=100):
-    for field in (FIRST, "heuristic", "style:name=counter"):
+def search_rows():
+    for field, deals in {FIRST: 100, "heuristic": 60, "style:name=counter": 60}.items():
         yield f"`{field}`", deals, *lead(SEARCH, POLICY, field, deals)
 
 
