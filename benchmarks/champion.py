@@ -76,7 +76,7 @@ def contract_rows():
     yield "Their mean", "", "", f"{means.mean():+.2f} ± {np.linalg.norm(reaches) / len(found):.2f}"
 
 
-def winning_rows(deals=6000):
+def winning_rows(deals=4000):
     for rules in (FEMKAMP, fantan.Rules("fan_tan"), fantan.load_rules("hearts")):
         result = fantan.match(f"{POLICY}:goal=win", POLICY, rules, deals=deals, seed=SEED)
         wins = f"{result.win_rate:.2%} ± {100 * (result.win_rate_ci95[1] - result.win_rate):.2f}"
@@ -84,7 +84,7 @@ def winning_rows(deals=6000):
 
 
 def search_rows():
-    for field, deals in {FIRST: 100, "heuristic": 60, "style:name=counter": 60}.items():
+    for field, deals in {FIRST: 100, "heuristic": 60}.items():
         yield f"`{field}`", deals, *lead(SEARCH, POLICY, field, deals)
 
 

@@ -19,7 +19,6 @@ from fantan.support.files import encoded, replacing
 from fantan.support.paths import absolute_path, is_stream, real_path, refuse_folder
 from fantan.support.text import FilePath
 
-
 Paths = Iterable[FilePath | None]
 
 

@@ -4,14 +4,17 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from fantan.agents.neural.features.sets import feature_sizes
 from fantan.agents.neural.network import Network, SuitNetworkV2, prefixed, under
 from fantan.engine.encoding.layout import OBSERVATION_V1
 from fantan.engine.game import deal_game
 from fantan.engine.options import TRICK_ROUNDS
 from fantan.engine.rules import Rules, single_rounds
-from fantan.support.arrays import Bytes, Floats32, Integers
+from fantan.support.arrays import Bytes, Flags, Floats32, Integers
 
 FAMILIES = ("femkamp", "contracts", "rows")
+# A setting, for specialists that learned to win in short games alone. Other totals would only confuse them.
+SHORT_GAMES = "learned_to_win_short_games"
 
 
 class Specialists(Network):
@@ -28,17 +31,36 @@ class Specialists(Network):
 
     def _build(self) -> None:
         self.members = [SuitNetworkV2(under(f"{it}.", self.weights), self.settings) for it in FAMILIES]
+        self._players = self.members
+        if self.goal == "win" and self.settings.get(SHORT_GAMES):
+            self._players = [*self.members, *(member.for_goal("margin") for member in self.members)]
         self._unused = {name for name in self._unused if name.partition(".")[0] not in FAMILIES}
 
     def _forward(self, observations: Bytes, masks: Bytes, history: Bytes | None) -> Floats32:
-        families = family_of(observations)
-        if families.min() == families.max():
-            return self.members[families.item(0)]._forward(observations, masks, None)
+        places = family_of(observations)
+        if self._players is not self.members:
+            places = places + len(FAMILIES) * ~_has_known_totals(observations, places)
+        if places.min() == places.max():
+            return self._players[places.item(0)]._forward(observations, masks, None)
         logits = np.empty(masks.shape, np.float32)
-        for family, member in enumerate(self.members):
-            if len(rows := np.flatnonzero(families == family)):
-                logits[rows] = member._forward(observations[rows], masks[rows], None)
+        for place, player in enumerate(self._players):
+            if len(rows := np.flatnonzero(places == place)):
+                logits[rows] = player._forward(observations[rows], masks[rows], None)
         return logits
+
+    def blind_to_totals(self) -> "Specialists":
+        """Their play for margin, whatever totals they are shown."""
+        sizes, weights = feature_sizes(self.layout), dict(self.weights)
+        for name in (f"{family}.table_in.weight" for family in FAMILIES):
+            weights[name] = weights[name] * (np.arange(sizes.table) < sizes.scores - 4 * sizes.suit)
+        return self.with_weights(weights)
+
+
+def _has_known_totals(observations: Bytes, families: Integers) -> Flags:
+    """Whether it is a game's only round, or its last and one of Femkamp's trick rounds."""
+    rounds = (observations[:, OBSERVATION_V1["order"]] > 0).sum(axis=1)
+    is_last = observations[:, OBSERVATION_V1["round_index"]][:, 0] == rounds - 1
+    return np.asarray((rounds <= 1) | (is_last & (families == FAMILIES.index("femkamp"))))
 
 
 def family_of(observations: Bytes) -> Integers:

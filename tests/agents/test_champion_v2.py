@@ -3,13 +3,13 @@ import pytest
 
 import fantan
 from fantan.agents.champion_v2 import WEIGHTS
-from fantan.agents.neural.policy import load_network
-from fantan.agents.neural.specialists import FAMILIES
+from fantan.agents.neural.policy import PolicyAgent, load_network
+from fantan.agents.neural.specialists import FAMILIES, Specialists
 from fantan.agents.styles.names import KEPT_OUT
 from fantan.configs.presets import preset_files
 from fantan.configs.random_games import random_contract
 from tests.agents.hidden_cards import check_as_an_opponent, check_through_views
-from tests.common import RULE_SETS, V1_RULE_SETS, play_randomly, rules_id
+from tests.common import FAMILY_FEMKAMP, RULE_SETS, V1_RULE_SETS, play_randomly, rules_id
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -50,10 +50,18 @@ def test_it_beats_heuristic(rules, deals):
     assert fantan.match("champion-v2", "heuristic", rules, deals=deals, seed=11).margin_ci95[0] > 0
 
 
-def test_only_the_play_for_the_win_looks_at_the_totals():
-    game = play_randomly(
-        fantan.new_game("femkamp", order=["no_clubs", "grand"], seed=1), np.random.default_rng(1), 52
-    )
+@pytest.mark.parametrize(
+    ("order", "is_last", "looks"),
+    [
+        ("grand", True, True),
+        ("no_clubs,grand", True, True),
+        ("no_clubs,grand", False, False),
+        ("grand,fan_tan", True, False),
+    ],
+)
+def test_it_looks_at_the_totals_only_for_the_win_and_only_where_it_learned_to(order, is_last, looks):
+    rng, game = np.random.default_rng(1), fantan.new_game("femkamp", order=order, seed=1)
+    play_randomly(game, rng, 52 * order.count(",") * is_last)
     view = game.view(game.current_player)
     seen, mask = view.observation(layout="v1")[None], np.isin(np.arange(53), view.legal_actions)[None]
     behind = seen.copy()
@@ -61,4 +69,18 @@ def test_only_the_play_for_the_win_looks_at_the_totals():
     for goal in ("margin", "win"):
         network = fantan.load_agent(f"champion-v2:goal={goal}").network
         first, second = (network.logits(rows, mask.astype(np.int8)) for rows in (seen, behind))
-        assert np.array_equal(first, second) == (goal == "margin")
+        assert np.array_equal(first, second) != (looks and goal == "win")
+
+
+@pytest.mark.slow
+def test_a_run_for_the_win_of_a_long_game_starts_from_the_play_for_margin():
+    from fantan.training.start import starting_network
+
+    rules = FAMILY_FEMKAMP
+    config = fantan.TrainConfig(game=rules.game, rules=rules.options, init="champion-v2", reward="win")
+    start = starting_network(config)
+    shown_all = PolicyAgent(Specialists(start.weights, {"sees_scores": True}))
+    assert start.goal == "win"
+    assert fantan.match(shown_all, "champion-v2", rules, deals=10, seed=1).margin_ci95 == pytest.approx(
+        (0, 0)
+    )
