@@ -50,6 +50,7 @@ def test_the_weights_of_version_1_never_change():
     ("game", "players", "deals"),
     [("femkamp", 3, 30), ("femkamp", 4, 60), ("femkamp", 5, 100), ("fan_tan", 4, 1000)],
 )
+@pytest.mark.slow
 def test_champion_beats_heuristic(game, players, deals):
     assert fantan.match("champion-v1", "heuristic", game, players, deals, seed=11).margin_ci95[0] > 0
 
@@ -74,6 +75,7 @@ def test_it_says_once_that_it_was_not_trained_for_these_rules(name):
 @untrained_rules
 @pytest.mark.parametrize("name", BOTH)
 @pytest.mark.parametrize("rules", RULE_SETS, ids=rules_id)
+@pytest.mark.slow
 def test_both_play_legally_under_any_rules_whatever_is_hidden(name, rules):
     rng = np.random.default_rng(1)
     game = fantan.new_game(seed=2, **rules)
@@ -85,6 +87,7 @@ def test_both_play_legally_under_any_rules_whatever_is_hidden(name, rules):
 @untrained_rules
 @pytest.mark.parametrize("name", BOTH)
 @pytest.mark.parametrize("rules", RULE_SETS[::3], ids=rules_id)
+@pytest.mark.slow
 def test_both_play_the_same_as_opponents_whatever_is_hidden(name, rules):
     check_as_an_opponent(name, rules, seed=2)
 

@@ -43,11 +43,20 @@ def test_it_plays_the_same_as_an_opponent_whatever_is_hidden(rules):
         (fantan.Rules("fan_tan", 2), 100),
         (fantan.load_rules("hearts"), 100),
         (fantan.load_rules("ristiseiska"), 300),
-        (random_contract(np.random.default_rng(7)), 100),
     ],
 )
 def test_it_beats_heuristic(rules, deals):
     assert fantan.match("champion-v2", "heuristic", rules, deals=deals, seed=11).margin_ci95[0] > 0
+
+
+@pytest.mark.slow
+def test_it_beats_heuristic_on_average_in_contracts_that_it_never_met():
+    rng = np.random.default_rng(7)
+    results = [
+        fantan.match("champion-v2", "heuristic", random_contract(rng), deals=100, seed=at) for at in range(5)
+    ]
+    reaches = [result.margin - result.margin_ci95[0] for result in results]
+    assert sum(result.margin for result in results) > np.linalg.norm(reaches)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from tests.engine.refereed import MANY_RULE_SETS, deal_with
 from tests.referee import ALL_CARDS, Referee
 
 
+@pytest.mark.slow
 def test_it_plays_legally_and_takes_no_free_pass():
     rng, agent = np.random.default_rng(0), fantan.load_agent("heuristic")
     for seed in range(200):
@@ -127,6 +128,7 @@ WITH_CHOICES = [rules for rules in RULE_SETS + V1_RULE_SETS if rules != Rules("s
 
 
 @pytest.mark.parametrize("rules", WITH_CHOICES, ids=rules_id)
+@pytest.mark.slow
 def test_it_beats_random(rules):
     low, _ = fantan.match("heuristic", "random", rules, deals=1000, seed=1).margin_ci95
     assert low > 0

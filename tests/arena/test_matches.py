@@ -46,6 +46,7 @@ def played(path):
 
 
 @pytest.mark.parametrize("rules", RULE_SETS, ids=rules_id)
+@pytest.mark.slow
 def test_a_result_is_what_its_records_say(rules, tmp_path):
     deals, players = 4, rules.players
     result = match("heuristic", "random", rules, deals=deals, seed=3, records=tmp_path / "games.jsonl")

@@ -48,6 +48,7 @@ def first_deals(count, game, **options):
     return [fantan.new_game(game, seed=seed, **options).record()["rounds"][0] for seed in range(count)]
 
 
+@pytest.mark.slow
 def test_every_order_of_a_small_deck_is_as_likely_with_either_dealer():
     deals = first_deals(4800, "domino_fan_tan", suits=1, ranks=5, hand_size=1)
     counts = Counter(str((deal["dealer"], deal["hands"], deal["stock"])) for deal in deals)

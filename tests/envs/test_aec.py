@@ -78,6 +78,7 @@ def test_other_hidden_cards_change_nothing_that_a_seat_is_given(rules):
 
 @every_rule_set
 @pytest.mark.parametrize("reward", REWARDS)
+@pytest.mark.slow
 def test_rewards_add_up_to_each_seats_result(rules, reward):
     for skip_forced in (False, True):
         env = started(rules, 3, reward=reward, skip_forced=skip_forced)

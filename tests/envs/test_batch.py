@@ -56,6 +56,7 @@ def test_table_0_is_the_aec_environment_of_the_same_seed(rules, skip_forced):
 
 
 @every_rule_set
+@pytest.mark.slow
 def test_rewards_add_up_at_every_table_and_observations_keep_their_bounds(rules):
     batches = [fantan.make_batch(num_envs=32, seed=2, reward=reward, **rules) for reward in REWARDS]
     for batch in batches:

@@ -95,6 +95,7 @@ def through_vector(game, keywords):
 
 @pytest.mark.parametrize("name", RULES)
 @pytest.mark.parametrize("form", [through_aec, through_batch])
+@pytest.mark.slow
 def test_every_seat(form, name):
     digests = {label: form(RULES[name], settings) for label, settings in SETTINGS.items()}
     PINS.check(f"{name} {form.__name__}", digests)
@@ -102,6 +103,7 @@ def test_every_seat(form, name):
 
 @pytest.mark.parametrize("name", ONE_SEAT_RULES)
 @pytest.mark.parametrize("form", [through_one_seat, through_vector])
+@pytest.mark.slow
 def test_one_seat(form, name):
     rules = dict(RULES[name])
     game = rules.pop("game")

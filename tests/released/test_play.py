@@ -98,6 +98,7 @@ def test_an_agent_makes_the_same_moves(agent):
 
 
 @pytest.mark.parametrize("agent", ROUNDED)
+@pytest.mark.slow
 def test_a_champion_makes_the_same_moves_but_for_near_ties(agent):
     count, allowed = ROUNDED[agent]
     changed = differences(agent, {name: moves(agent, name, count) for name in RULES})
@@ -105,6 +106,7 @@ def test_a_champion_makes_the_same_moves_but_for_near_ties(agent):
 
 
 @pytest.mark.parametrize("match", MATCHES)
+@pytest.mark.slow
 def test_a_match_plays_the_same_games(match, tmp_path):
     agent, field, keywords = MATCHES[match]
     path, digests = tmp_path / "games.jsonl", {}
@@ -147,6 +149,7 @@ def test_a_tournament_plays_the_same_games(keywords, tmp_path):
     ],
     ids=["champion", "temperature", "search"],
 )
+@pytest.mark.slow
 def test_a_champion_plays_the_same_games_but_for_one(agent, games, deals, tmp_path):
     """A near tie changes the rest of its game, so games are compared one by one."""
     path, played = tmp_path / "games.jsonl", {}

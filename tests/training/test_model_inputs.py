@@ -100,6 +100,7 @@ CHANGED = {
 
 
 @pytest.mark.parametrize("name", CHANGED)
+@pytest.mark.slow
 def test_a_model_that_learned_on_changed_inputs_is_refused_before_and_after_loading(name, tmp_path):
     model = trained(CHANGED[name]())
     for one in (model, reloaded(model, tmp_path)):
@@ -122,6 +123,7 @@ UNCHANGED = {
 
 
 @pytest.mark.parametrize("name", UNCHANGED)
+@pytest.mark.slow
 def test_any_other_model_plays_its_own_moves(name, tmp_path):
     make, keywords = UNCHANGED[name]
     model = trained(make(**keywords))

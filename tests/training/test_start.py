@@ -31,6 +31,7 @@ class OwnActor(fantan.SuitActor):
 
 
 @pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: getattr(policy, "stem", policy))
+@pytest.mark.slow
 def test_the_actor_is_the_policy_until_the_critic_has_warmed_up(tmp_path, policy):
     seen = []
     config = tiny(init=policy, width=None, game="sjuan", players=3, opponents=["random"], steps=2048)

@@ -40,6 +40,7 @@ def test_a_suit_network_of_v1_plays_the_same_from_rows_of_v0():
             assert agent.act_batch(turn.observation, turn.action_mask).tolist() == wanted
 
 
+@pytest.mark.slow
 def test_a_policy_plays_without_torch():
     script = f"import fantan, sys; fantan.match({str(SUITS)!r}, 'champion', deals=2); "
     script += "print('torch' in sys.modules)"

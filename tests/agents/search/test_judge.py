@@ -64,6 +64,7 @@ def test_choosing_on_few_deals_does_not_inflate_a_cost():
     assert abs(excess.mean()) < 3 * excess.std() / len(excess) ** 0.5 < np.mean(on_the_same_deals)
 
 
+@pytest.mark.slow
 def test_errors_cover_the_reading_of_the_others_moves():
     game = play_randomly(fantan.new_game("no_tricks", seed=2), np.random.default_rng(2), 28)
     view = game.view(game.current_player)

@@ -37,6 +37,7 @@ def reading_of(game):
 
 
 @pytest.mark.parametrize("rules", [*RULE_SETS[::3], *V1_RULE_SETS], ids=rules_id)
+@pytest.mark.slow
 def test_it_plays_legally_under_any_rules_whatever_is_hidden(rules):
     rng, game = np.random.default_rng(1), fantan.new_game(seed=2, **rules)
     for goal in ("margin", "win"):

@@ -26,6 +26,7 @@ LATE_POINTS = [
 
 @pytest.mark.parametrize("name", QUICK)
 @pytest.mark.parametrize("rules", RULE_SETS + V1_RULE_SETS + DRAWN, ids=rules_id)
+@pytest.mark.slow
 def test_search_plays_every_game_whatever_is_hidden(name, rules):
     rng = np.random.default_rng(1)
     game = fantan.new_game(**rules, seed=1)

@@ -54,6 +54,7 @@ def move_values(game, known):
         ({"game": "sjuan", "ace": "high", "extra_turn": True, "scoring": "pips"}, 40),
     ],
 )
+@pytest.mark.slow
 def test_every_move_has_the_value_that_a_plain_minimax_gives(options, opening_moves):
     rng = np.random.default_rng(0)
     for seed in range(6):

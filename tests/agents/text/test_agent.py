@@ -104,6 +104,7 @@ def test_each_fault_costs_one_move(tmp_path):
         fantan.match(fantan.TextAgent(drawing), "random", **SMALL, strict=True)
 
 
+@pytest.mark.slow
 def test_a_function_that_raises_is_not_asked_again_and_is_retired(tmp_path):
     (tmp_path / "down.py").write_text("def complete(prompt):\n    raise TimeoutError('no service')")
     ran = run_cli("match", "text:down.py:complete", "random", "--game=grand", "--deals=1")

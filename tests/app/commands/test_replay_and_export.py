@@ -152,6 +152,7 @@ def standing(game, seat, reward):
 
 
 @pytest.mark.parametrize("reward", ["points", "margin", "win"])
+@pytest.mark.slow
 def test_each_row_is_one_decision_with_its_own_seats_return(every_kind, tmp_path, reward):
     arrays = exported(every_kind, tmp_path / "all.npz", "--reward", reward)
     rows, views = [], []

@@ -11,6 +11,7 @@ from tests.common import FIXTURES, run_cli
 from tests.training.common import tiny_file
 
 
+@pytest.mark.slow
 def test_train_then_enter_the_run_in_a_tournament_and_plot_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     flags = ("--game", "sjuan", "--players", 3, "--rule", "scoring=pot")
@@ -88,6 +89,7 @@ def test_resume_needs_only_the_folder(tmp_path):
 @pytest.mark.parametrize(
     "setting", ["opponents", "evaluate_against", "network", "loss", "shaping", "callback"]
 )
+@pytest.mark.slow
 def test_a_checkpoint_cannot_name_code_to_run(tmp_path, setting):
     folder, bot = tmp_path / "run", tmp_path / "bot.py"
     bot.write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")

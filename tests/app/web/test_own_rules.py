@@ -122,6 +122,7 @@ def test_every_preset_and_every_value_of_the_form_is_the_engines():
         ({"x": {"game": __file__}}, "unknown game", ["x", "game"]),
     ],
 )
+@pytest.mark.slow
 def test_a_wrong_contract_is_refused_with_its_cause_and_place(site, contracts, message, keys):
     body = json.dumps({"game": "femkamp", "rules": {"contracts": contracts}})
     reply = site.post("rules", content=body, headers={"content-type": "application/json"})

@@ -250,6 +250,7 @@ def test_no_request_can_name_a_file_a_module_a_command_or_a_budget(site, tmp_pat
         ({"seed": 1}, "'seed'"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_wish_is_refused_by_its_cause(site, change, message):
     body = json.dumps({"game": "fan_tan", "opponents": ["random"]} | change)
     reply = site.post("tables", content=body, headers={"content-type": "application/json"})

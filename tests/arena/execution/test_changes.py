@@ -183,6 +183,7 @@ def test_what_a_setting_names_travels(here):
 
 
 @pytest.mark.parametrize("word", ["w.txt", "--weights=data/w.txt"])
+@pytest.mark.slow
 def test_data_that_is_edited_in_mid_run_stops_it_and_spoils_no_block(word):
     bot, weights = python_command("w.py", word), Path(word.rpartition("=")[2])
     options = {"deals": 4, "out": "run", **PATIENT}

@@ -133,6 +133,7 @@ def test_the_intervals_cover_the_true_loss(tmp_path):
 
 
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (None, 2)])
+@pytest.mark.slow
 def test_a_stopped_review_reports_all_that_it_judged(duel, tmp_path, monkeypatch, stop, status):
     records, calls = list(fantan.read_records(duel[0])), count(1)
     meant = fantan.review(records[:7]).to_dict() | {"complete": False}

@@ -53,6 +53,7 @@ def test_the_bootstrap_is_stratified_so_games_that_differ_add_no_doubt():
 
 
 @pytest.mark.parametrize(("games", "seeds", "apart"), [(2, 3, 0), (3, 5, 2), (6, 5, 0.3)])
+@pytest.mark.slow
 def test_the_interquartile_mean_and_its_difference_are_covered(games, seeds, apart):
     rng = np.random.default_rng(3)
     means, spreads = apart * np.arange(games)[:, None], np.linspace(0.5, 1.5, games)[:, None]

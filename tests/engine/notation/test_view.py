@@ -25,6 +25,7 @@ NEW_RULE_SETS = [*V1_RULE_SETS, *(random_rules(np.random.default_rng([9, n])) fo
 
 
 @pytest.mark.parametrize("rules", [*RULE_SETS, *NEW_RULE_SETS], ids=rules_id)
+@pytest.mark.slow
 def test_what_a_player_types_gives_the_view_that_the_game_gave(rules):
     rng = np.random.default_rng(11)
     game = fantan.new_game(**rules, seed=11)

@@ -235,6 +235,7 @@ class AskedHeuristic(HeuristicAgent):
 
 
 @every_rule_set
+@pytest.mark.slow
 def test_the_compiled_heuristic_plays_as_one_that_is_asked(rules):
     number, played = ALL_RULE_SETS.index(rules), []
     keywords = {"reward": REWARDS[number % 3], "skip_forced": number % 2, **rules}

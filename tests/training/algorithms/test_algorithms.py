@@ -47,6 +47,7 @@ def test_a_strong_uniform_magnet_holds_the_policy_where_a_refreshed_one_lets_it_
 
 
 @pytest.mark.parametrize("algorithm", ["dmc", "nfsp"])
+@pytest.mark.slow
 def test_episodes_may_be_longer_than_rollouts(algorithm, tmp_path):
     fantan.train(tiny(algorithm=algorithm, game="femkamp", reward="win", steps=16 * 256), tmp_path)
     assert weights_of(tmp_path)["table_in.weight"].any()  # it starts as 0

@@ -14,6 +14,7 @@ def rollout(size=2000):
 
 
 @pytest.mark.parametrize("share", [0.05, 0.25, 0.8])
+@pytest.mark.slow
 def test_each_decision_counts_once_on_average(share):
     given, counted, rng = rollout(200), np.zeros(200), np.random.default_rng(0)
     for _ in range(4000):
@@ -37,6 +38,7 @@ def test_a_rollout_without_advantages_is_sampled_evenly():
 
 
 @pytest.mark.parametrize(("share", "settings"), [(0.25, {}), (0.05, {"tables": 1, "n_steps": 16})])
+@pytest.mark.slow
 def test_a_run_learns_from_that_share(share, settings, tmp_path, monkeypatch):
     sizes, learn_from = [], Ppo._learn_from
     monkeypatch.setattr(Ppo, "_learn_from", lambda *it: (sizes.append(len(it[1].rows)), learn_from(*it)))
