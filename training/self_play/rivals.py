@@ -54,6 +54,13 @@ class Rivals:
         nobody.seated, nobody.styles = np.full_like(self.seated, SELF), None
         return nobody
 
+    def at(self, tables: Integers) -> "Rivals":
+        """A copy whose tables are these, in this order. A table may come many times."""
+        other = copy.copy(self)
+        other.seated, other._games = self.seated[tables], self._games[tables]
+        other.styles = None if self.styles is None else self.styles[tables]
+        return other
+
     def to_move(self, states: States, tables: Integers) -> Integers:
         """Those of these tables at which it is a rival's turn."""
         return np.asarray(tables[self.seated[tables, movers(states)[tables]] != SELF])

@@ -23,7 +23,7 @@ from fantan.engine.encoding.observation import observe_movers
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.rng import stream_key
 from fantan.engine.rules import most_moves
-from fantan.engine.state import movers, round_indexes
+from fantan.engine.state import States, movers, round_indexes
 from fantan.envs.rewards import WIN
 from fantan.support.arrays import Bytes, Flags, Floats, Integers
 from fantan.support.errors import IllegalMove, InputError
@@ -92,7 +92,7 @@ class SelfPlayTables:
         threads: int = 1,
     ) -> None:
         self.numbers = np.arange(worker, config.tables, workers)  # of its tables in the whole run
-        plan = self._plan = plan_tables(config, self.numbers, sees_scores)
+        plan = self.plan = plan_tables(config, self.numbers, sees_scores)
         self.sees_scores, self.has_both_goals = plan.sees_scores, plan.has_both_goals
         self.shows_scores = plan.sees_scores | (plan.rewards == WIN)  # by table
         self.observation_layout = config.observation_layout
@@ -156,7 +156,7 @@ class SelfPlayTables:
         if slots.min() < 0 or slots.max() >= ACTIONS or not self.seen.mask[self._tables, slots].all():
             raise IllegalMove("a slot is not legal at its table; choose among those that seen.mask allows")
         seats, before = movers(self.states).copy(), self._totals
-        units = self._plan.units[self._tables, round_indexes(self.states)]
+        units = self.plan.units[self._tables, round_indexes(self.states)]
         actions = self.seen.cards[self._tables, slots].astype(np.int64)
         after, ended = self._play(actions)
         rewards = after - before
@@ -185,7 +185,7 @@ class SelfPlayTables:
     def _play(self, actions: Integers) -> tuple[Floats, Flags]:
         """Play on to the next choices. Returns the seats' total rewards, and where an episode ended."""
         (totals, final), ended = np.zeros((2, *self._totals.shape)), np.zeros(len(self), bool)
-        accounts = (self._plan.rewards, self._deals, self.numbers, self.games_dealt, totals, final, ended)
+        accounts = (self.plan.rewards, self._deals, self.numbers, self.games_dealt, totals, final, ended)
         styles, tables = self.rivals.styles, self._tables
         style_key = 0 if styles is None else int(self.rng.integers(1 << 63))
 
@@ -205,18 +205,26 @@ class SelfPlayTables:
 
     def _observe(self) -> Seen[Bytes]:
         rows = self.new_rows((len(self), self.layout.size))
-        self._observations = self._in_parts(lambda part: self._write_rows(part, rows[part]), len(self))
+        self._observations = self._in_parts(
+            lambda part: self._write_rows(self.states[part], self._tables[part], rows[part]), len(self)
+        )
         self.seen: Seen[Bytes] = Seen(rows, self.layout)
         return self.seen
 
-    def _write_rows(self, part: slice, out: Bytes) -> Bytes:
+    def seen_at(self, states: States, tables: Integers) -> Seen[Bytes]:
+        """What the movers see in these states, each of which is a copy of a position at that table."""
+        rows = np.empty((len(states), self.layout.size), np.int8)
+        self._write_rows(states, tables, rows)
+        return Seen(rows, self.layout)
+
+    def _write_rows(self, states: States, tables: Integers, out: Bytes) -> Bytes:
         """Returns the plain observations, which `shaping` gets whether or not the rows hold them."""
-        layout, states = self.observation_layout, self.states[part]
+        layout = self.observation_layout
         observations, masks = observe_movers(states, layout)
         features, mask, cards = network_inputs(observations, masks, self.sees_scores or self.has_both_goals)
         sizes = feature_sizes(layout)
         if self.has_both_goals:
-            features[~self.shows_scores[part], sizes.scores :] = 0
+            features[~self.shows_scores[tables], sizes.scores :] = 0
         hidden = np.zeros((len(states), 4 * HIDDEN_FEATURES), np.int8)
         hidden_features(states, features, sizes.suit, cards, layout is not OBSERVATION, hidden)
         parts = {"features": features, "mask": mask, "cards": cards, "hidden": hidden}
