@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from fantan.agents.outside.classes import load_named
+from fantan.agents.own_code import is_class, load_code
 from fantan.support.errors import InputError
 from fantan.support.paths import keeping_working_folder
 from fantan.training.config import TrainConfig
@@ -13,16 +13,15 @@ from fantan.training.config import TrainConfig
 
 def loaded(config: TrainConfig, setting: str) -> Any:
     """The object that a setting is, or names."""
-    given = getattr(config, setting)
     with keeping_working_folder():
-        return load_named(given, setting) if isinstance(given, str) else given
+        return load_code(getattr(config, setting), setting)
 
 
 def hook(config: TrainConfig, setting: str) -> Callable[[Any], Any] | None:
     """The `loss`, `shaping` or `callback` as something to call. Of a class, that is an instance."""
     found = loaded(config, setting)
     with blamed(setting):
-        return found() if isinstance(found, type) else found  # type: ignore[no-any-return]
+        return found() if is_class(found) else found  # type: ignore[no-any-return]
 
 
 @contextmanager

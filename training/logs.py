@@ -2,13 +2,24 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from pathlib import Path
 
 from fantan.support.errors import InputError
 from fantan.support.files import write_or_warn
+from fantan.support.parsing import warn
 
 LOG_FILE = "progress.csv"
 _ALWAYS_THERE = ("steps", "minutes", "cpu_minutes", "margin", "margin_low", "margin_high")
+_RUNS_OWN = (*_ALWAYS_THERE, "win_rate", "win_rate_low", "win_rate_high", "nash_conv")
+
+
+def with_logged(known: list[str], names: Iterable[str]) -> list[str]:
+    """The columns that a user's loss and callback have logged so far, once they have logged these."""
+    new = [name for name in names if name not in known]
+    for name in set(new).intersection(_RUNS_OWN):
+        warn(f"{name} is a column of the run's own; log your number under another name")
+    return known + [name for name in new if name not in _RUNS_OWN]
 
 
 def write_log(folder: Path, rows: list[dict[str, float]]) -> None:

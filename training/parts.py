@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel
 
 from fantan.agents.loading import built_in_name, policy_path
 from fantan.agents.neural.policy import PolicyAgent
-from fantan.agents.outside.classes import load_named
+from fantan.agents.own_code import load_code
 from fantan.agents.versions import Versions
 from fantan.arena.entrants.entrant import Entrant, enter, enter_code
 from fantan.arena.entrants.fingerprints import change_since, stored_form
@@ -63,7 +63,7 @@ def enter_part(label: str, name: str, versions: Versions | None = None) -> Entra
     """This loads it, so a wrong name is found before any work is done."""
     with keeping_working_folder():
         if label in CODE_SETTINGS:
-            load_named(name, label)
+            load_code(name, label)
     # Of a policy to start from, the weights are enough, though it may need its class to play.
     is_weights = label == "init" and not built_in_name(name) and policy_path(name)
     return enter_code(name) if label in CODE_SETTINGS or is_weights else enter(name, versions=versions)

@@ -24,7 +24,7 @@ from fantan.agents.neural.own_network import GraphNetwork, ModuleNetwork, OwnNet
 from fantan.agents.neural.policy import PolicyAgent, read_policy
 from fantan.agents.neural.specialists import Specialists
 from fantan.agents.neural.tensor_file import Arrays
-from fantan.agents.outside.classes import load_named
+from fantan.agents.own_code import load_code
 from fantan.engine.cards import ACTIONS
 from fantan.engine.encoding.layout import OBSERVATION, Layout
 from fantan.support.arrays import Bytes
@@ -205,8 +205,9 @@ def size_of(network: Network) -> dict[str, int]:
 
 def torch_network(policy: AgentLike, network: Any = None) -> nn.Module:
     """A policy's network in torch. If that was a user's own, `network` is its class, or the name of that."""
+    stored = stored_network(policy)
     return to_module(
-        stored_network(policy), load_named(network, "network") if isinstance(network, str) else network
+        stored, None if network is None else load_code(network, "network", stored.settings.get("name"))
     )
 
 
