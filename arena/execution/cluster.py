@@ -75,22 +75,26 @@ class _Cluster:
         for entrant in entrants:  # as tasks, not scattered data, so the scheduler can restore a lost copy
             if entrant not in self._sent:
                 self._sent[entrant] = self._submit(lambda entrant=entrant: entrant)
-        future: Future[Block] = Future()
         remote = self._submit(partial(play_block, task, is_remote=True), *(self._sent[it] for it in entrants))
         death = InputError("workers keep dying over the same deals; enter a class that crashes through cmd:")
-        remote.add_done_callback(partial(_pass_on, future, death))
-        return future
+        return self._outcome(remote, death)
 
     def call(self, job: Callable[[], T]) -> "Future[T]":
-        future: Future[T] = Future()
-        self._submit(job).add_done_callback(partial(_pass_on, future, BrokenExecutor()))
-        return future
+        return self._outcome(self._submit(job), BrokenExecutor())
 
     def on_each(self, job: Callable[[], T]) -> list[T]:
         return list(self._ask(partial(self._client.run, job, on_error="ignore")).values())
 
     def _submit(self, job: Callable[..., object], *entrants: Any) -> Any:
         return self._ask(partial(self._client.submit, _run_parcel, _Parcel(job), *entrants, pure=False))
+
+    def _outcome(self, remote: Any, death: Exception) -> "Future[Any]":
+        """Awaited in the client's loop. All clients share one thread for `add_done_callback`, and a
+        `result()` there waits for ever if its client closes meanwhile.
+        """
+        future: Future[Any] = Future()
+        self._client.loop.add_callback(_pass_on, future, death, remote)
+        return future
 
     def _ask(self, question: Any) -> Any:
         if self._client.status != "running":
@@ -113,9 +117,9 @@ def _run_parcel(parcel: _Parcel, *entrants: Entrant) -> object:
     return parcel.job(*entrants)
 
 
-def _pass_on(future: "Future[Any]", death: Exception, remote: Any) -> None:
+async def _pass_on(future: "Future[Any]", death: Exception, remote: Any) -> None:
     try:
-        future.set_result(remote.result())
+        future.set_result(await remote)
     except _dask.KilledWorker:
         future.set_exception(death)
     except (CancelledError, _dask.comm.CommClosedError):

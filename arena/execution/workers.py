@@ -80,5 +80,7 @@ class _Processes(Workers):
 
     def close(self) -> None:
         self._our_end.close()
+        # A worker may end in the middle of an answer. loky would wait for the rest while this end is open.
+        self._pool._result_queue._writer.close()  # type: ignore[attr-defined]
         self._pool.shutdown()
         self._lifeline.close()

@@ -1,7 +1,7 @@
 """A real dask scheduler and real workers, on loopback alone."""
 
 import socket
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -82,6 +82,18 @@ class Bot:
     with pytest.raises(ValueError, match="the scheduler is gone"):
         match("heuristic", "random", **options, scheduler=address, progress=kill_the_scheduler)
     assert match("heuristic", "random", **options, resume=True) == match("heuristic", "random", deals=30_000)
+
+
+@pytest.mark.slow
+def test_work_that_was_given_up_does_not_hold_up_the_next(start_dask, tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 120)
+    monkeypatch.setattr(cluster, "_check_workers", lambda client: None)  # so that the jobs stay pending
+    start_dask("scheduler", "--port", 0, "--scheduler-file", tmp_path / "scheduler.json")
+    address = address_in(tmp_path / "scheduler.json")
+    for jobs in range(2, 22):
+        with cluster.cluster_workers(address) as workers:
+            given_up = [workers.call(int) for _ in range(jobs)]
+        assert not wait(given_up, 30).not_done
 
 
 @pytest.mark.slow
