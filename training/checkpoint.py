@@ -13,7 +13,7 @@ from fantan.agents.versions import Versions, begun_versions
 from fantan.configs.reading import check_config
 from fantan.support.errors import InputError
 from fantan.support.resuming import Description, parse_description
-from fantan.training.config import TrainConfig
+from fantan.training.config import DEFAULT_SETTINGS, TrainConfig
 from fantan.training.parts import StoredPart
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
@@ -27,8 +27,10 @@ class RunStatus(BaseModel):
     minutes: float = 0.0
     cpu_minutes: float = 0.0
     snapshots: int = 0  # how many policies have entered the pool
+    periods_due: int = 0  # those whose part of the budget is spent, and which have yet to be learned
     best: float | None = None  # the kept policy's margin, or its win rate when it plays to win
     log: list[dict[str, float]] = []  # a row for each evaluation
+    logged: list[str] = []  # the columns that the user's loss and callback gave
 
 
 class Checkpoint(NamedTuple):
@@ -68,7 +70,7 @@ def read_checkpoint(folder: Path) -> Checkpoint:
     header, arrays = read_tensor_file(path, "checkpoint", CHECKPOINT_FORMAT)
 
     def parse(header: Description) -> Checkpoint:
-        config, start = check_config(header["config"], TrainConfig), None
+        config, start = check_config(DEFAULT_SETTINGS | header["config"], TrainConfig), None
         if config.init is not None:
             start = NETWORKS[header["init"]["network"]](under("init.", arrays), header["init"]["settings"])
         status = RunStatus.model_validate(header["status"])

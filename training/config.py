@@ -3,22 +3,24 @@
 import os
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
 
+from fantan.agents.names import split_settings
 from fantan.agents.versions import Versions, with_version
 from fantan.configs.reading import GameConfig, check_config, load_config
 from fantan.engine.encoding.layout import OBSERVATION_V1, Layout, layout_for
 from fantan.engine.rules import Rules
-from fantan.support.errors import InputError, quoted, under
+from fantan.support.errors import InputError, SettingError, quoted, under
 from fantan.support.parsing import choose
 from fantan.support.text import FilePath
+from fantan.training.catalogue import ALGORITHMS
+from fantan.training.catalogue import Algorithm as Algorithm
 from fantan.training.mix import MOST_KINDS, Kind, MixEntry, Reward
-
-Algorithm = Literal["ppo", "mmd", "dmc", "nfsp", "psro"]
 
 DEFAULT_MINUTES = 3.0
 BUDGETS = ("minutes", "cpu_minutes", "steps")
@@ -27,24 +29,8 @@ CODE_SETTINGS = ("network", "loss", "shaping", "callback")  # each takes a Pytho
 AGENT_SETTINGS = ("opponents", "evaluate_against", "init")
 BUILT_IN_NETWORKS = ("suits", "flat")
 
-# Defaults that differ from those of the fields, which are for `ppo` from scratch.
-_ALGORITHM_DEFAULTS: dict[str, dict[str, Any]] = {
-    "mmd": {"ent_coef": 0.0},
-    "dmc": {"learning_rate": 0.01},
-    "nfsp": {"learning_rate": 0.01},
-}
 _FINE_TUNING_DEFAULTS = {"learning_rate": 0.001, "ent_coef": 0.0, "critic_warmup": 200_000}
-
-_POLICY_GRADIENT = ("ppo", "mmd", "psro")
-_ONLY_FOR = {
-    **dict.fromkeys(("gae_lambda", "clip_range", "ent_coef", "vf_coef", "critic_warmup"), _POLICY_GRADIENT),
-    **dict.fromkeys(("critic_width", "critic_blocks", "update_share"), _POLICY_GRADIENT),
-    "past_seats": ("ppo", "mmd"),
-    **dict.fromkeys(("magnet", "magnet_coef", "magnet_refreshes", "kl_coef"), ("mmd",)),
-    "epsilon": ("dmc", "nfsp"),
-    **dict.fromkeys(("anticipatory", "replay_size", "reservoir_size"), ("nfsp",)),
-    **dict.fromkeys(("generations", "meta_solver", "meta_deals"), ("psro",)),
-}
+_ADAM_RATE = 0.2  # of the default `learning_rate`, since Muon moves the hidden layers by a fraction of it
 
 
 def budget_flag(unit: str) -> str:
@@ -65,7 +51,9 @@ class TrainConfig(GameConfig):
     # For keys that other libraries or an experiment have, where the nearest spelling would mislead.
     _KEY_HINTS: ClassVar[Mapping[str, str]] = {
         **dict.fromkeys(("gamma", "discount"), "there is no discount here"),
-        **dict.fromkeys(("seeds", "methods", "games", "deals"), "it is for `fantan experiment`"),
+        **dict.fromkeys(
+            ("seeds", "tuning_seeds", "methods", "sweep", "games", "deals"), "it is for `fantan experiment`"
+        ),
         "lr": "did you mean 'learning_rate'?",
         "total_timesteps": "did you mean 'steps'?",
         **dict.fromkeys(("n_envs", "num_envs"), "did you mean 'tables'?"),
@@ -97,6 +85,7 @@ class TrainConfig(GameConfig):
 
     width: int = Field(64, ge=8, le=1024)
     blocks: int = Field(1, ge=1, le=8)
+    critic_sees: Literal["hands", "view"] = "hands"
     critic_width: int = Field(256, ge=8, le=1024)
     critic_blocks: int = Field(0, ge=0, le=8)  # with 0, the critic is a small head on the actor
 
@@ -105,6 +94,7 @@ class TrainConfig(GameConfig):
     batch_size: int = Field(1024, ge=16, le=65536)
     n_epochs: int = Field(1, ge=1, le=20)
     update_share: float = Field(1.0, ge=0.05, le=1)  # of a rollout's decisions, those that are learned from
+    optimizer: Literal["muon", "adam"] = "muon"
     learning_rate: float = Field(0.02, gt=0, le=1)
     gae_lambda: float = Field(0.5, ge=0, le=1)
     clip_range: float = Field(0.2, gt=0, le=1)
@@ -116,8 +106,11 @@ class TrainConfig(GameConfig):
     magnet_coef: float = Field(0.05, ge=0, le=100)
     magnet_refreshes: int = Field(10, ge=1, le=100_000)
     kl_coef: float = Field(0.05, ge=0, le=100)
+    logit_threshold: float = Field(2.0, gt=0, le=100)
+    target_rate: float = Field(0.1, gt=0, le=1)
 
     epsilon: float = Field(0.05, ge=0, le=1)
+    final_epsilon: float | None = Field(None, ge=0, le=1)  # without it, `epsilon` stays as it is
     anticipatory: float = Field(0.1, gt=0, le=1)
     replay_size: int = Field(100_000, ge=16, le=10_000_000)
     reservoir_size: int = Field(200_000, ge=16, le=10_000_000)
@@ -187,6 +180,8 @@ class TrainConfig(GameConfig):
             raise InputError("self_play and past_play add up to less than 1: name opponents for the rest")
         if self.opponents and not self.fixed_play:
             raise InputError("no table is left for the opponents: lower self_play")
+        # Past pydantic's setter, so that they still count as not given when flags are laid over them.
+        self.__dict__.update({k: v for k, v in self._defaults().items() if k not in self.model_fields_set})
         if self.tables * self.n_steps > 2**21:
             raise InputError("tables times n_steps may be at most 2,097,152")
         weights = self.opponent_weights
@@ -196,24 +191,37 @@ class TrainConfig(GameConfig):
             raise InputError(
                 "opponent_weights needs a number above 0, and up to a million, for each opponent"
             )
-        if self.algorithm == "psro" and self.self_play < 1:
-            raise InputError("psro makes its own opponents, so it cannot go with opponents or past_play")
-        # Past pydantic's setter, so that they still count as not given when flags are laid over them.
-        self.__dict__.update({k: v for k, v in self._defaults().items() if k not in self.model_fields_set})
+        for name, reason in ALGORITHMS[self.algorithm].refuses.items():
+            if getattr(self, name) != DEFAULT_SETTINGS[name]:
+                raise SettingError(f"{self.algorithm} {reason}, so it cannot go with {name}", (name,))
         return self
 
     def _defaults(self) -> dict[str, Any]:
-        fine_tunes = self.init is not None and self.algorithm in _POLICY_GRADIENT
-        return _ALGORITHM_DEFAULTS.get(self.algorithm, {}) | (_FINE_TUNING_DEFAULTS if fine_tunes else {})
+        """Those that depend on other settings. The fields' own are for `ppo` from scratch, with Muon."""
+        entry = ALGORITHMS[self.algorithm]
+        defaults = dict(entry.defaults)
+        if self.init is not None and "critic_warmup" in entry.settings:
+            defaults |= _FINE_TUNING_DEFAULTS
+        if self.optimizer == "adam" and "optimizer" in entry.settings:
+            defaults["learning_rate"] = round(_ADAM_RATE * (DEFAULT_SETTINGS | defaults)["learning_rate"], 9)
+        return defaults
+
+    def kept_defaults(self, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """Of the settings that are left out here, those that stored work has by a former default."""
+        stored = DEFAULT_SETTINGS | dict(stored)
+        former = ALGORITHMS[self.algorithm].former_defaults
+        return {k: v for k, v in former.items() if k not in self.model_fields_set and stored[k] == v}
 
     def idle_settings(self) -> dict[str, str]:
         """The settings that were changed and have no effect, each with the reason."""
+        readers = defaultdict(list)
+        for algorithm, entry in ALGORITHMS.items():
+            for name in entry.settings:
+                readers[name].append(algorithm)
         reasons = {
-            name: f"it is for {' and '.join(algorithms)}"
-            for name, algorithms in _ONLY_FOR.items()
-            if self.algorithm not in algorithms
+            name: f"it is for {', '.join(it)}" for name, it in readers.items() if self.algorithm not in it
         }
-        if not self.past_play and not self.past_seats:
+        if not self.past_policies:
             reasons["pool_size"] = "past_play and past_seats are 0"
         if not self.self_play:
             reasons["past_seats"] = "self_play is 0"
@@ -234,6 +242,11 @@ class TrainConfig(GameConfig):
     def fixed_play(self) -> float:
         """The share of the tables that go to `opponents`."""
         return round(1 - self.self_play - self.past_play, 9)
+
+    @property
+    def past_policies(self) -> int:
+        """How many the pool holds."""
+        return self.pool_size if self.past_play or self.past_seats else 0
 
     @property
     def budget(self) -> tuple[str, float]:
@@ -260,6 +273,11 @@ class TrainConfig(GameConfig):
             return OBSERVATION_V1
         layouts = [layout_for(rules, self.layout) for rules, _ in self.weighted_rules()]
         return max(layouts, key=lambda layout: layout.size)
+
+    def epsilon_at(self, progress: float) -> float:
+        """The chance of a random move, when this share of the budget is spent."""
+        final = self.epsilon if self.final_epsilon is None else self.final_epsilon
+        return self.epsilon + progress * (final - self.epsilon)
 
     def kinds(self) -> list[Kind]:
         return [kind for entry in self.mix for kind in entry.kinds()] or [Kind(self.to_rules(), 1.0)]
@@ -291,7 +309,8 @@ class TrainConfig(GameConfig):
         return settings | spelt_out | dict([self.budget])
 
 
-# A new setting's default must be what runs did before it, since stored work that lacks the setting gets it.
+# Stored work that lacks a setting gets its field's default, so that must be what runs did before the setting.
+# A better default goes in the algorithm's entry in training/catalogue.py.
 DEFAULT_SETTINGS = {
     name: field.get_default(call_default_factory=True) for name, field in TrainConfig.model_fields.items()
 }
@@ -322,7 +341,7 @@ def anchored(config: TrainConfig, folder: Path) -> TrainConfig:
     moved = {}
     for name in (*CODE_SETTINGS, "init"):
         if isinstance(given := getattr(config, name), str) and folder != Path():
-            file = given if name == "init" else given.rpartition(":")[0]
+            file = given if name == "init" else split_settings(given)[0].rpartition(":")[0]
             if re.search(r"[/\\.]", file) and os.path.exists(folder / file):  # noqa: PTH110 - it never raises
                 moved[name] = os.fspath(folder / given)
     return config.model_copy(update=moved)

@@ -62,6 +62,7 @@ def new_job(config: TrainConfig) -> Job:
 
 def resumed_job(config: TrainConfig, stored: Checkpoint, place: Place) -> Job:
     """It may have a larger budget or another machine, and nothing else may differ."""
+    config = config.model_copy(update=config.kept_defaults(dict(stored.config)))
     if stored.start and config.init is not None:
         config = fitted_to(config, stored.start)
     parts = _loaded_parts(config, stored.versions)

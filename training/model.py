@@ -1,8 +1,9 @@
 """What an algorithm learns: a network, perhaps a critic and a user's loss, and their optimiser."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from fantan.support.parsing import warn
 from fantan.training.changes import blamed
 from fantan.training.config import TrainConfig
 from fantan.training.layers import is_compiled, is_frozen, layers_with_statistics, uncompiled
-from fantan.training.muon import Muon
+from fantan.training.muon import Muon, parameter_groups
 from fantan.training.network import DeepCritic, SuitActor, SuitCritic, layout_read_by, masked_log_probs
 from fantan.training.self_play.seen import Seen, row_layout
 from fantan.training.stored import inputs_of, slot_logits
@@ -29,6 +30,7 @@ from fantan.training.workers import Workers
 Critic = SuitCritic | DeepCritic
 
 _LARGEST_GRADIENT = 1.0  # its norm over all the layers
+_ADAM_EPSILON = 1e-5  # as in CleanRL and Stable-Baselines3
 _ADAM_MEMORY = {"step", "exp_avg", "exp_avg_sq"}
 _DIVERGED = "training has diverged: {} NaN or infinite; lower learning_rate, or look at your own changes"
 
@@ -47,6 +49,7 @@ class Batch(Seen[Tensor]):
     values: Tensor | None = None
     returns: Tensor | None = None
     advantages: Tensor | None = None
+    log: dict[str, float | Tensor] = field(default_factory=dict)  # the user's numbers for progress.csv
 
     def log_probs_of(self, network: nn.Module) -> Tensor:
         """Another network's log-probabilities at the same decisions, without gradients."""
@@ -72,6 +75,12 @@ class Batch(Seen[Tensor]):
         return Seen(rows, row_layout(layout, True, self.history.shape[1]))
 
 
+class _WithoutHands(Seen[Tensor]):
+    @property
+    def hidden(self) -> Tensor:
+        return torch.zeros_like(super().hidden)
+
+
 class Model(nn.Module):
     """The critic builds on what a `SuitActor` encodes. Beside any other actor it has a trunk of its own."""
 
@@ -82,6 +91,7 @@ class Model(nn.Module):
         dtype: torch.dtype,
         critic_for: TrainConfig | None = None,
         loss: Callable[[Batch], Tensor] | None = None,
+        optimizer: str = "muon",
     ) -> None:
         super().__init__()
         self._forward, self._is_compiled = actor.__call__, is_compiled(actor)
@@ -91,11 +101,18 @@ class Model(nn.Module):
         self.trunk: SuitActor | None
         self.critic: Critic | None
         self.trunk, self.critic = _trunk_and_critic(actor, critic_for) if critic_for else (None, None)
+        self._hides_hands = critic_for is not None and critic_for.critic_sees == "view"
         self.critic_leaves_actor = False  # whether the critic's loss must not change the actor
         self.loss = loss  # if it is a module, its weights are learned too
+        self.logged: defaultdict[str, list[float]] = defaultdict(list)  # by the loss, in this update
         self.to(device)
         critics = nn.ModuleList(part for part in (self.critic, self.trunk) if part is not None)
-        self.optimizer = Muon(actor, critics, self, dtype=self.dtype)
+        self.optimizer: torch.optim.Adam
+        if optimizer == "adam":
+            groups = parameter_groups(actor, critics, self)
+            self.optimizer = torch.optim.Adam(groups, eps=_ADAM_EPSILON, fused=True)
+        else:
+            self.optimizer = Muon(actor, critics, self, dtype=self.dtype)
 
     def set_learning_rates(self, actor: float, others: float) -> None:
         for group, rate in zip(self.optimizer.param_groups, (actor, others, others), strict=True):
@@ -125,8 +142,9 @@ class Model(nn.Module):
 
     def logits_and_values(self, seen: Seen[Tensor]) -> tuple[Tensor, Tensor]:
         assert self.critic
+        for_critic = _WithoutHands(seen.rows, seen.layout) if self._hides_hands else seen
         if self.trunk:
-            return self.logits(seen), self.critic.values(seen, *self.trunk.encode(seen.features))
+            return self.logits(seen), self.critic.values(for_critic, *self.trunk.encode(seen.features))
         actor: Any = self.actor
         encoded: list[tuple[Tensor, Tensor]] = []
         hook = actor.blocks[-1].register_forward_hook  # spares a second pass, but not in compiled code
@@ -138,7 +156,7 @@ class Model(nn.Module):
             suits, table = encoded[-1] if encoded else actor.encode(seen.features)
             if self.critic_leaves_actor:
                 suits, table = suits.detach(), table.detach()
-            return logits, self.critic.values(seen, suits, table)
+            return logits, self.critic.values(for_critic, suits, table)
 
     @contextmanager
     def _in_precision(self, seen: Seen[Tensor]) -> Iterator[None]:
@@ -158,6 +176,8 @@ class Model(nn.Module):
         assert self.loss is not None
         with blamed("loss"):
             extra = self.loss(batch)
+            for name, value in batch.log.items():
+                self.logged[str(name)].append(value.item() if isinstance(value, Tensor) else float(value))
         if not isinstance(extra, Tensor) or extra.numel() != 1:
             found = f"the shape {tuple(extra.shape)}" if isinstance(extra, Tensor) else quoted(extra)
             raise InputError(f"the loss must return a tensor of one number, such as a mean, not {found}")
@@ -177,28 +197,16 @@ class Model(nn.Module):
         workers.average_gradients(layers)
         if not nn.utils.clip_grad_norm_(layers, _LARGEST_GRADIENT, foreach=True).isfinite():
             raise InputError(_DIVERGED.format("the loss's gradient is"))
-        self.optimizer.step(_workers=workers)
+        if isinstance(self.optimizer, Muon):
+            self.optimizer.step(_workers=workers)
+        else:
+            self.optimizer.step()
 
     def to_arrays(self) -> Arrays:
-        """The weights, the optimiser's memory, and which layers are frozen."""
-        arrays = prefixed("weights.", weight_arrays(self))
-        for name, weights in self.named_parameters():
-            arrays[f"learns.{name}"] = np.array(weights.requires_grad)
-            memory = self.optimizer.state.get(weights, {})
-            arrays |= {f"optimizer.{name}.{part}": tensor.cpu().numpy() for part, tensor in memory.items()}
-        return arrays
+        return state_arrays(self, self.optimizer)
 
     def load_arrays(self, arrays: Arrays) -> None:
-        """The reverse of `to_arrays`. Arrays that do not fit raise KeyError or ValueError."""
-        load_weights(self, under("weights.", arrays))
-        for name, weights in self.named_parameters():
-            weights.requires_grad_(bool(arrays.get(f"learns.{name}", weights.requires_grad)))
-            memory = self.optimizer.state[weights]
-            for part in ("momentum", *sorted(_ADAM_MEMORY)):
-                if (stored := arrays.get(f"optimizer.{name}.{part}")) is not None:
-                    memory[part] = _fitting(stored, () if part == "step" else weights.shape).to(weights)
-            if set(memory) not in (set(), {"momentum"}, _ADAM_MEMORY):
-                raise KeyError(name)
+        load_state(self, self.optimizer, arrays)
 
 
 def _trunk_and_critic(actor: nn.Module, config: TrainConfig) -> tuple[SuitActor | None, Critic]:
@@ -208,6 +216,29 @@ def _trunk_and_critic(actor: nn.Module, config: TrainConfig) -> tuple[SuitActor 
     if config.critic_blocks:
         return trunk, DeepCritic(width, config.critic_width, config.critic_blocks, layout)
     return trunk, SuitCritic(width)
+
+
+def state_arrays(module: nn.Module, optimizer: torch.optim.Optimizer) -> Arrays:
+    """The weights, the optimiser's memory, and which layers are frozen."""
+    arrays = prefixed("weights.", weight_arrays(module))
+    for name, weights in module.named_parameters():
+        arrays[f"learns.{name}"] = np.array(weights.requires_grad)
+        memory = optimizer.state.get(weights, {})
+        arrays |= {f"optimizer.{name}.{part}": tensor.cpu().numpy() for part, tensor in memory.items()}
+    return arrays
+
+
+def load_state(module: nn.Module, optimizer: torch.optim.Optimizer, arrays: Arrays) -> None:
+    """The reverse of `state_arrays`. Arrays that do not fit raise KeyError or ValueError."""
+    load_weights(module, under("weights.", arrays))
+    for name, weights in module.named_parameters():
+        weights.requires_grad_(bool(arrays.get(f"learns.{name}", weights.requires_grad)))
+        memory = optimizer.state[weights]
+        for part in ("momentum", *sorted(_ADAM_MEMORY)):
+            if (stored := arrays.get(f"optimizer.{name}.{part}")) is not None:
+                memory[part] = _fitting(stored, () if part == "step" else weights.shape).to(weights)
+        if set(memory) not in (set(), {"momentum"}, _ADAM_MEMORY):
+            raise KeyError(name)
 
 
 def weight_arrays(module: nn.Module) -> Arrays:

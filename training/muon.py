@@ -27,11 +27,7 @@ class Muon(torch.optim.Adam):
     def __init__(self, *modules: nn.Module, lr: float = 0.02, dtype: torch.dtype = torch.float32) -> None:
         self._dtype = dtype
         self._hidden = {weights for module in modules for weights in _hidden_layers(module)}
-        groups, taken = [], set[Tensor]()
-        for module in modules:
-            groups.append({"params": [weights for weights in module.parameters() if weights not in taken]})
-            taken.update(module.parameters())
-        super().__init__(groups, lr, betas=(0.9, 0.99), eps=1e-6, fused=True)
+        super().__init__(parameter_groups(*modules), lr, betas=(0.9, 0.99), eps=1e-6, fused=True)
 
     @torch.no_grad()
     def step(self, closure: Any = None, *, _workers: Workers = _ALONE) -> Any:
@@ -71,6 +67,15 @@ class Muon(torch.optim.Adam):
             matrices, steps_of_each = map(list, zip(*pairs, strict=True))
             torch._foreach_mul_(matrices, 1 - rate * _DECAY)
             torch._foreach_sub_(matrices, steps_of_each, alpha=rate * size**0.5)
+
+
+def parameter_groups(*modules: nn.Module) -> list[dict[str, Any]]:
+    """One for each module, with the weights that no earlier one has."""
+    groups, taken = [], set[Tensor]()
+    for module in modules:
+        groups.append({"params": [weights for weights in module.parameters() if weights not in taken]})
+        taken.update(module.parameters())
+    return groups
 
 
 def _hidden_layers(module: nn.Module) -> set[Tensor]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
+from pkgutil import resolve_name
 from statistics import fmean
 from typing import Any
 
@@ -18,16 +19,13 @@ from fantan.agents.neural.network import prefixed, under
 from fantan.agents.neural.policy import PolicyAgent
 from fantan.agents.neural.tensor_file import Arrays
 from fantan.support.errors import InputError
-from fantan.training.algorithms.dmc import Dmc
 from fantan.training.algorithms.learner import Learner, Setup, crosses
-from fantan.training.algorithms.mmd import Mmd
-from fantan.training.algorithms.nfsp import Nfsp
-from fantan.training.algorithms.ppo import Ppo
-from fantan.training.algorithms.psro import Psro
+from fantan.training.catalogue import ALGORITHMS
 from fantan.training.changes import blamed, hook
 from fantan.training.checkpoint import CHECKPOINT_FILE, RunStatus
 from fantan.training.generators import borrowed_generators, seed_generators
 from fantan.training.job import Job
+from fantan.training.logs import with_logged
 from fantan.training.machine import checked_device, page_locked_rows, torch_defaults, torch_threads
 from fantan.training.parts import change_in, enter_part, parts_in_use
 from fantan.training.self_play.pool import Pool
@@ -35,8 +33,6 @@ from fantan.training.self_play.tables import SelfPlayTables
 from fantan.training.start import first_actor
 from fantan.training.stored import inputs_of
 from fantan.training.workers import Workers
-
-LEARNERS: dict[str, type[Learner]] = {"ppo": Ppo, "mmd": Mmd, "dmc": Dmc, "nfsp": Nfsp, "psro": Psro}
 
 
 class Order(Enum):
@@ -76,24 +72,36 @@ class Trainer:
         self._callback = hook(config, "callback")
         device = checked_device(config.device, workers.rank)
         setup = Setup(config, tables, workers, device, actor, hook(config, "loss"))
-        learner = self.learner = LEARNERS[config.algorithm](setup)
+        # Only the run's own is imported, since sb3-contrib and scipy cost time and memory.
+        learner_class = resolve_name(f"fantan.training.algorithms.{ALGORITHMS[config.algorithm].learner}")
+        self.learner: Learner = learner_class(setup)
         # The first copy also shows at once whether the network fits, and whether a file can hold it.
-        pool_size = config.pool_size if config.past_play or config.past_seats else 0
-        self._pool = Pool(pool_size, learner.actor_copy(), learner.rival_temperature)
-        tables.rivals.drivers += map(driver_for, self._pool.members)
+        self._pool = Pool(config.past_policies, self.learner.actor_copy(), self.learner.rival_temperature)
+        after_opponents = slice(len(config.opponents), len(config.opponents))  # and before a learner's own
+        tables.rivals.drivers[after_opponents] = map(driver_for, self._pool.members)
         if not (job.stored and self._restore(job.stored.arrays)):
             tables.reset()  # rules with nothing to learn are refused here
 
     @property
     def share_done(self) -> float:
+        return max(0.0, self._share_spent - self.status.periods_due / self.learner.periods)
+
+    @property
+    def _share_spent(self) -> float:
         unit, amount = self.config.budget
         return min(1.0, float(getattr(self.status, unit)) / amount)
+
+    @property
+    def _periods_spent(self) -> int:
+        return int(self._share_spent * self.learner.periods)
 
     def update(self) -> None:
         config, status, learner = self.config, self.status, self.learner
         learner.steps, learner.progress = status.steps, self.share_done
         self._tables.progress = learner.progress
         learner.notes.clear()
+        learner.model.logged.clear()
+        periods_before = self._periods_spent
         # Seeded from the step count, so that a resumed run needs no generator's state.
         rng = np.random.default_rng([config.seed, status.steps, self._workers.rank, 1])
         learner.rng = self._tables.rng = rng
@@ -103,14 +111,18 @@ class Trainer:
                 learner.meet(self._pool.drawn(rng).network)
             learner.improve()
             self._workers.copy_from_leader(learner.model)
-        status.steps += config.tables * config.n_steps
-        if crosses(learner.progress, self.share_done, learner.periods):
+        status.steps += learner.config.tables * learner.config.n_steps
+        if status.periods_due or self._periods_spent > periods_before:
             with self._on_the_clock():
                 learner.end_period()
+            if getattr(learner, "needs_every_period", False):
+                status.periods_due += self._periods_spent - periods_before - 1
         if self._pool.members and crosses(learner.progress, self.share_done, self._pool.snapshots):
             self._pool.add(learner.actor_copy(), status.snapshots)
             status.snapshots += 1
-        self.statistics |= {name: fmean(map(float, values)) for name, values in learner.notes.items()}
+        noted = [*learner.notes.items(), *learner.model.logged.items()]
+        self.statistics |= {name: fmean(map(float, values)) for name, values in noted}
+        status.logged = with_logged(status.logged, learner.model.logged)
         if self._callback is not None:
             self._call_back(self._callback)
 
@@ -126,7 +138,11 @@ class Trainer:
         update = Update(self.status.steps, self.share_done, actor, log, self.agent, self._workers.rank)
         with blamed("callback"):
             callback(update)
-            self.statistics = {str(name): float(value) for name, value in update.log.items()}
+            numbers = {str(name): float(value) for name, value in update.log.items()}
+        self.status.logged = with_logged(
+            self.status.logged, (it for it in numbers if it not in self.statistics)
+        )
+        self.statistics = numbers
         self.is_stopped = not self._workers.everywhere(not update.is_stopped)
 
     @contextmanager

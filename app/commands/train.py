@@ -15,6 +15,7 @@ from fantan.engine.options import SPECS
 from fantan.support.errors import InputError, quoted
 from fantan.support.extras import TRAINING_MODULES, require_extra
 from fantan.support.parsing import choose, fold
+from fantan.training.catalogue import ALGORITHMS
 
 if TYPE_CHECKING:
     from fantan.training.checkpoint import RunStatus
@@ -45,7 +46,7 @@ def train(
     reward: Annotated[
         str | None, typer.Option(help="What to play for: margin, points or win. [default: margin]")
     ] = None,
-    algorithm: Annotated[str | None, typer.Option(help="ppo, mmd, dmc, nfsp or psro. [default: ppo]")] = None,
+    algorithm: Annotated[str | None, typer.Option(help=f"{', '.join(ALGORITHMS)}. [default: ppo]")] = None,
     network: Annotated[
         str | None, typer.Option(metavar="FILE.py:CLASS", help="Your own torch network, or flat.")
     ] = None,
@@ -53,7 +54,11 @@ def train(
         str | None, typer.Option(help="The observation: v0 or v1. [default: v0, if it can show the rules]")
     ] = None,
     loss: Annotated[
-        str | None, typer.Option(metavar="FILE.py:NAME", help="A further term of the loss.")
+        str | None,
+        typer.Option(
+            metavar="FILE.py:NAME",
+            help="A further term of the loss. Settings may follow, as in my.py:guess:weight=0.3.",
+        ),
     ] = None,
     shaping: Annotated[str | None, typer.Option(metavar="FILE.py:NAME", help="A further reward.")] = None,
     callback: Annotated[

@@ -31,6 +31,8 @@ RUNS = {
     "ppo with gifts": {"game": "ristiseiska", "callback": freeze_once},
     "ppo with a stock": {"game": "domino_fan_tan"},
     "mmd": {"algorithm": "mmd", "magnet": "refreshed", "magnet_refreshes": 2},
+    "rnad": {"algorithm": "rnad", "magnet_refreshes": 2, "optimizer": "adam", "critic_sees": "view"},
+    "maskable_ppo": RIVALS | {"algorithm": "maskable_ppo", "n_epochs": 1},
     "dmc": {"algorithm": "dmc"},
     "nfsp": {"algorithm": "nfsp", "reservoir_size": 50, "replay_size": 300, "anticipatory": 0.5},
     "psro": {"algorithm": "psro", "generations": 3, "meta_deals": 4},

@@ -48,12 +48,11 @@ class Dmc(Learner):
     def _play(self) -> NDArray[Any]:
         self.model.set_mode(is_training=False)
         played = np.zeros((self.config.n_steps, len(self.tables)), self._played.dtype)
+        epsilon = self.config.epsilon_at(self.progress)
         for step in played:
             step["row"], step["is_waiting"] = self.tables.seen.rows[:, : self._width], True
             seen = self.seen(step["row"])
-            step["slot"] = greedy_slots(
-                self.model.logits(seen), seen.mask, self.config.epsilon, self.rng
-            ).cpu()
+            step["slot"] = greedy_slots(self.model.logits(seen), seen.mask, epsilon, self.rng).cpu()
             step["seats"], step["rewards"], step["ended"] = self.tables.step(step["slot"].copy())[1]
         return played
 

@@ -33,7 +33,8 @@ class Nfsp(Learner):
         super().__init__(setup)
         config = self.config
         self._response, self._target = (
-            Model(copy.deepcopy(setup.actor), self.device, self.dtype) for _ in range(2)
+            Model(copy.deepcopy(setup.actor), self.device, self.dtype, optimizer=config.optimizer)
+            for _ in range(2)
         )
         self._width = self.tables.layout["hidden"].start
         move: list[Any] = [("row", np.int8, self._width), ("slot", np.int8)]
@@ -94,8 +95,8 @@ class Nfsp(Learner):
     def _choose(self, rows: Bytes, responds: Flags) -> Integers:
         slots = np.empty(len(rows), np.int64)
         if len(seen := self.seen(rows[responds])):
-            values = self._response.logits(seen)
-            slots[responds] = greedy_slots(values, seen.mask, self.config.epsilon, self.rng).cpu()
+            values, epsilon = self._response.logits(seen), self.config.epsilon_at(self.progress)
+            slots[responds] = greedy_slots(values, seen.mask, epsilon, self.rng).cpu()
         if len(seen := self.seen(rows[~responds])):
             log_probs = masked_log_probs(self.model.logits(seen), seen.mask)
             slots[~responds] = draw_slots(log_probs, self.rng).cpu()

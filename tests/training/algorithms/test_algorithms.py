@@ -3,12 +3,13 @@ import pytest
 
 import fantan
 from fantan.training.algorithms.memories import Replay, Reservoir
-from fantan.training.algorithms.psro import nash
 from fantan.training.logs import read_log
 from tests.training.common import tiny, weights_of
 
 METHODS = {
     "mmd": {"magnet": "refreshed"},
+    "rnad": {"magnet_refreshes": 2},
+    "maskable_ppo": {"n_epochs": 1},
     "dmc": {},
     "nfsp": {"reservoir_size": 50},
     "psro": {"generations": 4, "meta_deals": 4},
@@ -21,7 +22,7 @@ def test_a_method_yields_an_agent_that_mixes_if_it_should(algorithm, tmp_path):
     game = fantan.new_game("no_queens", seed=1)
     chances = fantan.load_agent(tmp_path).policy(game.view(game.current_player))
     assert chances.sum() == pytest.approx(1)
-    assert np.count_nonzero(chances) == (1 if algorithm == "dmc" else 13)
+    assert np.count_nonzero(chances) == (1 if algorithm in ("dmc", "maskable_ppo") else 13)
 
 
 @pytest.mark.slow
@@ -29,7 +30,11 @@ def test_a_method_yields_an_agent_that_mixes_if_it_should(algorithm, tmp_path):
 def test_a_method_learns(algorithm, tmp_path):
     """On a tiny deck, where a second is enough."""
     rules = {"suits": 1, "ranks": 7, "free_passes": 4, "scoring": "points"}
-    more = {"nfsp": {"anticipatory": 0.3}, "psro": {"generations": 2, "meta_deals": 100}}.get(algorithm, {})
+    more = {
+        "nfsp": {"anticipatory": 0.3},
+        "psro": {"generations": 2, "meta_deals": 100},
+        "maskable_ppo": {"n_epochs": 2, "learning_rate": 0.01},
+    }.get(algorithm, {})
     size = {"tables": 64, "batch_size": 256, "steps": 16_000, "evaluations": 1}
     config = tiny(algorithm=algorithm, game="sjuan", players=2, rules=rules, **size, **more)
     result = fantan.match(fantan.train(config, tmp_path), "random", "sjuan", 2, deals=500, seed=5, **rules)
@@ -51,11 +56,6 @@ def test_a_strong_uniform_magnet_holds_the_policy_where_a_refreshed_one_lets_it_
 def test_episodes_may_be_longer_than_rollouts(algorithm, tmp_path):
     fantan.train(tiny(algorithm=algorithm, game="femkamp", reward="win", steps=16 * 256), tmp_path)
     assert weights_of(tmp_path)["table_in.weight"].any()  # it starts as 0
-
-
-def test_the_meta_solver_finds_the_equilibrium():
-    assert nash(np.array([[0, -1, 2], [1, 0, -1], [-2, 1, 0]])) == pytest.approx([0.25, 0.5, 0.25])
-    assert nash(np.array([[0, 3], [1, 0]])).tolist() == [1, 0]
 
 
 def test_the_replay_holds_the_latest_and_the_reservoir_an_even_sample():

@@ -1,0 +1,64 @@
+"""What a config must know of each algorithm. Reading it needs no torch."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+Algorithm = Literal["ppo", "mmd", "rnad", "dmc", "nfsp", "psro", "maskable_ppo"]
+
+
+class Entry(NamedTuple):
+    learner: str  # its module in training/algorithms/, and its class
+    settings: tuple[str, ...]  # those that it reads, of the ones that some algorithm does not
+    defaults: Mapping[str, Any] = {}  # where they differ from those of `TrainConfig`'s fields
+    # The defaults that have changed since a release, as they were. Work that began with them keeps them.
+    former_defaults: Mapping[str, Any] = {}
+    refuses: Mapping[str, str] = {}  # settings that must keep their defaults, each with the reason
+
+
+_CRITIC = ("gae_lambda", "vf_coef", "critic_sees", "critic_width", "critic_blocks")
+_PPO = ("optimizer", *_CRITIC, "clip_range", "ent_coef", "critic_warmup", "update_share")
+
+ALGORITHMS: dict[Algorithm, Entry] = {
+    "ppo": Entry("ppo:Ppo", (*_PPO, "past_seats")),
+    "mmd": Entry(
+        "mmd:Mmd",
+        (*_PPO, "past_seats", "magnet", "magnet_coef", "magnet_refreshes", "kl_coef"),
+        defaults={"ent_coef": 0.0},
+    ),
+    "rnad": Entry(
+        "rnad:Rnad",
+        ("optimizer", *_CRITIC, "magnet_coef", "magnet_refreshes", "logit_threshold", "target_rate"),
+        defaults={"magnet": "refreshed", "magnet_coef": 0.2},
+    ),
+    "dmc": Entry("dmc:Dmc", ("optimizer", "epsilon", "final_epsilon"), defaults={"learning_rate": 0.01}),
+    "nfsp": Entry(
+        "nfsp:Nfsp",
+        ("optimizer", "epsilon", "final_epsilon", "anticipatory", "replay_size", "reservoir_size"),
+        defaults={"learning_rate": 0.01, "epsilon": 0.06, "final_epsilon": 0.001},
+        former_defaults={"epsilon": 0.05, "final_epsilon": None},
+    ),
+    "psro": Entry(
+        "psro:Psro",
+        (*_PPO, "generations", "meta_solver", "meta_deals"),
+        refuses=dict.fromkeys(("opponents", "past_play"), "makes its own opponents"),
+    ),
+    "maskable_ppo": Entry(
+        "maskable_ppo:MaskablePpo",
+        ("gae_lambda", "vf_coef", "clip_range", "ent_coef"),
+        defaults={  # sb3-contrib's own, with its rollout of 2,048 steps spread over the tables
+            "tables": 64,
+            "n_steps": 32,
+            "batch_size": 64,
+            "n_epochs": 10,
+            "learning_rate": 3e-4,
+            "gae_lambda": 0.95,
+            "ent_coef": 0.0,
+            "vf_coef": 0.5,
+        },
+        refuses={
+            **dict.fromkeys(("network", "init"), "starts from an MlpPolicy of its own"),
+            "loss": "has sb3-contrib's own update",
+            "workers": "learns in one process",
+        },
+    ),
+}
