@@ -1,10 +1,12 @@
 """How soon the table answers a move while 20 tables are in play. Needs the dev extra and chromium.
 
-    python benchmarks/web.py [AGENT...] [--seconds S] [--reviewing]
+    python benchmarks/web.py [AGENT...] [--seconds S] [--reviewing] [--move-route]
 
 `fantan serve` runs in a process of its own, on loopback. Chromium plays Femkamp at one table. At the other
 19, a client makes every move at the page's normal pace, and so takes no time to think. With --reviewing,
 one more client has games reviewed all the while.
+
+--move-route times `POST /api/move` instead, one request after another, at every choice of some random games.
 """
 
 import argparse
@@ -26,6 +28,7 @@ from common import machine, print_table
 from playwright.sync_api import Page, sync_playwright
 
 import fantan
+from fantan.engine.game import position_of
 
 TABLES = 20
 PACE = 0.75  # seconds between moves
@@ -130,12 +133,53 @@ def measure(page: Page, agent: str, seconds: float, with_reviews: bool) -> Itera
         yield [agent, what, len(times), *figures]
 
 
+def move_requests(game_name: str, games: int) -> Iterator[dict[str, object]]:
+    rng, rules = random.Random(0), fantan.load_rules(game_name)
+    for seed in range(games):
+        game = fantan.new_game(**rules, seed=seed)
+        while not game.is_over:
+            view = game.view(game.current_player)
+            before = np.roll(np.subtract(view.scores, position_of(view).round_points), -view.seat)
+            if len(view.legal_actions) > 1:
+                yield {
+                    "game": game_name,
+                    "hand": " ".join(map(fantan.card_name, view.hand)),
+                    "moves": " ".join(fantan.card_name(action) for _, action in view.history),
+                    **({"round": view.round, "scores": before.tolist()} if len(rules.rounds) > 1 else {}),
+                }
+            game.apply(rng.choice(view.legal_actions))
+
+
+def measure_move_route(agent: str) -> Iterator[list[object]]:
+    """Beside each move, the server's time for a request that needs no work."""
+    with serving(agent) as url, httpx.Client(base_url=url + "api/", trust_env=False, timeout=120) as client:
+        for game_name, games in (("fan_tan", 6), ("femkamp", 1), ("ristiseiska", 3)):
+            replies = [
+                (client.post("move", json=body).raise_for_status(), client.post("tables/none/leave"))
+                for body in move_requests(game_name, games)
+            ]
+            moves, empty = np.array(
+                [[1000 * it.elapsed.total_seconds() for it in pair] for pair in replies]
+            ).T
+            figures = [*np.percentile(moves, [50, 95, 100]), np.median(empty)]
+            yield [agent, game_name, len(moves), *(f"{figure:.1f}" for figure in figures)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("agents", nargs="*", default=["champion", "ismcts"], help="the opponents, a run each")
     parser.add_argument("--seconds", type=float, default=22, help="the length of each run")
     parser.add_argument("--reviewing", action="store_true", help="keep a review running")
+    parser.add_argument("--move-route", action="store_true", help="time POST /api/move instead")
     flags = parser.parse_args()
+    if flags.move_route:
+        print_table(
+            "Milliseconds to answer POST /api/move",
+            ["Agent", "Game", "Moves", "Median", "95%", "Slowest", "An empty request"],
+            (row for agent in flags.agents for row in measure_move_route(agent)),
+        )
+        print(machine())
+        return
     path = shutil.which("chromium") or sys.exit("put chromium on PATH")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=_QUIET)

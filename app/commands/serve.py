@@ -27,6 +27,14 @@ def serve(
         list[str] | None,
         typer.Option("--allow-host", metavar="NAME", help="A further name that browsers may use for it."),
     ] = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--allow-origin",
+            metavar="URL",
+            help="A site whose pages may ask for moves at /api/move. May be repeated.",
+        ),
+    ] = None,
     open_browser: Annotated[bool, typer.Option("--open", help="Open the table in your browser.")] = False,
 ) -> None:
     """Open a card table and a replay viewer in the browser.
@@ -36,10 +44,12 @@ def serve(
     require_extra("web", "fastapi", "uvicorn")
     from fantan.app.table.coach import named_coach
     from fantan.app.table.opponents import roster
+    from fantan.app.web.guard import origin_of
     from fantan.app.web.server import listen, run
     from fantan.app.web.tables import Start
     from fantan.engine.rng import checked_seed
 
+    origins = [origin_of(url) for url in allow_origin or ()]
     try:
         own = unnamed_rules([*(agents or ()), by], game, players)
     except InputError:  # they were trained for several games, and the form asks which to play
@@ -47,4 +57,4 @@ def serve(
     rules, seed = rules_from_flags(game, players, rule, own), None if seed is None else checked_seed(seed)
     with listen(host, whole_number(port, "--port", 0, 65535)) as listener:
         start = Start(rules, roster(agents or ()), named_coach(by, rules), game, seed)
-        run(listener, [host, *(allow_host or ())], start, open_browser)
+        run(listener, [host, *(allow_host or ())], origins, start, open_browser)

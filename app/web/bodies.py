@@ -18,19 +18,43 @@ class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-class ChosenRules(_Body):
-    game: str  # or a preset
+class _RuleChanges(_Body):
     players: int | None = None
     rules: dict[str, Any] = {}
 
-    def checked(self) -> Rules:
-        game = choose(self.game, [*SPECS, *preset_rules()], "game", ALIASES)
+    def laid_over(self, base: Rules) -> Rules:
+        options = laid_over(chosen_options(base), read_options(base.game, self.rules))
+        return Rules.from_options(base.game, base.players if self.players is None else self.players, options)
+
+    def of_game(self, name: str) -> Rules:
+        game = choose(name, [*SPECS, *preset_rules()], "game", ALIASES)
         if game in SPECS:
             return Rules.from_options(game, self.players, self.rules)
-        preset = preset_rules()[game]
-        options = laid_over(chosen_options(preset), read_options(preset.game, self.rules))
-        players = preset.players if self.players is None else self.players
-        return Rules.from_options(preset.game, players, options)
+        return self.laid_over(preset_rules()[game])
+
+
+class ChosenRules(_RuleChanges):
+    game: str  # or a preset
+
+    def checked(self) -> Rules:
+        return self.of_game(self.game)
+
+
+class MoveWanted(_RuleChanges):
+    """`view_from_moves` checks the parts that may be anything, so the reasons are `fantan advise`'s."""
+
+    game: str | None = None
+    hand: Any
+    moves: Any = ()
+    round: Any = None
+    dealer: Any = None
+    first: Any = None
+    scores: Any = None
+    agent: str | None = None
+    seed: int = 0
+
+    def checked(self, usual: Rules) -> Rules:
+        return self.laid_over(usual) if self.game is None else self.of_game(self.game)
 
 
 class NewTable(ChosenRules):

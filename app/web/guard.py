@@ -2,16 +2,22 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from http import HTTPStatus
 from ipaddress import ip_address
+from urllib.parse import urlsplit
 
+from pydantic import AnyUrl
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fantan.app.web.limits import MAX_REQUEST, MAX_UPLOAD
+from fantan.support.errors import InputError, quoted
 
+MOVE_PATH = "/api/move"  # the one route that other sites may be allowed
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
@@ -35,13 +41,28 @@ def refusal_reply(status: int, message: str, **more: object) -> JSONResponse:
     return JSONResponse({"error": sentence(message), **more}, status)
 
 
-class Guard:
-    """Lets in only this server's own page, and programs that are no browser."""
+def origin_of(url: str) -> str:
+    """The site of this address, spelt as a browser does in `Origin`."""
+    with suppress(ValueError):
+        scheme, host, *_ = urlsplit(str(AnyUrl(url)))
+        if _HOST.fullmatch(host.lower()):
+            return f"{scheme}://{host.lower()}"
+    raise InputError(
+        "--allow-origin takes one site's address, such as https://cards.example or http://localhost:3000, "
+        f"not {quoted(url)}"
+    )
 
-    def __init__(self, app: ASGIApp, host_names: Iterable[str], is_loopback: bool) -> None:
+
+class Guard:
+    """Lets in this server's own page, and programs that are no browser. `origins` may ask for moves."""
+
+    def __init__(
+        self, app: ASGIApp, host_names: Iterable[str], is_loopback: bool, origins: Iterable[str]
+    ) -> None:
         self._app = app
         self._host_names = {"localhost", *(name.lower() for name in host_names)}
         self._is_loopback = is_loopback
+        self._origins = frozenset(origins)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -55,14 +76,17 @@ class Guard:
             await send(message)
 
         app, headers = self._app, Headers(scope=scope)
+        is_guest = scope["path"] == MOVE_PATH and headers.get("origin") in self._origins
         try:
-            self._check_sender(headers, is_api)
+            self._check_sender(headers, is_api, is_guest)
             _check_size(headers, MAX_UPLOAD if scope["path"] == "/api/replays" else MAX_REQUEST)
         except HTTPException as refusal:
             app = refusal_reply(refusal.status_code, refusal.detail)
+        if is_guest:  # around a refusal too, so that the page can read it
+            app = CORSMiddleware(app, allow_origins=[headers["origin"]], allow_methods=["POST"])
         return await app(scope, receive, send_with_headers)
 
-    def _check_sender(self, headers: Headers, is_api: bool) -> None:
+    def _check_sender(self, headers: Headers, is_api: bool, is_guest: bool) -> None:
         host = headers.get("host", "").lower()
         if not self._is_own(host):
             raise HTTPException(
@@ -72,7 +96,8 @@ class Guard:
             f"http://{host}",
             f"https://{host}",
         )
-        if not is_own_origin or (is_api and headers.get("sec-fetch-site") in ("cross-site", "same-site")):
+        is_foreign = is_api and headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        if (is_foreign or not is_own_origin) and not is_guest:
             raise HTTPException(HTTPStatus.FORBIDDEN, "requests from other sites are refused")
 
     def _is_own(self, host: str) -> bool:

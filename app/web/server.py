@@ -31,9 +31,11 @@ from fantan.app.web.controls import in_the_forms_words
 from fantan.app.web.form import describe_form, describe_rules
 from fantan.app.web.guard import Guard, refusal_reply
 from fantan.app.web.limits import MAX_ANALYSES
+from fantan.app.web.moves import Moves
 from fantan.app.web.replays import Replays
 from fantan.app.web.tables import Start, Tables
 from fantan.app.web.threads import on_thread
+from fantan.engine.notation.view import view_from_moves
 from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, SettingError, printable, quoted
 
@@ -41,7 +43,9 @@ STATIC = Path(__file__).parent / "static"
 _KEEP_ALIVE = 60  # seconds; longer than most people think about a move
 
 
-def build_app(start: Start, host_names: Sequence[str] = (), is_loopback: bool = True) -> FastAPI:
+def build_app(
+    start: Start, host_names: Sequence[str] = (), is_loopback: bool = True, origins: Sequence[str] = ()
+) -> FastAPI:
     analyses = asyncio.Semaphore(MAX_ANALYSES)
     tables, form = Tables(start, analyses), describe_form(start.rules, start.opponents)
 
@@ -51,11 +55,12 @@ def build_app(start: Start, host_names: Sequence[str] = (), is_loopback: bool = 
         await on_thread(tables.close_all)
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)  # the generated docs would load scripts from elsewhere
-    app.add_middleware(Guard, host_names=host_names, is_loopback=is_loopback)
+    app.add_middleware(Guard, host_names=host_names, is_loopback=is_loopback, origins=origins)
     for kind in (HTTPException, InputError, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)
     app.include_router(tables.router)
     app.include_router(Replays(start, analyses).router)
+    app.include_router(Moves(start).router)
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry can say otherwise
     app.mount("/static", StaticFiles(directory=STATIC))
 
@@ -107,13 +112,19 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run(listener: socket.socket, host_names: Sequence[str], start: Start, open_browser: bool) -> None:
+def run(
+    listener: socket.socket,
+    host_names: Sequence[str],
+    origins: Sequence[str],
+    start: Start,
+    open_browser: bool,
+) -> None:
     """Print the table's address, and serve it until Ctrl-C."""
     host, port = listener.getsockname()[:2]
     address = ip_address(host)
     print("Getting the bots ready. The first time, this compiles them.", file=sys.stderr)
     _warm_up(start.rules, start.opponents[able_to_play(start.opponents, start.rules)[0]])
-    app = build_app(start, host_names, address.is_loopback)
+    app = build_app(start, host_names, address.is_loopback, origins)
     gc.freeze()  # or a full collection would walk all of numba's objects, while a move waits
     if not address.is_loopback:
         print("Anyone who can reach this address can play here, without encryption.", file=sys.stderr)
@@ -144,6 +155,7 @@ def _warm_up(rules: Rules, opponent: Opponent) -> None:
     A user's bot is left out: it may fail or hang, and should be asked only in games that someone sees.
     So is the coach, which takes long to compile and may never be wanted.
     """
+    view_from_moves("fan_tan", "7H 8H", players=2, suits=1, ranks=3, dealer=1, scores=[0, 0])
     if not built_in_name(opponent.source):
         opponent = Opponent("random", "random")
     with closing(TableGame(rules, [opponent], "", seed=0)) as game:

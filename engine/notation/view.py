@@ -2,19 +2,23 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fantan.engine import state as s
 from fantan.engine.cards import FULL_DECK, PASS_BIT, CardSet, Seat, card_name, card_set, names_in
-from fantan.engine.deals import hand_sizes
-from fantan.engine.game import View
+from fantan.engine.deals import hand_sizes, lay_deal
+from fantan.engine.game import View, deal_game, end_round, live_state, position_of
 from fantan.engine.history import log_of
 from fantan.engine.notation.reasons import YOU, gift_due, seat_name
 from fantan.engine.notation.seen_round import SeenRound
 from fantan.engine.options import ALIASES
 from fantan.engine.rules import Rules, described, has_gifts, round_rules
-from fantan.engine.typed_cards import TypedMove, read_cards, read_moves
+from fantan.engine.typed_cards import TypedMove, listed, read_cards, read_moves
 from fantan.support.errors import InputError
 from fantan.support.parsing import choose, whole_number
 from fantan.support.text import blaming
+
+_LARGEST_SCORE = 30_000
 
 
 class _Seating(NamedTuple):
@@ -36,21 +40,38 @@ def view_from_moves(
     moves: object = (),
     *,
     players: int | None = None,
-    round: str | None = None,
+    round: str | int | None = None,
     dealer: Seat | None = None,
     first: Seat | None = None,
+    scores: object = None,
     **options: Any,
 ) -> View:
     """The view of the player whose turn it is after `moves`. That player is seat 0.
 
     `hand` is their cards as dealt or as held now, and `moves` everyone's in this round, as text or lists.
     A gift is a move too: the card if they gave or got it, and otherwise `hidden`.
-    `round` says which round of a Femkamp this is. Who moved `first` is worked out if not given, and the
-    `dealer` too unless it decides who got the extra cards. An impossible history raises a ValueError that
-    names its first impossible move.
+    `round` says which round of a Femkamp this is, by its name or its number from 1. Who moved `first` is
+    worked out if not given, and the `dealer` too unless it decides who got the extra cards. An impossible
+    history raises a ValueError that names its first impossible move.
+
+    The view is of that round as a game of its own. With `scores`, each seat's total before the round, it is
+    of the whole game.
     """
-    rules = _one_round(Rules(game, players, **options), round)
-    cards, played = read_hand(hand), read_moves(moves)
+    rules = Rules(game, players, **options)
+    indexes = _round_indexes(rules, round)
+    one_round = round_rules(rules, rules.rounds[indexes[0]])
+    view = _view_of_round(one_round, read_hand(hand), read_moves(moves), dealer, first)
+    if scores is None:
+        return view
+    if len(indexes) > 1:
+        numbers = " or ".join(str(index + 1) for index in indexes)
+        raise InputError(f"that round comes more than once, so with scores give its number: {numbers}")
+    return _in_whole_game(view, rules, indexes[0], _read_scores(scores, rules.players))
+
+
+def _view_of_round(
+    rules: Rules, cards: CardSet, played: list[TypedMove], dealer: Seat | None, first: Seat | None
+) -> View:
     if strangers := cards & ~rules.deck(rules.game):
         raise InputError(f"the hand holds {' '.join(names_in(strangers))}, not in this round's deck")
     if not has_gifts(rules):
@@ -85,6 +106,26 @@ def read_hand(typed: object) -> CardSet:
     return card_set(cards)
 
 
+def _read_scores(typed: object, players: int) -> list[int]:
+    scores = listed(typed, "scores")
+    if len(scores) != players:
+        raise InputError(f"scores must have a total for each of the {players} seats, yours first")
+    return [whole_number(score, "a score", -_LARGEST_SCORE, _LARGEST_SCORE) for score in scores]
+
+
+def _in_whole_game(view: View, rules: Rules, round_index: int, scores: list[int]) -> View:
+    """Play the round again in its place. Any deal that agrees with the view gives the same view."""
+    played = position_of(view.sample(np.random.default_rng(0)))
+    game = deal_game(rules, 0)
+    state = live_state(game)
+    state[s.ROUND_INDEX], state[s.SCORE : s.SCORE + rules.players] = round_index - 1, scores
+    end_round(game)
+    lay_deal(state, played.first_deal)
+    for _, action in played.history:
+        game.apply(action)
+    return game.view(YOU)
+
+
 def _explain(faults: list[_Fault], is_first_likeliest: bool) -> str:
     """Report the seating that explains the most moves. If several do, the message names no seat."""
     most = max(fault.moves_made for fault in faults)
@@ -97,13 +138,16 @@ def _explain(faults: list[_Fault], is_first_likeliest: bool) -> str:
     return f"move {most + 1} ({fault.move}{by}) is impossible: {fault.reason}"
 
 
-def _one_round(rules: Rules, round: str | None) -> Rules:
+def _round_indexes(rules: Rules, round: str | int | None) -> list[int]:
+    """The places in the order that this name or number may stand for."""
+    if isinstance(round, int):
+        return [whole_number(round, "the round's number", 1, len(rules.rounds)) - 1]
     names = tuple(dict.fromkeys(rules.rounds))
     if round is None and len(names) > 1:
         raise InputError(f"say which round of the {rules.game} this is (--round): {', '.join(names)}")
     aliases = ALIASES | {"sjuan": "fan_tan"}
     name = names[0] if round is None else choose(round, names, f"round of this {rules.game}", aliases)
-    return round_rules(rules, name)
+    return [index for index, other in enumerate(rules.rounds) if other == name]
 
 
 def _seatings(rules: Rules, dealer: object, first: object) -> list[_Seating]:
@@ -149,10 +193,10 @@ def _before_gifts(rules: Rules, seating: _Seating, cards: CardSet, moves: list[T
 
 def _follow(rules: Rules, seating: _Seating, cards: CardSet, moves: list[TypedMove]) -> View | _Fault:
     """The view after these moves with this seating, or the first thing that rules it out."""
-    dealt, listed = hand_sizes(rules, rules.game, seating.dealer)[YOU], cards.bit_count()
+    dealt, given = hand_sizes(rules, rules.game, seating.dealer)[YOU], cards.bit_count()
     if has_gifts(rules):
         cards = _before_gifts(rules, seating, cards, moves)
-    if "hand_size" in rules and listed < dealt:  # the stock leaves no room for unlisted cards
+    if "hand_size" in rules and given < dealt:  # the stock leaves no room for unlisted cards
         yours = moves[seating.first :: 2]
         drawn = card_set(move.drawn for move in yours if move.drawn is not None)
         cards |= card_set(move.action for move in yours) & ~drawn & ~PASS_BIT & rules.deck(rules.game)
@@ -182,7 +226,7 @@ def _follow(rules: Rules, seating: _Seating, cards: CardSet, moves: list[TypedMo
         held = seen.hand.bit_count() + seen.unlisted
         return _Fault(
             len(moves),
-            f"the hand has {listed} cards; give the {dealt} that you were dealt"
+            f"the hand has {given} cards; give the {dealt} that you were dealt"
             + (f", or the {held} that you hold now" if held != dealt else ""),
         )
     return View(rules, seen.state, YOU)

@@ -51,6 +51,34 @@ def test_what_a_player_types_gives_the_view_that_the_game_gave(rules):
         play_randomly(game, rng, int(rng.integers(1, 40 * len(rules.rounds))))
 
 
+@pytest.mark.parametrize("rules", [*RULE_SETS[::4], *V1_RULE_SETS], ids=rules_id)
+@pytest.mark.slow
+def test_with_scores_the_view_is_of_the_whole_game(rules):
+    rng, game = np.random.default_rng(12), fantan.new_game(**rules, seed=12)
+    while not game.is_over and not (real := game.view(game.current_player)).sheet:
+        turned = [(real.seat + step) % rules.players for step in range(rules.players)]
+        before = np.subtract(real.scores, position_of(real).round_points)[turned]
+        seen = {"round": real.round_index + 1, "dealer": turned.index(real.dealer), "scores": before}
+        view = view_from_moves(hand=real.hand, moves=typed_moves(real), **seen, **rules)
+        assert view.rules == rules
+        np.testing.assert_array_equal(view.observation("v1"), real.observation("v1"))
+        play_randomly(game, rng, int(rng.integers(1, 40)))
+
+
+def test_scores_need_a_total_for_each_seat_and_a_round_with_one_place():
+    twice = {"game": "femkamp", "order": ["fan_tan", "grand", "fan_tan"], "hand": HAND}
+    assert view_from_moves(**twice, round="fan_tan").rules.game == "fan_tan"
+    assert view_from_moves(**twice, round=3, scores=[900, 0, -2, 1]).scores == (900, 0, -2, 1)
+    for more, cause in [
+        ({"round": "fan_tan", "scores": [0] * 4}, "1 or 3"),
+        ({"round": 4}, "from 1 to 3"),
+        ({"round": 1, "scores": [0] * 3}, "4 seats"),
+        ({"round": 1, "scores": [0, 0, 0, 0.5]}, "a score"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            view_from_moves(**twice, **more)
+
+
 @pytest.mark.filterwarnings("ignore:a dash is read as a pass")
 @pytest.mark.parametrize(
     "text",
