@@ -41,13 +41,14 @@ class Learner(ABC):
     rival_temperature = 1.0  # of its past networks in the pool, and its own when NashConv judges it
     has_critic = False
     periods = 1  # equal parts of the budget
+    needs_every_period = False  # if so, each gets at least one update, even past the budget
 
     def __init__(self, setup: Setup) -> None:
         config = self.config = setup.config
         self.tables, self.workers, self.device = setup.tables, setup.workers, setup.device
         self.dtype = chosen_dtype(config.precision, self.device)
         critic_for = config if self.has_critic else None
-        self.model = Model(setup.actor, self.device, self.dtype, critic_for, setup.loss)
+        self.model = Model(setup.actor, self.device, self.dtype, critic_for, setup.loss, config.optimizer)
         self.rng = np.random.default_rng([config.seed, self.workers.rank, 2])  # each update gets a new one
         self.steps = 0  # the decisions of all the workers before this update
         self.progress = 0.0  # the share of the budget that was spent before it
@@ -84,10 +85,13 @@ class Learner(ABC):
     def load_memory(self, arrays: Arrays) -> None:  # noqa: B027 - PPO keeps none
         """The reverse of `memory_to_arrays`."""
 
-    def actor_copy(self) -> Network:
+    def actor_copy(self, actor: nn.Module | None = None) -> Network:
+        """Of the actor that is learning, or of another of its kind."""
         config = self.config
         made_by = {"name": shown(config.network), "size": {"width": config.width, "blocks": config.blocks}}
-        self._latest = to_stored(self.model.actor, self.tables, made_by, self._latest)
+        self._latest = to_stored(
+            self.model.actor if actor is None else actor, self.tables, made_by, self._latest
+        )
         return self._latest
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
