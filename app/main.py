@@ -37,6 +37,7 @@ COMMANDS = {
     "replay": "records:replay",
     "review": "review:review",
     "export": "records:export",
+    "export-model": "export_model:export_model",
     "play": "play:play",
     "advise": "advise:advise",
     "serve": "serve:serve",

@@ -5,7 +5,8 @@ arguments, {"step": 3}, {"input": "features"} and {"weights": "cards.weight"} st
 "-inf"} for a number that JSON lacks, and {"rows": [a, b]} for a + b times the number of rows in the batch.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -32,8 +33,20 @@ class Graph:
         self._largest_weights = max((array.size for array in weights.values()), default=0)
 
     def __call__(self, inputs: Mapping[str, Array], rows: int) -> Array:
-        results: dict[int, Any] = {}
         most = MOST_NUMBERS * rows + self._largest_weights
+        numbers = count()
+
+        def run(operation: str, arguments: list[Any], keywords: Mapping[str, Any], dtype: Any) -> Any:
+            number = next(numbers)
+            if size_made(operation, arguments) > most:
+                raise InputError(f"its step {number} makes over {MOST_NUMBERS:,} numbers for a decision")
+            return run_step(operation, arguments, keywords, dtype)
+
+        return np.asarray(self.follow(inputs, rows, run))
+
+    def follow(self, inputs: Mapping[str, Any], rows: Any, run: Callable[..., Any]) -> Any:
+        """The last step's result, where `run` does each step, as `run_step` does in numpy."""
+        results: dict[int, Any] = {}
         arrays: dict[str, Mapping[Any, Any]] = {"step": results, "input": inputs, "weights": self._weights}
 
         def value(argument: Any) -> Any:
@@ -46,14 +59,16 @@ class Graph:
 
         with np.errstate(all="ignore"):  # masked attention works with infinities
             for number, (operation, arguments, keywords, dtype) in enumerate(self._steps):
-                given, named = value(arguments), {name: value(it) for name, it in keywords.items()}
-                if size_made(operation, given) > most:
-                    raise InputError(f"its step {number} makes over {MOST_NUMBERS:,} numbers for a decision")
-                result = OPERATIONS[operation](*given, **named)
-                results[number] = np.asarray(result, TYPES[dtype]) if dtype else result
+                named = {name: value(it) for name, it in keywords.items()}
+                results[number] = run(operation, value(arguments), named, TYPES[dtype] if dtype else None)
                 for spent in self._spent[number]:
                     del results[spent]
-        return np.asarray(results[len(self._steps) - 1])
+        return results[len(self._steps) - 1]
+
+
+def run_step(operation: str, arguments: list[Any], keywords: Mapping[str, Any], dtype: Any) -> Any:
+    result = OPERATIONS[operation](*arguments, **keywords)
+    return result if dtype is None else np.asarray(result, dtype)
 
 
 def _steps_in(argument: object) -> Iterator[int]:

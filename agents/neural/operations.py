@@ -28,7 +28,7 @@ def _extreme(reduce: Any, find: Any) -> Callable[..., Any]:
     return lambda x, dim, keepdim=False: (reduce(x, dim, keepdims=keepdim), find(x, dim, keepdims=keepdim))
 
 
-def _along(x: Array, dim: int, index: Any) -> tuple[Any, ...]:
+def along(x: Any, dim: int, index: Any) -> tuple[Any, ...]:
     return (*[slice(None)] * (dim % x.ndim), index)
 
 
@@ -175,18 +175,18 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "cat": lambda parts, dim=0: np.concatenate(parts, dim),
     "split_with_sizes": lambda x, sizes, dim=0: tuple(np.split(x, np.cumsum(sizes)[:-1], dim)),
     "constant_pad_nd": _pad,
-    "slice": lambda x, dim=0, start=None, end=None, step=1: x[_along(x, dim, slice(start, end, step))],
-    "select": lambda x, dim, index: x[_along(x, dim, index)],
-    "index_select": lambda x, dim, index: x[_along(x, dim, index)],
+    "slice": lambda x, dim=0, start=None, end=None, step=1: x[along(x, dim, slice(start, end, step))],
+    "select": lambda x, dim, index: x[along(x, dim, index)],
+    "index_select": lambda x, dim, index: x[along(x, dim, index)],
     "index": lambda x, indices: x[tuple(slice(None) if index is None else index for index in indices)],
     "embedding": lambda weight, indices, *for_training: weight[indices],
     "gather": lambda x, dim, index: x[_places(index, dim)],
     "scatter": lambda x, dim, index, values: _replaced(x, _places(index, dim), values),
     "scatter_add": _scatter_add,
     "slice_scatter": lambda x, values, dim=0, start=None, end=None, step=1: _replaced(
-        x, _along(x, dim, slice(start, end, step)), values
+        x, along(x, dim, slice(start, end, step)), values
     ),
-    "select_scatter": lambda x, values, dim, index: _replaced(x, _along(x, dim, index), values),
+    "select_scatter": lambda x, values, dim, index: _replaced(x, along(x, dim, index), values),
     "copy": lambda x, values: np.broadcast_to(values, x.shape),
     "full": lambda size, value: np.broadcast_to(value, size),
     "full_like": lambda x, value: np.broadcast_to(value, x.shape),

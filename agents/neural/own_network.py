@@ -92,7 +92,7 @@ class GraphNetwork(OwnNetwork):
         blank[:, OBSERVATION["players"]] = 4
         history = np.full((1, self.history_rows, HISTORY_COLUMNS), -1, np.int8)
         try:
-            self._graph = Graph(self.settings["steps"], self.weights)
+            self.graph = Graph(self.settings["steps"], self.weights)
             self.logits(blank, np.ones((1, ACTIONS), np.int8), history)
         except InputError:
             raise
@@ -100,7 +100,7 @@ class GraphNetwork(OwnNetwork):
             raise InputError(f"its network's steps do not fit together ({quoted(error)})") from None
 
     def run(self, inputs: Mapping[str, Bytes], rows: int) -> Floats32:
-        return self._graph(inputs, rows)
+        return self.graph(inputs, rows)
 
 
 class ModuleNetwork(OwnNetwork):

@@ -47,6 +47,7 @@ from .training.muon import Muon as Muon
 from .training.network import SuitActor as SuitActor
 from .training.network import SuitCritic as SuitCritic
 from .training.network import masked_log_probs as masked_log_probs
+from .training.onnx.api import export_model as export_model
 from .training.run import train as train
 from .training.self_play.advantages import seat_advantages as seat_advantages
 from .training.self_play.tables import make_self_play as make_self_play

@@ -1,0 +1,1 @@
+"""A policy as one ONNX file, with its features. Nothing here needs torch."""

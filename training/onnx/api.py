@@ -1,0 +1,96 @@
+"""`fantan.export_model`."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from fantan.agents import champion_v1, champion_v2
+from fantan.agents.loading import AgentLike, agent_from, built_in_name, command_in, policy_path
+from fantan.agents.names import split_settings
+from fantan.agents.neural.policy import PolicyAgent, read_policy
+from fantan.agents.neural.tensor_file import holds
+from fantan.engine.cards import ACTIONS, card_name
+from fantan.engine.rules import Rules
+from fantan.support.errors import InputError, quoted, under
+from fantan.support.extras import require_extra
+from fantan.support.outputs import check_outputs, save_output
+from fantan.support.text import FilePath
+from fantan.support.version import VERSION
+
+FORMAT = 1
+_SHIPPED = {champion_v1.Champion: champion_v1.WEIGHTS, champion_v2.ChampionV2: champion_v2.WEIGHTS}
+
+
+def export_model(policy: AgentLike, out: FilePath) -> Path:
+    """Write a policy as one ONNX file, from `observation` and `action_mask` to `probabilities`.
+
+    `policy` is `champion`, a run folder or a policy file, with any settings, or a loaded policy. Nothing is
+    written unless onnxruntime gives the agent's own probabilities.
+    """
+    require_extra("onnx", "onnx", "onnxruntime")
+    from onnx.helper import set_model_props
+
+    from fantan.training.onnx.check import check_model, every_preset, positions_for
+    from fantan.training.onnx.networks import exportable, policy_model
+
+    name = fspath(policy).strip() if isinstance(policy, str | PathLike) else None
+    file = policy_path(split_settings(name)[0]) if name and not built_in_name(name) else None
+    check_outputs(out, inputs=[file])
+    with under(prefix=f"cannot export {'this agent' if name is None else quoted(name, 200)}: "):
+        if file and holds(file, "policy"):  # before its loader asks for a class, which would not help
+            exportable(read_policy(file).network)
+        given = None if name and command_in(name) else agent_from(policy, 0)
+        if not isinstance(given, PolicyAgent):
+            raise InputError(
+                "it is no trained network; name champion, a run folder or a policy file, "
+                "or ask it through POST /api/move of fantan serve"
+            )
+        agent = PolicyAgent(exportable(given.network), temperature=given.temperature)
+        about = read_policy(_SHIPPED[type(given)]).about if type(given) in _SHIPPED else given.about
+        games = list({json.dumps(game): game for game in _trained_for(about)}.values())
+        positions = positions_for(agent, [*every_preset(), *_rules_of(games)])
+        model = policy_model(
+            agent.network, agent.temperature, positions.observations[:2], positions.masks[:2]
+        )
+        model.producer_name, model.producer_version = "fantan", VERSION
+        set_model_props(model, _metadata(agent, games))
+        check_model(content := model.SerializeToString(), agent, positions)
+    save_output(out, content, inputs=[file])
+    return Path(out)
+
+
+def _trained_for(about: object) -> Iterator[dict[str, Any]]:
+    """The games in a policy's config, or in each of its specialists' configs."""
+    if not isinstance(about, Mapping):
+        return
+    if not isinstance(config := about.get("config"), Mapping):
+        for member in about.values():
+            yield from _trained_for(member)
+        return
+    mix = config.get("mix")
+    for table in mix if mix and isinstance(mix, list) else [config]:
+        if isinstance(table, Mapping):
+            yield {key: table[key] for key in ("game", "players", "rules", "random") if key in table}
+
+
+def _rules_of(games: list[dict[str, Any]]) -> Iterator[Rules]:
+    for game in games:
+        with suppress(KeyError, TypeError, InputError):  # games drawn at random have no rules of their own
+            yield Rules.from_options(game["game"], game["players"], game["rules"])
+
+
+def _metadata(agent: PolicyAgent, games: list[dict[str, Any]]) -> dict[str, str]:
+    layout = agent.network.layout
+    return {
+        "format": str(FORMAT),
+        "fantan": VERSION,
+        "layout": layout.version,
+        "parts": json.dumps({name: [part.start, part.stop - part.start] for name, part in layout.items()}),
+        "actions": json.dumps([card_name(action) for action in range(ACTIONS)]),
+        "trained_for": json.dumps(games),
+        "temperature": f"{agent.temperature:g}",
+        "goal": agent.network.goal,
+    }
