@@ -10,12 +10,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from fantan.agents.names import split_settings
 from fantan.agents.neural.features.sets import feature_sizes, network_inputs
 from fantan.agents.neural.graph import Graph
 from fantan.agents.neural.inputs import INPUT_NAMES, by_action
 from fantan.agents.neural.layouts import from_settings
 from fantan.agents.neural.network import Network, Weights
-from fantan.agents.outside.classes import load_named
+from fantan.agents.own_code import load_code
 from fantan.engine.cards import ACTIONS
 from fantan.engine.encoding.layout import OBSERVATION, Layout
 from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS
@@ -111,12 +112,13 @@ class ModuleNetwork(OwnNetwork):
 
     def bind(self, source: object, path: str) -> None:
         if source is None:
-            name = self.name if ":" in self.name else f"FILE.py:{self.name.rpartition('.')[2].rstrip('>')}"
+            name = split_settings(self.name)[0]
+            name = name if ":" in name else f"FILE.py:{name.rpartition('.')[2].rstrip('>')}"
             raise InputError(
                 f"{path} needs the class of its network, and opening a file never runs code; if you trust "
                 f"that code, name the agent as {path}:network={name}"
             )
-        source = load_named(source, "network") if isinstance(source, str) else source
+        source = load_code(source, "network", self.settings.get("name"))
         torch = import_module("torch")  # the user's class has brought it; the package's core never does
         try:
             module = copy.deepcopy(build_module(source, self.size, self.layout)).cpu().eval()

@@ -13,7 +13,7 @@ from fantan.agents.names import split_settings
 from fantan.agents.neural.policy import PolicyAgent, read_policy
 from fantan.agents.neural.tensor_file import holds
 from fantan.engine.cards import ACTIONS, card_name
-from fantan.engine.rules import Rules
+from fantan.engine.rules import Rules, every_option
 from fantan.support.errors import InputError, quoted, under
 from fantan.support.extras import require_extra
 from fantan.support.outputs import check_outputs, save_output
@@ -50,8 +50,10 @@ def export_model(policy: AgentLike, out: FilePath) -> Path:
             )
         agent = PolicyAgent(exportable(given.network), temperature=given.temperature)
         about = read_policy(_SHIPPED[type(given)]).about if type(given) in _SHIPPED else given.about
-        games = list({json.dumps(game): game for game in _trained_for(about)}.values())
-        positions = positions_for(agent, [*every_preset(), *_rules_of(games)])
+        games = list(dict.fromkeys(_trained_for(about)))
+        positions = positions_for(
+            agent, [*every_preset(), *(game for game in games if isinstance(game, Rules))]
+        )
         model = policy_model(
             agent.network, agent.temperature, positions.observations[:2], positions.masks[:2]
         )
@@ -62,27 +64,29 @@ def export_model(policy: AgentLike, out: FilePath) -> Path:
     return Path(out)
 
 
-def _trained_for(about: object) -> Iterator[dict[str, Any]]:
-    """The games in a policy's config, or in each of its specialists' configs."""
+def _trained_for(about: object) -> Iterator[Rules | str]:
+    """The games in a policy's config, or its specialists'. For games drawn at random it is their family."""
     if not isinstance(about, Mapping):
         return
     if not isinstance(config := about.get("config"), Mapping):
         for member in about.values():
             yield from _trained_for(member)
         return
-    mix = config.get("mix")
-    for table in mix if mix and isinstance(mix, list) else [config]:
-        if isinstance(table, Mapping):
-            yield {key: table[key] for key in ("game", "players", "rules", "random") if key in table}
+    with suppress(KeyError, TypeError, AttributeError, InputError):  # a policy plays whatever its notes say
+        for table in config.get("mix") or [config]:
+            if "random" in table:
+                yield str(table["random"])
+            else:
+                yield Rules.from_options(table["game"], table["players"], table["rules"])
 
 
-def _rules_of(games: list[dict[str, Any]]) -> Iterator[Rules]:
-    for game in games:
-        with suppress(KeyError, TypeError, InputError):  # games drawn at random have no rules of their own
-            yield Rules.from_options(game["game"], game["players"], game["rules"])
+def _plain(game: Rules | str) -> dict[str, Any]:
+    if isinstance(game, str):
+        return {"random": game}
+    return {"game": game.game, "players": game.players, "rules": every_option(game)}
 
 
-def _metadata(agent: PolicyAgent, games: list[dict[str, Any]]) -> dict[str, str]:
+def _metadata(agent: PolicyAgent, games: list[Rules | str]) -> dict[str, str]:
     layout = agent.network.layout
     return {
         "format": str(FORMAT),
@@ -90,7 +94,7 @@ def _metadata(agent: PolicyAgent, games: list[dict[str, Any]]) -> dict[str, str]
         "layout": layout.version,
         "parts": json.dumps({name: [part.start, part.stop - part.start] for name, part in layout.items()}),
         "actions": json.dumps([card_name(action) for action in range(ACTIONS)]),
-        "trained_for": json.dumps(games),
+        "trained_for": json.dumps(list(map(_plain, games))),
         "temperature": f"{agent.temperature:g}",
         "goal": agent.network.goal,
     }
