@@ -19,7 +19,7 @@ def experiment(
     config: Annotated[str, typer.Argument(metavar="FILE", help="A TOML file, or a preset such as quick.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the runs and the reports.")],
     resume: Annotated[
-        bool, typer.Option("--resume", help="Go on in --out, also with more seeds, methods or games.")
+        bool, typer.Option("--resume", help="Go on in --out, also with more seeds, methods, games or values.")
     ] = False,
     workers: Annotated[int, typer.Option(metavar="N", help="Runs at a time on this machine.")] = 1,
     scheduler: Annotated[

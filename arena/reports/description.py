@@ -39,7 +39,7 @@ class Table:
 class Line:
     name: str
     positions: Sequence[float]
-    points: Sequence[Estimate]
+    points: Sequence[Estimate]  # a line with none only keeps its colour from the others
 
 
 @dataclass(frozen=True)

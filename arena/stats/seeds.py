@@ -55,6 +55,10 @@ def chance_above(first: Scores, second: Scores) -> Estimate:
     return Estimate(share, (low, high))
 
 
+def interquartile_mean(scores: Scores) -> float:
+    return float(stats.trim_mean(scores.ravel(), 0.25))
+
+
 class InterquartileMean:
     """The mean of the middle half of a method's scores, over all games and seeds.
 
@@ -67,7 +71,7 @@ class InterquartileMean:
         games, seeds = scores.shape
         drawn = np.random.default_rng(0).integers(seeds, size=(resamples, games, seeds))  # the same for all
         resampled = scores[np.arange(games)[:, None], drawn].reshape(resamples, -1)
-        self._value = float(stats.trim_mean(scores.ravel(), 0.25))
+        self._value = interquartile_mean(scores)
         self._draws = np.asarray(stats.trim_mean(resampled, 0.25, axis=1))
         self._influence = scores.clip(*np.quantile(scores, [0.25, 0.75]))  # a trimmed score counts no further
 

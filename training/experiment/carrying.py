@@ -13,7 +13,7 @@ from fantan.configs.reading import check_config
 from fantan.support.errors import InputError
 from fantan.support.paths import keeping_working_folder
 from fantan.training.config import MACHINE_SETTINGS, TrainConfig, shown
-from fantan.training.experiment.config import Setup
+from fantan.training.experiment.design import Setup
 from fantan.training.object_state import object_state
 from fantan.training.parts import ObjectPart, Values, enter_part, join_parts, object_fingerprint, split_parts
 

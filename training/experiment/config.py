@@ -1,29 +1,28 @@
-"""An experiment file, spelt out into a checked training config for each method and game."""
+"""An experiment file, read and checked."""
 
 import os
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
 from fantan.agents.neural.layouts import as_setting
 from fantan.arena.plan import MAX_DEALS
-from fantan.arena.reports.wording import rules_line
 from fantan.configs.reading import GameConfig, check_config, laid_over, open_config, tidy_config
-from fantan.configs.rule_flags import rule_flags
-from fantan.configs.toml_text import TomlFile
 from fantan.engine.encoding.layout import beyond_v0, layout_for
-from fantan.engine.options import player_count
-from fantan.engine.rules import Rules
 from fantan.support.errors import InputError, KeyPath, quoted
 from fantan.support.parsing import fold
 from fantan.support.text import FilePath
-from fantan.training.config import BUDGETS, Algorithm, TrainConfig, anchored, shown
+from fantan.training.catalogue import ALGORITHMS
+from fantan.training.config import BUDGETS, TrainConfig, anchored, shown
+from fantan.training.experiment import sweeps
+from fantan.training.experiment.design import Design, Game, Origin, Setup
+from fantan.training.experiment.sweeps import Sweep
 from fantan.training.parts import Values
 
 MOST_RUNS = 10_000
@@ -31,11 +30,15 @@ LONGEST_NAME = 100
 _TABLE_KEYS = ("game", "players", "rules", "mix")
 _FIELD_KEYS = ("evaluate_against", "opponents", "self_play", "past_play")
 
+_Seed = Annotated[int, Field(ge=0, lt=2**63)]
+
 
 class _OwnKeys(BaseModel):
     """What an experiment file has beside a training config."""
 
-    seeds: list[Annotated[int, Field(ge=0, lt=2**63)]] = Field(default_factory=list, max_length=1000)
+    seeds: list[_Seed] = Field(default_factory=list, max_length=1000)
+    tuning_seeds: list[_Seed] = Field(default_factory=list, max_length=1000)
+    sweep: Any = {}
     games: list[Any] = Field(default_factory=list, max_length=50)
     methods: dict[str, Any] = Field(default_factory=dict, max_length=50)
     deals: int = Field(3000, ge=2, le=MAX_DEALS)
@@ -45,80 +48,14 @@ class _AllKeys(TrainConfig, _OwnKeys):
     """For spelling the keys alone: the top of the file need not be a whole config without its methods."""
 
 
-@dataclass(frozen=True)
-class Game:
-    """Where runs are judged: one kind of table, or those of a `mix`."""
-
-    tables: tuple[Rules, ...]
-
-    @property
-    def title(self) -> str:
-        return "; ".join(map(rules_line, self.tables))
-
-    @property
-    def name(self) -> str:
-        """A short title, which no other game has."""
-        return " + ".join(map(_short_name, self.tables))
+class _MethodKeys(TrainConfig):
+    sweep: Any = None
 
 
-def _short_name(rules: Rules) -> str:
-    is_usual = rules.players == player_count(rules.game, None)
-    return " ".join([rules.game, *([] if is_usual else [f"for {rules.players}"]), *rule_flags(rules)])
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where a method's settings were typed."""
-
-    file: TomlFile | None
-    method: str | None = None
-    own_keys: frozenset[str] = frozenset()  # those that the method sets
-    shared_keys: frozenset[str] = frozenset()
-
-    def explain(self, cause: object, keys: KeyPath = ()) -> str:
-        """The cause, after the file and line of the setting at fault, or else of the method."""
-        if self.method is not None and not (keys and keys[0] in self.shared_keys - self.own_keys):
-            cause, keys = f"method {quoted(self.method, 200)}: {cause}", ("methods", self.method, *keys)
-        return f"{self.file.place_of(keys)}: {cause}" if self.file else str(cause)
-
-    @contextmanager
-    def blaming(self, *keys: object) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise InputError(self.explain(error, (*keys, *getattr(error, "keys", ())))) from None
-
-
-@dataclass(frozen=True)
-class Setup:
-    """One method in one game: all of a run's config but its seed."""
-
-    method: str
-    game: Game
-    values: Values
-    config: TrainConfig
+class _Method(NamedTuple):
+    changes: Values
+    sweep: Sweep
     origin: Origin
-
-
-@dataclass(frozen=True)
-class Design:
-    seeds: tuple[int, ...]
-    deals: int  # on which each run is judged
-    field: str  # as it is shown
-    setups: tuple[Setup, ...]  # by game, then by method
-    file: FilePath | None
-
-    @property
-    def games(self) -> list[Game]:
-        return list({setup.game.name: setup.game for setup in self.setups}.values())
-
-    @property
-    def measure(self) -> str:
-        return self.setups[0].config.measure
-
-    @property
-    def methods(self) -> list[str]:
-        return list(dict.fromkeys(setup.method for setup in self.setups))
 
 
 def read_design(source: FilePath | Mapping[str, Any]) -> Design:
@@ -134,31 +71,67 @@ def read_design(source: FilePath | Mapping[str, Any]) -> Design:
         own = check_config({key: shared.pop(key) for key in _OwnKeys.model_fields if key in shared}, _OwnKeys)
     with top.blaming("seeds"):
         _check_seeds(own.seeds)
+    with top.blaming("tuning_seeds"):
+        _check_tuning_seeds(own)
     if shared.pop("seed", own.seeds[0]) not in own.seeds:
         warnings.warn(top.explain("seed is not used, as seeds takes its place", ("seed",)), stacklevel=3)
     shared = {"threads": 1} | shared | {"evaluate_against": _field(shared)}  # so --workers changes no result
     games = _read_games(own.games, shared, top, folder)
-    if (runs := len(games) * len(own.seeds) * len(own.methods)) > MOST_RUNS:
-        raise InputError(top.explain(f"an experiment may have {MOST_RUNS:,} runs, and this has {runs:,}"))
-    methods = _read_methods(own.methods, shared, bool(own.games), top, folder)
-    setups = []
-    for game, in_game in games:
-        for name, (changes, origin) in methods.items():
-            values = _changed(in_game, changes)
-            with origin.blaming("layout"):
-                values |= _layout_to_judge_in(game, values.get("layout"))
-            with origin.blaming():
-                config = check_config(values, TrainConfig, warn_as=file.place_of(()) if file else "")
-            setups.append(Setup(name, game, values, anchored(config, folder) if folder else config, origin))
+    methods = _read_methods(own, shared, top, folder)
+    _check_size(own, methods, len(games), top)
+    setups = [
+        setup
+        for game, in_game in games
+        for name, method in methods.items()
+        for setup in _setups(name, method, game, in_game, folder)
+    ]
     _warn_of_idle_settings(setups)
-    _warn_of_equal_methods(setups[: len(methods)])
+    _warn_of_equal_methods([it for it in setups if it.game is setups[0].game and not it.swept])
+    for setup in setups:
+        if setup.swept and setup.name in methods:
+            raise InputError(
+                top.explain(f"rename the method {quoted(setup.name, 200)}: a sweep's runs have that name")
+            )
     return Design(
         tuple(own.seeds),
+        tuple(own.tuning_seeds),
         own.deals,
         shown(setups[0].config.yardstick),
         tuple(setups),
         file.path if file else None,
     )
+
+
+def _setups(name: str, method: _Method, game: Game, shared: Values, folder: Path | None) -> Iterator[Setup]:
+    warn_as = method.origin.file.place_of(()) if method.origin.file else ""
+    for combination in sweeps.combinations(method.sweep):
+        words = sweeps.in_words(combination)
+        origin = replace(method.origin, combination=words)
+        with origin.blaming():
+            swept = tidy_config(sweeps.config_changes(combination), TrainConfig, folder)
+            values = sweeps.with_code_settings(
+                _changed(shared, laid_over(method.changes, swept)), combination
+            )
+        with origin.blaming("layout"):
+            values |= _layout_to_judge_in(game, values.get("layout"))
+        with origin.blaming():
+            config = check_config(values, TrainConfig, warn_as=warn_as)
+            config = anchored(config, folder) if folder else config
+        stored_as = f"{name}: {words}" if words else name
+        yield Setup(name, stored_as, sweeps.as_plain(combination), game, values, config, origin)
+
+
+def _check_size(own: _OwnKeys, methods: Mapping[str, _Method], games: int, top: Origin) -> None:
+    combinations = sum(sweeps.size_of(method.sweep) for method in methods.values() if method.sweep)
+    if combinations and not own.tuning_seeds:
+        origin = next(method.origin for method in methods.values() if method.sweep)
+        cause = "a sweep is decided on seeds of its own; add tuning_seeds = [101, 102] beside seeds"
+        raise InputError(origin.explain(cause, tuple(origin.swept_at)[:1]))
+    if own.tuning_seeds and not combinations:
+        cause = "tuning_seeds is not used, as no method has a sweep"
+        warnings.warn(top.explain(cause, ("tuning_seeds",)), stacklevel=4)
+    if (runs := games * (len(own.seeds) * len(methods) + len(own.tuning_seeds) * combinations)) > MOST_RUNS:
+        raise InputError(top.explain(f"an experiment may have {MOST_RUNS:,} runs, and this has {runs:,}"))
 
 
 def _layout_to_judge_in(game: Game, asked: object) -> Values:
@@ -173,9 +146,22 @@ def _check_seeds(seeds: list[int]) -> None:
             "an experiment needs at least two seeds, since its intervals come from how the runs differ; "
             "write seeds = [1, 2, 3, 4, 5]"
         )
-    seed, count = Counter(seeds).most_common(1)[0]
-    if count > 1:
-        raise InputError(f"the seed {seed} is given twice")
+    _require_distinct(seeds)
+
+
+def _check_tuning_seeds(own: _OwnKeys) -> None:
+    _require_distinct(own.tuning_seeds)
+    if both := set(own.seeds) & set(own.tuning_seeds):
+        raise InputError(
+            f"the seed {min(both)} is in both seeds and tuning_seeds; a run that chose the settings would "
+            "flatter them, so give tuning_seeds of their own"
+        )
+
+
+def _require_distinct(seeds: list[int]) -> None:
+    for seed, count in Counter(seeds).items():
+        if count > 1:
+            raise InputError(f"the seed {seed} is given twice")
 
 
 def _warn_of_idle_settings(setups: list[Setup]) -> None:
@@ -184,7 +170,8 @@ def _warn_of_idle_settings(setups: list[Setup]) -> None:
     for setup, reasons in zip(setups, idle, strict=True):
         for key, reason in reasons.items():
             if key in setup.origin.own_keys or (key in setup.values and all(key in other for other in idle)):
-                messages[setup.origin.explain(f"{key} has no effect: {reason}", (key,))] = True
+                origin = replace(setup.origin, combination="")
+                messages[origin.explain(f"{key} has no effect: {reason}", (key,))] = True
     for message in messages:
         warnings.warn(message, stacklevel=4)
 
@@ -200,7 +187,7 @@ def _warn_of_equal_methods(setups: list[Setup]) -> None:
 def require_true_name(setup: Setup) -> None:
     """A method's name sets nothing, so `[methods.mmd]` alone would report PPO's figures as MMD's."""
     name, algorithm = fold(setup.method), setup.config.algorithm
-    if name != algorithm and name in get_args(Algorithm) and "algorithm" not in setup.origin.own_keys:
+    if name != algorithm and name in ALGORITHMS and "algorithm" not in setup.origin.own_keys:
         cause = (
             f'it would train {algorithm}, since a name sets nothing; add algorithm = "{name}", or rename it'
         )
@@ -242,13 +229,21 @@ def _game_of(values: Values) -> Game:
     return Game(tuple(rules for rules, _ in config.weighted_rules()))
 
 
-def _read_methods(
-    tables: Values, shared: Values, has_games: bool, top: Origin, folder: Path | None
-) -> dict[str, tuple[Values, Origin]]:
-    if not tables:
-        return {"default": ({}, top)}
-    methods: dict[str, tuple[Values, Origin]] = {}
-    for name, table in tables.items():
+def _read_methods(own: _OwnKeys, shared: Values, top: Origin, folder: Path | None) -> dict[str, _Method]:
+    def read_sweep(table: object, origin: Origin) -> Sweep:
+        with origin.blaming("sweep"):
+            sweep = sweeps.read_sweep(table)
+        for key, values in sweep.items():
+            with origin.blaming("sweep", key):
+                for value in values:
+                    _check_method_key(key, value, shared, bool(own.games))
+        return sweep
+
+    for_all = read_sweep(own.sweep, top)
+    if not own.methods:
+        return {"default": _method({}, {}, for_all, top)}
+    methods = {}
+    for name, table in own.methods.items():
         with top.blaming("methods", name):
             if not name.strip() or len(name) > LONGEST_NAME:
                 raise InputError(f"a method's name must have 1 to {LONGEST_NAME} characters")
@@ -257,15 +252,28 @@ def _read_methods(
         origin = Origin(top.file, name)
         for key, value in table.items():
             with origin.blaming(key):
-                _check_method_key(fold(str(key)), value, shared, has_games)
+                _check_method_key(fold(str(key)), value, shared, bool(own.games))
         with origin.blaming():
-            changes = tidy_config(table, TrainConfig, folder)
-        methods[name] = changes, Origin(top.file, name, frozenset(changes), frozenset(shared))
+            changes = tidy_config(table, _MethodKeys, folder)
+        sweep = read_sweep(changes.pop("sweep", {}), origin)
+        for key in sweep.keys() & changes.keys():
+            warnings.warn(origin.explain(f"{key} is not used, as sweep takes its place"), stacklevel=4)
+        methods[name] = _method(changes, sweep, for_all, replace(origin, shared_keys=frozenset(shared)))
     return methods
 
 
+def _method(changes: Values, sweep: Sweep, for_all: Sweep, origin: Origin) -> _Method:
+    """It takes the shared sweep too, but for the keys that it sets itself."""
+    taken = {key: values for key, values in for_all.items() if key not in changes}
+    places: dict[str, KeyPath] = {sweeps.config_key(key): ("sweep", key) for key in taken}
+    places |= {sweeps.config_key(key): ("methods", origin.method, "sweep", key) for key in sweep}
+    return _Method(
+        changes, taken | sweep, replace(origin, own_keys=frozenset(changes | places), swept_at=places)
+    )
+
+
 def _check_method_key(key: str, value: object, shared: Values, has_games: bool) -> None:
-    if key in ("seed", "measure", *_OwnKeys.model_fields) or (
+    if key in {"seed", "measure", *_OwnKeys.model_fields} - {"sweep"} or (
         key == "evaluate_against" and value != shared[key]
     ):
         raise InputError(

@@ -22,7 +22,7 @@ from fantan.support.version import VERSION
 from fantan.training.checkpoint import CHECKPOINT_FILE, read_checkpoint
 from fantan.training.config import TrainConfig
 from fantan.training.experiment.carrying import PackedConfig
-from fantan.training.experiment.config import Game
+from fantan.training.experiment.design import Game
 from fantan.training.experiment.measures import judge
 
 T = TypeVar("T")
@@ -43,6 +43,10 @@ class RunResult(BaseModel):
     measures: dict[str, float]
     resumed: bool  # from a checkpoint
     log: list[dict[str, float]] = Field(min_length=1)  # as in progress.csv; the last row is the run's end
+    logged: list[str] = []  # those of the log's columns that a user's loss or callback gave
+
+    def last_logged(self) -> dict[str, float]:
+        return {name: row[name] for name in self.logged for row in self.log if name in row}
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,9 @@ class Job:
         agent = _trained_agent(train(config, folder, resume, watch), config)
         measures = judge(agent, config, self.game, self.deals, self.seed)
         self._require_unchanged()
-        return RunResult(measures=measures, resumed=resume, log=read_checkpoint(folder).status.log)
+        status = read_checkpoint(folder).status
+        logged = status.logged if config.loss is None else [*status.logged, "extra_loss"]
+        return RunResult(measures=measures, resumed=resume, log=status.log, logged=logged)
 
     def _require_unchanged(self) -> None:
         """On this machine a bot reads its files where they lie, and they may be edited meanwhile."""

@@ -15,7 +15,7 @@ from fantan.engine.playouts import random_games
 from fantan.engine.rng import stream_key
 from fantan.engine.rules import Rules
 from fantan.training.config import TrainConfig
-from fantan.training.experiment.config import Game
+from fantan.training.experiment.design import Game
 
 _RANDOM_GAMES = 10_000
 

@@ -1,6 +1,7 @@
 """All that an experiment's stored results depend on, their seeds aside, and how that is compared."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
@@ -9,7 +10,7 @@ from fantan.agents.versions import Versions, begun_versions, warn_of_older
 from fantan.support.resuming import Description, Migrations, differences
 from fantan.training.config import DEFAULT_SETTINGS, MACHINE_SETTINGS
 from fantan.training.experiment.carrying import PackedConfig
-from fantan.training.experiment.config import Setup
+from fantan.training.experiment.design import Setup
 from fantan.training.parts import StoredPart, change_in, split_parts, stored_part
 
 PLAN_FORMAT = 2
@@ -43,23 +44,34 @@ class StoredMethod(BaseModel):
 class StoredPlan(BaseModel):
     format: int = PLAN_FORMAT
     deals: int
-    games: dict[str, dict[str, StoredMethod]] = {}  # by game and method
+    games: dict[str, dict[str, StoredMethod]] = {}  # by game, and by the name under which runs are stored
+
+    def with_kept_defaults(self, setup: Setup) -> Setup:
+        """A method goes on with the defaults that it began with, in added games too."""
+        stored = next((known[setup.name] for known in self.games.values() if setup.name in known), None)
+        kept = setup.config.kept_defaults(stored.settings) if stored else {}
+        return replace(setup, values=setup.values | kept, config=setup.config.model_copy(update=kept))
 
     def kept_versions(self, setups: Sequence[Setup]) -> Versions:
         """What the plain names stood for when the experiment began. Added methods and games get the same."""
         known = {name: it for methods in self.games.values() for name, it in methods.items()}
         places = []
-        for setup in sorted(setups, key=lambda setup: setup.method not in known):
+        for setup in sorted(setups, key=lambda setup: setup.name not in known):
             # An added method can only be held against the others in what it shares with them.
-            own_keys = frozenset() if setup.method in known else setup.origin.own_keys
+            own_keys = frozenset() if setup.name in known else setup.origin.own_keys
             _, parts = split_parts(
                 {key: value for key, value in setup.config if key not in own_keys - {FIELD}}
             )
-            for stored in [known[setup.method]] if setup.method in known else known.values():
+            for stored in [known[setup.name]] if setup.name in known else known.values():
                 places += [(parts[at], it["fingerprint"]) for at, it in stored.parts.items() if at in parts]
         versions = begun_versions(places)
         warn_of_older((agent for agent, _ in places), versions)
         return versions
+
+    def as_final(self, chosen: Setup, packed: PackedConfig) -> Setup:
+        """A sweep's choice is stored under its method's name, unless an earlier choice's runs lie there."""
+        stored = self.games.get(chosen.game.name, {}).get(chosen.method)
+        return chosen if stored and any(stored.differences(packed)) else replace(chosen, name=chosen.method)
 
 
 def _from_format_1(plan: Description) -> Description:

@@ -54,5 +54,6 @@ REPORTS: dict[str, Callable[[Summary], str | bytes]] = {
     "methods.csv": lambda summary: as_csv(experiment_report(summary), "methods"),
     "differences.csv": lambda summary: as_csv(experiment_report(summary), "differences"),
     "runs.csv": lambda summary: as_csv(experiment_report(summary), "runs"),
+    "tuning.csv": lambda summary: as_csv(experiment_report(summary), "tuning"),
     "curves.png": lambda summary: picture(summary, "png"),
 }

@@ -54,5 +54,6 @@ def save_reports(results: ExperimentResults, folder: Path, copies: Mapping[str, 
     def save_own(path: Path) -> None:
         write_atomically(path, REPORTS[path.name](results))
 
-    own = [(folder / name, save_own) for name in REPORTS]
+    has_sweep = any(each.tried for each in results.methods)
+    own = [(folder / name, save_own) for name in REPORTS if has_sweep or name != "tuning.csv"]
     save_each([*own, *((path, getattr(results, f"save_{kind}")) for kind, path in copies.items())])

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from fantan.support.resuming import Place, read_description
 from fantan.training.checkpoint import read_checkpoint
 from fantan.training.config import BUDGETS, MACHINE_SETTINGS
 from fantan.training.experiment.carrying import Methods
+from fantan.training.experiment.design import Setup
 from fantan.training.experiment.job import RESULT_FORMAT, Failure, RunResult
 from fantan.training.experiment.plan import FIELD, MIGRATIONS, PLAN_FORMAT, StoredMethod, StoredPlan
 from fantan.training.parts import change_in
@@ -43,13 +44,13 @@ class Store:
         return plan
 
     def require_same(self, plan: StoredPlan, deals: int, methods: Methods) -> None:
-        """Seeds, methods and games may be added, and seeds and methods left out."""
+        """Seeds, methods, games and a sweep's values may be added, and all but games left out."""
         self.place.require_same(self._other_terms(plan, deals, methods))
         for setup, packed in methods:
-            stored = plan.games.get(setup.game.name, {}).get(setup.method)
-            if stored and not self._only_failed(setup.game.name, setup.method):
+            stored = plan.games.get(setup.game.name, {}).get(setup.name)
+            if stored and not self._only_failed(setup.game.name, setup.name):
                 self.place.require_same(
-                    (f"in the method {quoted(setup.method, 200)}, {it}" for it in stored.differences(packed)),
+                    (f"in the method {quoted(setup.name, 200)}, {it}" for it in stored.differences(packed)),
                     "Resume it as it was begun, give the method a new name, or name a new folder",
                 )
 
@@ -57,12 +58,12 @@ class Store:
         """Add methods that `require_same` has passed. One that is left out stays on record, with its runs."""
         for setup, packed in methods:
             known = plan.games.setdefault(setup.game.name, {})
-            stored = known.get(setup.method)
+            stored = known.get(setup.name)
             if stored and any(stored.differences(packed)):
-                for path in self._paths(setup.game.name, setup.method, ""):  # its runs only ever failed
+                for path in self._paths(setup.game.name, setup.name, ""):  # its runs only ever failed
                     shutil.rmtree(path)
                 stored = None
-            known[setup.method] = StoredMethod.of(packed, stored)
+            known[setup.name] = StoredMethod.of(packed, stored)
         write_atomically(self.place.description, plan.model_dump_json(indent=2) + "\n")
 
     def result(self, run: Path, measure: str) -> RunResult | None:
@@ -74,6 +75,12 @@ class Store:
 
         path, remedy = _beside(run, _RESULT), "remove it to make that result again"
         return read_description(path, RESULT_FORMAT, parse, remedy=remedy) if path.exists() else None
+
+    def results(self, setup: Setup, seeds: Sequence[int], measure: str) -> list[RunResult]:
+        """One for each seed, or none at all."""
+        runs = (self.run_folder(setup.game.name, setup.name, seed) for seed in seeds)
+        found = [result for run in runs if (result := self.result(run, measure))]
+        return found if len(found) == len(seeds) else []
 
     def finish(self, run: Path, result: RunResult) -> None:
         write_atomically(_beside(run, _RESULT), result.model_dump_json(indent=1) + "\n")

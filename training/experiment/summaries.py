@@ -8,9 +8,11 @@ from statistics import fmean
 import numpy as np
 
 from fantan.arena.stats.seeds import Estimate, InterquartileMean, Scores, chance_above, mean_over_seeds
-from fantan.training.experiment.config import Design, Game
+from fantan.training.experiment.design import Design, Game
 from fantan.training.experiment.job import RunResult
 from fantan.training.experiment.measures import NASH_CONV, Measure, solved_nash_conv, unit_of
+from fantan.training.experiment.tuning import Tried, Tuning
+from fantan.training.parts import Values
 
 Runs = Mapping[tuple[str, str], Sequence[RunResult]]  # by game and method, in the order of the seeds
 
@@ -24,7 +26,10 @@ class MethodResult:
     mean: Estimate
     steps: float  # the mean of a run
     cpu_minutes: float
+    logged: Mapping[str, Estimate]  # what its loss and callback logged last, by name
     iqm: Estimate | None = None  # over several games, in their units
+    chosen: Values | None = None  # by its sweep
+    tried: tuple[Tried, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class Curve:
 
     method: str
     positions: tuple[float, ...]
-    points: tuple[Estimate, ...]
+    points: tuple[Estimate, ...]  # none, for a number that the method does not log
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ class GameResult:
     methods: tuple[MethodResult, ...]
     differences: tuple[Difference, ...]
     curves: tuple[Curve, ...]
+    logged_curves: Mapping[str, tuple[Curve, ...]]  # by the number's name
     cfr: float | None  # the solver's NashConv, where that is the measure
 
 
@@ -73,19 +79,26 @@ class Summary:
         return [name for name in self.design.methods if name not in {each.method for each in self.methods}]
 
 
-def summarise(design: Design, runs: Runs, measure: Measure) -> Summary:
+def summarise(design: Design, runs: Runs, measure: Measure, tunings: Mapping[str, Tuning] = {}) -> Summary:
     """Of the methods that have all their runs."""
     names = [name for name in design.methods if all((game.name, name) in runs for game in design.games)]
     budgets = {setup.config.budget[0] for setup in design.setups}
     axis = budgets.pop() if len(budgets) == 1 else "steps"
     games = []
     for game in design.games:
-        methods, differences = _compare({name: [runs[game.name, name]] for name in names}, measure)
-        curves = tuple(_curve(name, runs[game.name, name], measure, axis) for name in names)
+        own = {name: runs[game.name, name] for name in names}
+        methods, differences = _compare({name: [own[name]] for name in names}, measure, tunings)
+        curves = tuple(_curve(name, own[name], measure.key, axis) for name in names)
+        logged = {
+            key: tuple(
+                _curve(it.method, own[it.method] if key in it.logged else [], key, axis) for it in methods
+            )
+            for key in dict.fromkeys(key for each in methods for key in each.logged)
+        }
         cfr = solved_nash_conv(game) if measure is NASH_CONV and names else None
-        games.append(GameResult(game, unit_of(game), methods, differences, curves, cfr))
+        games.append(GameResult(game, unit_of(game), methods, differences, curves, logged, cfr))
     in_all = {name: [runs[game.name, name] for game in design.games] for name in names}
-    methods, differences = _compare(in_all, measure)
+    methods, differences = _compare(in_all, measure, tunings)
     if len(games) > 1:
         units = np.array([[game.unit] for game in games])
         iqms = {name: InterquartileMean(_scores(in_all[name], measure) / units) for name in names}
@@ -101,7 +114,7 @@ def _scores(runs: Sequence[Sequence[RunResult]], measure: Measure) -> Scores:
 
 
 def _compare(
-    runs: Mapping[str, Sequence[Sequence[RunResult]]], measure: Measure
+    runs: Mapping[str, Sequence[Sequence[RunResult]]], measure: Measure, tunings: Mapping[str, Tuning]
 ) -> tuple[tuple[MethodResult, ...], tuple[Difference, ...]]:
     """From each method's runs by game and seed. A later method is compared with each earlier one."""
     scores = {name: _scores(own, measure) for name, own in runs.items()}
@@ -110,9 +123,12 @@ def _compare(
     for name, own in runs.items():
         values, ends = scores[name].mean(axis=0), [run.log[-1] for in_game in own for run in in_game]
         steps, cpu_minutes = (fmean(end[unit] for end in ends) for unit in ("steps", "cpu_minutes"))
-        methods.append(
-            MethodResult(name, tuple(values.tolist()), mean_over_seeds(values), steps, cpu_minutes)
+        method = MethodResult(
+            name, tuple(values.tolist()), mean_over_seeds(values), steps, cpu_minutes, _logged(own)
         )
+        if (tuning := tunings.get(name)) and tuning.best:
+            method = replace(method, chosen=tuning.best.settings, tried=tuning.tried)
+        methods.append(method)
     return tuple(methods), tuple(
         Difference(
             first,
@@ -124,13 +140,23 @@ def _compare(
     )
 
 
-def _curve(method: str, runs: Sequence[RunResult], measure: Measure, axis: str) -> Curve:
+def _logged(runs: Sequence[Sequence[RunResult]]) -> dict[str, Estimate]:
+    """Of the numbers that every run has logged. The runs are by game and seed."""
+    last = [[run.last_logged() for run in in_game] for in_game in runs]
+    return {
+        name: mean_over_seeds(np.mean([[numbers[name] for numbers in in_game] for in_game in last], axis=0))
+        for name in last[0][0]
+        if all(name in numbers for in_game in last for numbers in in_game)
+    }
+
+
+def _curve(method: str, runs: Sequence[RunResult], key: str, axis: str) -> Curve:
     """Under a time budget some runs have more evaluations; of those, as many are taken, evenly spaced."""
-    count = min(len(run.log) for run in runs)
-    logs = [[run.log[len(run.log) * at // count - 1] for at in range(1, count + 1)] for run in runs]
-    moments = list(zip(*logs, strict=True))
+    logs = [[row for row in run.log if key in row] for run in runs]
+    count = min(map(len, logs), default=0)
+    moments = [[log[len(log) * at // count - 1] for log in logs] for at in range(1, count + 1)]
     return Curve(
         method,
         tuple(fmean(row[axis] for row in rows) for rows in moments),
-        tuple(mean_over_seeds([row[measure.key] for row in rows]) for rows in moments),
+        tuple(mean_over_seeds([row[key] for row in rows]) for rows in moments),
     )

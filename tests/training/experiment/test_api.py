@@ -1,6 +1,5 @@
-"""Experiments from start to finish: judging, resuming, failing, and workers."""
+"""Experiments from start to finish: judging, stopping, failing, and workers."""
 
-import json
 import shutil
 import signal
 import subprocess
@@ -13,19 +12,17 @@ import pytest
 
 import fantan
 from fantan.engine.rng import stream_key
-from fantan.support.locks import holding
 from fantan.training.experiment import api
 from fantan.training.experiment.carrying import pack_methods
 from fantan.training.experiment.config import read_design
 from fantan.training.experiment.results import REPORTS
 from tests.arena.common import FANTAN, address_in, class_file, random_policy, refusal, wait_until
-from tests.common import FIXTURES, run_cli
-from tests.damage import each_part_replaced
+from tests.common import run_cli
 from tests.platforms import kill
 from tests.training.common import same_weights, weights_of
 from tests.training.experiment.common import SHARED, TWO_METHODS, experiment_file, place_of, stored
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_pictures")]
 
 # Once its first run has a checkpoint, it does what the file `order` says.
 OBEDIENT = """
@@ -65,22 +62,6 @@ def with_obedient_bot(folder, order):
     return experiment_file(folder, f"[methods.ppo]\n[methods.other]\nopponents = [{bot!r}]\n")
 
 
-@pytest.fixture(autouse=True)
-def no_pictures(monkeypatch):
-    """They take longer than the runs, and test_reports.py draws them."""
-    monkeypatch.setitem(REPORTS, "curves.png", lambda summary: b"")
-
-
-@pytest.fixture(scope="module")
-def first(tmp_path_factory):
-    """The folder of a finished experiment, and its JSON."""
-    home = tmp_path_factory.mktemp("first")
-    result = run_cli("experiment", experiment_file(home), "--out", home / "out", "--json", home / "it.json")
-    assert result.status == 0, result.err
-    assert "slow" in result.out and "4 of 4" in result.err
-    return home / "out", json.loads((home / "it.json").read_text())
-
-
 def test_each_margin_is_a_match_on_deals_of_its_own(first):
     out, found = first
     assert (found["format"], [each["method"] for each in found["methods"]]) == (1, ["ppo", "slow"])
@@ -101,61 +82,6 @@ def test_each_margin_is_a_match_on_deals_of_its_own(first):
         assert each["margin_ci95"] == pytest.approx(
             [fmean(margins) - reach, fmean(margins) + reach], abs=1e-3
         )
-
-
-def test_seeds_methods_and_games_can_be_added_and_no_stored_result_changes(first, tmp_path):
-    out = shutil.copytree(first[0], tmp_path / "out")
-    before = stored(out)
-    more = experiment_file(tmp_path, "[methods.ppo]\n[methods.PPO]\nblocks = 2\n", seeds=[2, 3])
-    results = fantan.experiment(more, out, resume=True)
-    assert [each.method for each in results.methods] == ["ppo", "PPO"]
-    assert results.methods[0].values[0] == first[1]["methods"][0]["margins"][1]
-    assert len(stored(out)) == 7 and before.items() <= stored(out).items()
-
-    wider = experiment_file(tmp_path, "games = ['no_queens', 'grand']\n[methods.ppo]\n")
-    results = fantan.experiment(wider, out, resume=True)
-    assert (
-        results.methods[0].iqm
-        and list(results.games[0].methods[0].values) == first[1]["methods"][0]["margins"]
-    )
-    left_out_and_changed = experiment_file(tmp_path, "games = ['no_queens', 'grand']\n[methods.slow]\n")
-    assert "'slow', learning_rate was" in refusal(
-        "experiment", left_out_and_changed, "--out", out, "--resume"
-    )
-
-
-@pytest.mark.parametrize(
-    ("changes", "cause"),
-    [
-        ({"rest": TWO_METHODS + "blocks = 2"}, "blocks"),
-        ({"steps": 1024}, "steps"),
-        ({"precision": "float32"}, "precision"),
-        ({"threads": 2}, "threads"),
-        ({"device": "cuda"}, "device"),
-        ({"opponents": ["random"], "evaluate_against": "heuristic"}, "opponent 1"),
-        ({"deals": 7}, "6 deals"),
-        ({"game": "grand"}, "'no_queens'"),
-        ({"rest": "[methods.new]", "evaluate_against": "random"}, "evaluate_against"),
-    ],
-)
-def test_a_change_is_refused(first, tmp_path, changes, cause):
-    before = (first[0] / "experiment-plan.json").read_bytes()
-    message = refusal("experiment", experiment_file(tmp_path, **changes), "--out", first[0], "--resume")
-    assert cause in message.partition("cannot resume")[2]
-    assert (first[0] / "experiment-plan.json").read_bytes() == before
-
-
-def test_a_folder_or_an_output_that_would_lose_something_is_refused(first, tmp_path):
-    path, out = experiment_file(tmp_path), first[0]
-    assert "add --resume" in refusal("experiment", path, "--out", out)
-    assert "holds no experiment" in refusal("experiment", path, "--out", tmp_path, "--resume")
-    assert "no folder" in refusal("experiment", path, "--out", tmp_path / "new", "--resume")
-    with holding(out):
-        assert "another run is using" in refusal("experiment", path, "--out", out, "--resume")
-    for target in (path, out / "experiment-plan.json", out / "runs/no_queens/ppo-1.json", tmp_path / "no/x"):
-        assert str(target) in refusal("experiment", path, "--out", out, "--resume", "--json", target)
-    assert ".png" in refusal("experiment", path, "--out", tmp_path / "new", "--plot", tmp_path / "x.gif")
-    assert not (tmp_path / "new").exists()
 
 
 @pytest.mark.parametrize(
@@ -222,22 +148,6 @@ def test_no_old_report_stays_when_every_method_has_a_failed_run(first, tmp_path)
     assert not any((out / name).exists() for name in REPORTS) and len(stored(out)) == 4
 
 
-class Weighted:
-    def __init__(self, weight):
-        self.weight = weight
-
-    def __call__(self, batch):
-        return self.weight * batch.log_probs.clamp(-1, 1).mean()
-
-
-def test_an_object_with_another_attribute_is_another_method(tmp_path):
-    config = SHARED | {"seeds": [1, 2], "steps": 256, "evaluations": 1}
-    first = fantan.experiment(config | {"loss": Weighted(0.1)}, tmp_path)
-    assert fantan.experiment(config | {"loss": Weighted(0.1)}, tmp_path, resume=True).methods == first.methods
-    with pytest.raises(fantan.InputError, match="loss has changed"):
-        fantan.experiment(config | {"loss": Weighted(0.2)}, tmp_path, resume=True)
-
-
 def test_packing_a_scripts_object_for_workers_leaves_its_class_as_it_was():
     script = {"__name__": "__main__"}
     exec("WEIGHT = 1\nclass Loss:\n    def __call__(self, batch):\n        return WEIGHT", script)
@@ -245,30 +155,6 @@ def test_packing_a_scripts_object_for_workers_leaves_its_class_as_it_was():
     pack_methods(design.setups, {}, must_travel=True)
     script["WEIGHT"] = 2
     assert script["Loss"]()(None) == 2
-
-
-READER = """
-class Bot:
-    def __init__(self, table):
-        self.place = int(open(table).read())
-    def act(self, view):
-        return view.legal_actions[self.place]
-"""
-
-
-@pytest.mark.filterwarnings("ignore:a run failed")
-def test_a_file_that_an_opponent_reads_may_not_change_in_or_between_sittings(tmp_path):
-    def edit(line):
-        if line.startswith("1 of"):
-            table.write_text("-1")
-
-    (table := tmp_path / "table.txt").write_text("0")
-    config = SHARED | {"seeds": [1, 2], "steps": 256, "evaluations": 1, "evaluate_against": "random"}
-    config["opponents"] = [f"{class_file(tmp_path / 'bot', READER)}:table={table}"]
-    for resume, log in ((False, edit), (True, None)):
-        with pytest.raises(fantan.InputError, match=r"table\.txt"):
-            fantan.experiment(config, tmp_path / "out", resume, log=log)
-    assert stored(tmp_path / "out").keys() == {"default-1"}
 
 
 # At the update that the file `stop at` names, it signals its own process.
@@ -387,56 +273,3 @@ def test_a_cluster_needs_none_of_the_callers_files_and_a_stopped_run_goes_on(
     assert sorted(run.resumed for run in remote.runs["no_queens", "mine"]) == [False, True]
     run = tmp_path / "remote/runs/no_queens/mine-2"
     assert fantan.load_agent(run) and (run / "progress.csv").exists()
-
-
-@pytest.mark.parametrize(
-    ("name", "margins"),
-    [
-        ("experiment_v1", [[-3.111, -6.444], [-2.667, -7.111]]),
-        ("experiment_v2", [[-4.444, -7.111], [-4.222, -7.111]]),
-    ],
-)
-def test_a_stored_experiment_opens_without_its_runs_folders(tmp_path, name, margins):
-    home = shutil.copytree(FIXTURES / name, tmp_path / "home")
-    results = fantan.experiment(home / "idea.toml", home / "out", resume=True)
-    assert [each.values for each in results.methods] == [pytest.approx(each, abs=1e-3) for each in margins]
-    assert not any(home.glob("out/runs/*/*/"))
-
-
-def test_a_plan_of_format_1_takes_its_machine_settings_from_a_checkpoint(first, tmp_path):
-    home = shutil.copytree(FIXTURES / "experiment_v1", tmp_path / "home")
-    shutil.copytree(first[0] / "runs/no_queens/ppo-1", home / "out/runs/no_queens/ppo-1")
-    changed = experiment_file(tmp_path, threads=2)
-    assert "threads was 1" in refusal("experiment", changed, "--out", home / "out", "--resume")
-    more = experiment_file(tmp_path, "[methods.ppo]", seeds=[1, 2, 3])
-    assert len(fantan.experiment(more, home / "out", resume=True).methods[0].values) == 3
-    assert fantan.experiment(home / "idea.toml", home / "out", resume=True).left_out == []
-
-
-@pytest.mark.parametrize(
-    ("fixture", "name", "stride"),
-    [
-        ("experiment_v1", "experiment-plan.json", 23),
-        ("experiment_v2", "experiment-plan.json", 37),
-        ("experiment_v2", "runs/no_queens/ppo-1.json", 5),
-    ],
-)
-def test_a_damaged_file_is_read_or_refused(tmp_path, monkeypatch, fixture, name, stride):
-    home = shutil.copytree(FIXTURES / fixture, tmp_path / "home")
-
-    def save_reports(results, *_):
-        json.dumps(results.to_dict(), allow_nan=False)
-
-    monkeypatch.setattr(api, "save_reports", save_reports)
-    monkeypatch.setattr("fantan.training.experiment.summaries.unit_of", lambda game: 1)
-    path, refused = home / "out" / name, 0
-    whole = json.loads(path.read_text())
-    for damaged in list(each_part_replaced(whole))[::stride][:80]:
-        path.write_text(json.dumps(damaged))
-        try:
-            fantan.experiment(home / "idea.toml", home / "out", resume=True)
-        except fantan.InputError:
-            refused += 1
-    assert refused > 20
-    path.write_text(json.dumps(whole | {"format": 99}))
-    assert "upgrade fantan" in refusal("experiment", home / "idea.toml", "--out", home / "out", "--resume")

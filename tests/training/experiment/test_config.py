@@ -96,6 +96,9 @@ def test_the_presets_load(name):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_damaged_text_is_read_or_refused(tmp_path):
     rest = "games = ['grand', {game = 'sjuan'}]\n[methods.a]\n[methods.'b.c']\nopponents = ['random']"
+    rest = (
+        f"tuning_seeds = [5]\n{rest}\nloss = 'a.py:b:c=1'\nsweep = {{blocks = [1, 2], loss.d = [0.5, 'e']}}"
+    )
     path, rng, refused = experiment_file(tmp_path, rest, game=None), np.random.default_rng(0), 0
     whole = path.read_bytes()
     for _ in range(200):

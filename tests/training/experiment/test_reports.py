@@ -88,20 +88,60 @@ def test_a_nash_conv_has_no_sign_and_a_higher_one_is_shown_as_worse(monkeypatch)
     assert [cell.text for cell in methods.rows[1][1:3]] == ["3.667", "0.541 to 6.792"]
     assert [cell.text for cell in differences.rows[0][2:4]] == ["+1.667", "+0.950 to +2.384"]
     assert (methods.rows[1][1].tone, differences.rows[0][2].tone) == ("level", "bad")
-    assert report.conclusion[0].startswith("ppo did best, with NashConv 2.000")
+    assert report.conclusion[0].startswith(f"ppo is clearly ahead of {ODD}, with NashConv 2.000")
     assert all("+3.6" not in draw(report) for draw in (as_text, as_html, as_latex))
 
 
 def test_the_conclusion_names_the_best_method_and_those_that_it_cannot_be_told_from(monkeypatch):
     report = experiment_report(results_of(["grand"]))
     assert report.conclusion == [
-        f"{ODD} did best, with Margin +3.67 (95% interval +0.54 to +6.79).",
-        "It is clearly ahead of ppo.",
+        f"{ODD} is clearly ahead of ppo, with Margin +3.67 (95% interval +0.54 to +6.79)."
     ]
     assert report.sections[0].rows[1][1].tone == report.sections[2].rows[0][2].tone == "good"
     monkeypatch.setitem(MARGINS, "ppo", [6, 1, 5])
-    best, rest = experiment_report(results_of(["grand"])).conclusion
-    assert best.startswith("ppo did best") and rest == f"These seeds cannot tell it apart from {ODD}."
+    first, second = experiment_report(results_of(["grand"])).conclusion
+    assert (
+        f"cannot tell ppo apart from {ODD}" in first and "+4.00" in second and "ahead" not in first + second
+    )
+
+
+def test_no_chance_stands_beside_a_difference_that_is_unclear(monkeypatch):
+    monkeypatch.setitem(MARGINS, "ppo", [20, 5.1, 5.2])
+    results = results_of(["grand"])
+    (pair,) = results.differences
+    assert pair.chance.value == 0 and pair.mean.ci95[0] < 0 < pair.mean.ci95[1]
+    assert "0 of 9" in str(results) and "0%" not in str(results)
+
+
+def test_steps_beyond_the_budget_are_explained():
+    design = read_design({"seeds": [1, 2], "steps": 600})
+    summary = summarise(design, {("fan_tan", "default"): [run(1, "margin", 1), run(2, "margin", 1)]}, MARGIN)
+    assert re.search("whole update.*600.*1,000", experiment_report(summary).sections[0].note)
+
+
+@pytest.mark.slow
+def test_a_logged_number_is_a_column_and_a_curve_where_all_of_a_methods_runs_have_it(tmp_path):
+    def logging(value, *names):
+        result = run(value, "margin", 2)
+        result.log[1] |= dict.fromkeys(names, 10 * value)
+        return result.model_copy(update={"logged": list(names)})
+
+    methods = {"ppo": {}, "mine": {"blocks": 2}}
+    design = read_design({"game": "grand", "seeds": [1, 2], "steps": 1000, "methods": methods})
+    runs = {("grand", "ppo"): [logging(1), logging(2, "rare")]}
+    runs["grand", "mine"] = [logging(value, ODD, "seed") for value in (3, 4)]
+    results = ExperimentResults(**vars(summarise(design, runs, MARGIN)))
+    found, data = results.to_dict(), experiment_report(results).data
+    assert found["methods"][0]["logged"] == {} and found["methods"][1]["logged"][ODD]["mean"] == 35
+    (curve,) = found["games"][0]["logged_curves"][ODD]
+    assert (curve["method"], curve["steps"], curve["mean"]) == ("mine", [1000], [35])
+    assert [(row["seed"], row.get("logged_seed")) for row in data["runs"]][1:3] == [(2, None), (1, 30)]
+    assert data["methods"][1][ODD] == 35
+
+    shown, page = ODD.replace("\n", "\\n"), Page(as_html(experiment_report(results)))
+    assert "script" not in page.tags and page.texts.count(shown) == 2 and page.tags.count("li") == 4
+    results.save_plot(tmp_path / "curves.svg")
+    assert "seed (95%" in (tmp_path / "curves.svg").read_text("utf-8")
 
 
 def test_the_latex_has_greek_as_maths_and_a_label_for_each_table(monkeypatch):

@@ -1,22 +1,25 @@
 """The report of an experiment."""
 
-import json
 from collections.abc import Iterator, Sequence
 
 from fantan.arena.reports import wording as words
 from fantan.arena.reports.description import INTERVAL, Cell, Chart, Line, Report, Section, Table
 from fantan.arena.stats.seeds import Estimate
 from fantan.engine.wording import listed
-from fantan.training.config import shown
 from fantan.training.experiment.measures import CFR_ITERATIONS, NASH_CONV, Measure
 from fantan.training.experiment.reports import data
-from fantan.training.experiment.summaries import Difference, GameResult, MethodResult, Summary
+from fantan.training.experiment.summaries import Curve, Difference, GameResult, MethodResult, Summary
+from fantan.training.experiment.sweeps import as_text, in_words
 from fantan.training.pictures import AXES
 
-_COSTS = "Steps and CPU are a run's mean. A run ends with a whole update, so it may pass its budget."
 _DIFFERENCES = (
-    "A difference is the method's figure minus the other's, paired by seed. Chance: that a run of the method "
-    "beats a run of the other. It is the share of such pairs here, and so is rough when the seeds are few."
+    "A difference is the method's figure minus the other's, paired by seed. It is clear only if its "
+    "interval does not hold 0. Pairs won: how often the method's run is the better, of all pairs of one run "
+    "from each."
+)
+_LOGGED = (
+    f"What a loss or callback logged, at the end of training: the mean over the seeds, and its {INTERVAL} in "
+    "brackets."
 )
 _IQM = (
     "IQM: the mean of the middle half of all runs, each divided by its game's unit, which is the standard "
@@ -28,12 +31,13 @@ def experiment_report(summary: Summary) -> Report:
     sections = list(_all_games(summary)) if len(summary.games) > 1 else []
     sections += [section for game in summary.games for section in _game(summary, game)]
     rows = {"methods": data.method_rows, "differences": data.difference_rows, "runs": data.run_rows}
+    rows |= {"tuning": data.tuning_rows}
     return Report(
         "Experiment",
         _subject(summary),
         list(_conclusion(summary)),
         list(_caveats(summary)),
-        [*sections, _runs(summary), _settings(summary)],
+        [*sections, *_sweeps(summary), _runs(summary), _settings(summary)],
         data={name: rows_of(summary) for name, rows_of in rows.items()},
     )
 
@@ -58,16 +62,23 @@ def _conclusion(summary: Summary) -> Iterator[str]:
     figure = (
         f"{'IQM' if best.iqm else measure.title} {value:{form}} ({INTERVAL} {words.span(interval, form)})"
     )
-    yield f"{best.method} {'did best, with' if summary.differences else 'reached'} {figure}."
     is_clear = {
         pair.second if pair.first == best.method else pair.first: words.sign_of((pair.iqm or pair.mean).ci95)
         for pair in summary.differences
         if best.method in (pair.first, pair.second)
     }
-    if beaten := [other for other in is_clear if is_clear[other]]:
-        yield f"It is clearly ahead of {listed(beaten)}."
-    if tied := [other for other in is_clear if not is_clear[other]]:
-        yield f"These seeds cannot tell it apart from {listed(tied)}."
+    beaten, tied = (
+        [other for other in is_clear if bool(is_clear[other]) is wanted] for wanted in (True, False)
+    )
+    if beaten:
+        yield f"{best.method} is clearly ahead of {listed(beaten)}, with {figure}."
+        if tied:
+            yield f"These seeds cannot tell it apart from {listed(tied)}."
+    elif tied:
+        yield f"These seeds cannot tell {best.method} apart from {listed(tied)}."
+        yield f"It has the best figure, {figure}, but that may be luck."
+    else:
+        yield f"{best.method} reached {figure}."
 
 
 def _caveats(summary: Summary) -> Iterator[str]:
@@ -77,6 +88,7 @@ def _caveats(summary: Summary) -> Iterator[str]:
     else:
         yield f"Each run's policy was chosen by its evaluations against {field}, on other deals."
     setups = [setup for setup in summary.design.setups if setup.method not in summary.left_out]
+    is_tuned = any(each.tried for each in summary.methods)
     groups = {
         f"Also trained against {field}": [
             setup.method for setup in setups if setup.config.yardstick in setup.config.opponents
@@ -85,6 +97,10 @@ def _caveats(summary: Summary) -> Iterator[str]:
             setup.method
             for setup in setups
             if tuple(rules for rules, _ in setup.config.weighted_rules()) != setup.game.tables
+        ],
+        "Not tuned, as the others were": [it.method for it in summary.methods if is_tuned and not it.tried],
+        "Chosen without the settings under which a tuning run failed": [
+            each.method for each in summary.methods if not all(tried.runs for tried in each.tried)
         ],
         "Left out, since a run failed": summary.left_out,
     }
@@ -97,7 +113,7 @@ def _all_games(summary: Summary) -> Iterator[Section]:
     rows = [[Cell(each.method), *iqm, *_costs(each)] for each, iqm in zip(methods, iqms, strict=True)]
     units = "; ".join(f"{game.unit:.2f} in {game.game.name}" for game in summary.games)
     yield Table("All games", f"{_IQM} Units: {units}.", ["Method"], ["IQM", INTERVAL, "Steps", "CPU"], rows)
-    yield from _differences("Differences in IQM", summary.differences, measure)
+    yield from _differences("Differences in IQM", summary.differences, summary, len(summary.games))
 
 
 def _game(summary: Summary, game: GameResult) -> Iterator[Section]:
@@ -106,30 +122,73 @@ def _game(summary: Summary, game: GameResult) -> Iterator[Section]:
     for each, mean in zip(game.methods, means, strict=True):
         runs = Cell(words.span((min(each.values), max(each.values)), measure.form()))
         rows.append([Cell(each.method), *mean, runs, *_costs(each)])
-    note = f"{measure.note} The intervals are Student's t over the seeds. {_COSTS}"
+    note = f"{measure.note} The intervals are Student's t over the seeds. {_costs_note(summary, game)}"
     if game.cfr is not None:
         note += f" Discounted CFR reaches {game.cfr:.4f} in {CFR_ITERATIONS} iterations."
     figures = [measure.title, INTERVAL, "Range of runs", "Steps", "CPU"]
     yield Table(game.game.title if where else "Methods", note, ["Method"], figures, rows)
-    yield Chart(
-        f"Curves{where}",
-        f"{measure.title} in the evaluations during training, by {AXES[summary.axis]}: "
-        f"the mean over the seeds, with its {INTERVAL} at each point.",
-        [Line(curve.method, curve.positions, curve.points) for curve in game.curves],
+    yield _chart(
+        f"Curves{where}", f"{measure.title} in the evaluations during training", game.curves, summary
     )
-    yield from _differences(f"Differences{where}", game.differences, measure)
+    yield from _differences(f"Differences{where}", game.differences, summary, 1)
+    if game.logged_curves:
+        rows = [
+            [Cell(each.method), *(_logged_cell(each.logged.get(name)) for name in game.logged_curves)]
+            for each in game.methods
+            if each.logged
+        ]
+        yield Table(f"Logged numbers{where}", _LOGGED, ["Method"], list(game.logged_curves), rows)
+    for name, curves in game.logged_curves.items():
+        yield _chart(f"{name}{where}", "As logged during training", curves, summary)
 
 
-def _differences(title: str, pairs: Sequence[Difference], measure: Measure) -> Iterator[Table]:
-    rows = []
-    for pair, cells in zip(
-        pairs, _estimates([it.iqm or it.mean for it in pairs], measure, True), strict=True
-    ):
-        chance = Cell(f"{pair.chance.value:.0%}"), Cell(words.span(pair.chance.ci95, ".0%"), "quiet")
-        rows.append([Cell(pair.first), Cell(pair.second), *cells, *chance])
+def _costs_note(summary: Summary, game: GameResult) -> str:
+    budgets = {it.method: it.config.budget for it in summary.design.setups if it.game == game.game}
+    passed = dict.fromkeys(
+        f"a budget of {budgets[each.method][1]:,.0f} steps became {each.steps:,.0f}"
+        for each in game.methods
+        if budgets[each.method][0] == "steps" and each.steps > budgets[each.method][1]
+    )
+    outcome = listed(list(passed)) if passed else "it may pass its budget"
+    return f"Steps and CPU are a run's mean. A run ends with a whole update, so {outcome}."
+
+
+def _chart(title: str, what: str, curves: Sequence[Curve], summary: Summary) -> Chart:
+    note = f"{what}, by {AXES[summary.axis]}: the mean over the seeds, with its {INTERVAL} at each point."
+    return Chart(title, note, [Line(curve.method, curve.positions, curve.points) for curve in curves])
+
+
+def _logged_cell(logged: Estimate | None) -> Cell:
+    if logged is None:
+        return Cell()
+    return Cell(f"{logged.value:z.4g}", details=[f"({words.span(logged.ci95, 'z.4g')})"])
+
+
+def _differences(title: str, pairs: Sequence[Difference], summary: Summary, games: int) -> Iterator[Table]:
+    estimates = _estimates([it.iqm or it.mean for it in pairs], summary.measure, True)
+    pairings, rows = games * len(summary.design.seeds) ** 2, []
+    for pair, cells in zip(pairs, estimates, strict=True):
+        won = Cell(f"{round(pair.chance.value * pairings, 1):,.10g} of {pairings:,}", "quiet")
+        rows.append([Cell(pair.first), Cell(pair.second), *cells, won])
     if rows:
+        yield Table(title, _DIFFERENCES, ["Method", "Other"], ["Difference", INTERVAL, "Pairs won"], rows)
+
+
+def _sweeps(summary: Summary) -> Iterator[Table]:
+    measure, has_iqm, rows = summary.measure, len(summary.games) > 1, []
+    for each in summary.methods:
+        for tried in each.tried:
+            value, is_chosen = tried.iqm if has_iqm else tried.value, tried.settings == each.chosen
+            figure = Cell("failed", "warning") if value is None else Cell(f"{value:{measure.form()}}")
+            rows.append([Cell(each.method), Cell(in_words(tried.settings)), figure, Cell("yes" * is_chosen)])
+    if rows:
+        seeds = listed([str(seed) for seed in summary.design.tuning_seeds])
+        note = (
+            f"Each combination on the tuning seeds ({seeds}). The best was trained anew for the figures "
+            "above. Its figure here is flattered by the choice."
+        )
         yield Table(
-            title, _DIFFERENCES, ["Method", "Other"], ["Difference", INTERVAL, "Chance", INTERVAL], rows
+            "Sweeps", note, ["Method", "Settings"], ["IQM" if has_iqm else measure.title, "Chosen"], rows
         )
 
 
@@ -143,7 +202,7 @@ def _estimates(column: Sequence[Estimate], measure: Measure, is_signed: bool) ->
 def _costs(method: MethodResult) -> list[Cell]:
     minutes = method.cpu_minutes
     time = f"{minutes * 60:.0f} s" if minutes < 5 else f"{minutes:,.0f} min"
-    return [Cell(words.short_number(method.steps)), Cell(time)]
+    return [Cell(f"{method.steps:,.0f}"), Cell(time)]
 
 
 def _runs(summary: Summary) -> Table:
@@ -161,9 +220,7 @@ def _settings(summary: Summary) -> Table:
     rows = []
     for setup in summary.design.setups[: len(summary.design.methods)]:
         changes = [
-            f"{key} = {json.dumps(value, ensure_ascii=False, default=shown)}"
-            for key, value in setup.values.items()
-            if key in setup.origin.own_keys
+            f"{key} = {as_text(value)}" for key, value in setup.values.items() if key in setup.origin.own_keys
         ]
         unit, amount = setup.config.budget
         rows.append([Cell(setup.method, small_print=changes), Cell(f"{amount:,.10g} {unit}")])
