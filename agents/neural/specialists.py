@@ -31,19 +31,24 @@ class Specialists(Network):
 
     def _build(self) -> None:
         self.members = [SuitNetworkV2(under(f"{it}.", self.weights), self.settings) for it in FAMILIES]
-        self._players = self.members
+        self.players = self.members
         if self.goal == "win" and self.settings.get(SHORT_GAMES):
-            self._players = [*self.members, *(member.for_goal("margin") for member in self.members)]
+            self.players = [*self.members, *(member.for_goal("margin") for member in self.members)]
         self._unused = {name for name in self._unused if name.partition(".")[0] not in FAMILIES}
 
-    def _forward(self, observations: Bytes, masks: Bytes, history: Bytes | None) -> Floats32:
+    def places(self, observations: Bytes) -> Integers:
+        """For each row, the place in `players` of the network that moves. The ONNX export traces this."""
         places = family_of(observations)
-        if self._players is not self.members:
+        if self.players is not self.members:
             places = places + len(FAMILIES) * ~_has_known_totals(observations, places)
+        return places
+
+    def _forward(self, observations: Bytes, masks: Bytes, history: Bytes | None) -> Floats32:
+        places = self.places(observations)
         if places.min() == places.max():
-            return self._players[places.item(0)]._forward(observations, masks, None)
+            return self.players[places.item(0)]._forward(observations, masks, None)
         logits = np.empty(masks.shape, np.float32)
-        for place, player in enumerate(self._players):
+        for place, player in enumerate(self.players):
             if len(rows := np.flatnonzero(places == place)):
                 logits[rows] = player._forward(observations[rows], masks[rows], None)
         return logits
@@ -60,7 +65,8 @@ def _has_known_totals(observations: Bytes, families: Integers) -> Flags:
     """Whether it is a game's only round, or its last and one of Femkamp's trick rounds."""
     rounds = (observations[:, OBSERVATION_V1["order"]] > 0).sum(axis=1)
     is_last = observations[:, OBSERVATION_V1["round_index"]][:, 0] == rounds - 1
-    return np.asarray((rounds <= 1) | (is_last & (families == FAMILIES.index("femkamp"))))
+    known: Flags = (rounds <= 1) | (is_last & (families == FAMILIES.index("femkamp")))
+    return known
 
 
 def family_of(observations: Bytes) -> Integers:
