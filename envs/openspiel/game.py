@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -75,6 +75,13 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
 
+    def state_from(self, view: View) -> "SpielState":
+        """A state in which the seat has this view. Its hidden cards are made up from the view alone."""
+        rng, is_first_round = np.random.default_rng(0), view.round_index == 0
+        state = SpielState(self) if is_first_round else _LaterRound(self)
+        state._node = Node(view.sample(rng))
+        return state.resample_from_infostate(view.seat, rng.random) if is_first_round else state
+
     def make_py_observer(self, kind: Any = None, params: Mapping[str, Any] | None = None) -> Observer | None:
         """One seat's observer, with or without perfect recall. None, as in OpenSpiel, for other kinds."""
         if params:
@@ -142,6 +149,19 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def __deepcopy__(self, memo: object) -> Any:
         return self.clone()
+
+
+class _LaterRound(SpielState):
+    """A state from a view, which shows the earlier rounds' scores and not their play."""
+
+    def _forgotten(self, *arguments: object) -> NoReturn:
+        raise InputError(
+            "a view holds only the round in play, so after the first round a policy can read observations, "
+            "but no information state or history"
+        )
+
+    information_state_string = information_state_tensor = resample_from_infostate = _forgotten
+    history = full_history = history_str = _forgotten
 
 
 def _replay(game: SpielGame, actions: Iterable[int]) -> SpielState:
