@@ -115,7 +115,7 @@ class Trainer:
         if status.periods_due or self._periods_spent > periods_before:
             with self._on_the_clock():
                 learner.end_period()
-            if getattr(learner, "needs_every_period", False):
+            if learner.needs_every_period:
                 status.periods_due += self._periods_spent - periods_before - 1
         if self._pool.members and crosses(learner.progress, self.share_done, self._pool.snapshots):
             self._pool.add(learner.actor_copy(), status.snapshots)

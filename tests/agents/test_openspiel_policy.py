@@ -6,6 +6,7 @@ from open_spiel.python.policy import UniformRandomPolicy
 
 import fantan
 from fantan.agents.openspiel import as_agent, as_policy
+from fantan.arena.exploitability import nash_conv
 from fantan.envs.openspiel.game import load_game
 from fantan.support.errors import InputError
 from tests.envs.openspiel.test_game import random_states
@@ -96,7 +97,7 @@ def test_a_policy_from_cfr_enters_a_match_and_keeps_its_nash_conv():
         as_agent(game, solver.average_policy()),
         exploitability.nash_conv(game, solver.average_policy()),
     )
-    assert fantan.nash_conv(agent, "sjuan", **rules).nash_conv == pytest.approx(wanted) and wanted > 0
+    assert nash_conv(agent, "sjuan", **rules).nash_conv == pytest.approx(wanted) and wanted > 0
     first, again = (
         fantan.match(agent, "random", game.rules, deals=60, seed=1, strict=True) for _ in range(2)
     )

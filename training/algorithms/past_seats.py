@@ -33,9 +33,10 @@ class PastSeats:
         """For a seat at each table."""
         return np.asarray(self._is_past[np.arange(len(self._is_past)), seats])
 
-    def overrule(self, logits: Tensor, seen: Seen[Tensor]) -> Tensor:
-        """The learner's logits, but the past policy's where it is to move."""
-        rows = torch.as_tensor(np.flatnonzero(self.are(movers(self._tables.states))), device=logits.device)
+    def overrule(self, logits: Tensor, seen: Seen[Tensor], part: slice = slice(None)) -> Tensor:
+        """The learner's logits, but the past policy's where it is to move. `part` says of which tables."""
+        is_to_move = self.are(movers(self._tables.states))[part]
+        rows = torch.as_tensor(np.flatnonzero(is_to_move), device=logits.device)
         if not len(rows):
             return logits
         return logits.index_copy(0, rows, self._model.logits(Seen(seen.rows[rows], seen.layout)))
