@@ -16,7 +16,7 @@ from fantan.engine.cards import ACTIONS
 from fantan.engine.encoding.layout import OBSERVATION, OBSERVATION_V1, Layout
 from fantan.engine.options import TRICK_ROUNDS
 from fantan.support.errors import InputError
-from fantan.training.self_play.kernels import HIDDEN_FEATURES
+from fantan.training.self_play.rows import HIDDEN_FEATURES
 from fantan.training.self_play.seen import Seen
 
 _CRITIC_WIDTH = 64

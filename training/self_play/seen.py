@@ -3,20 +3,22 @@
 from typing import Any, Generic, TypeVar
 
 from fantan.agents.neural.features.sets import feature_sizes
-from fantan.engine.cards import ACTIONS
+from fantan.engine.cards import ACTIONS, CARDS
 from fantan.engine.encoding.layout import Layout, Part
 from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS
+from fantan.engine.options import MAX_PLAYERS
 from fantan.support.errors import InputError
-from fantan.training.self_play.kernels import HIDDEN_FEATURES
+from fantan.training.self_play.hands import HANDS_SIZE
+from fantan.training.self_play.rows import HIDDEN_FEATURES
 
 A = TypeVar("A", bound=Any)  # a numpy array or a torch tensor
 
 
-def row_layout(layout: Layout, observation: bool, history_rows: int) -> Layout:
+def row_layout(layout: Layout, observation: bool, history_rows: int, hands: bool = False) -> Layout:
     """The hidden hands come last, so that a row without them is the beginning of a whole one."""
     sizes = {"features": feature_sizes(layout).total, "mask": ACTIONS, "cards": ACTIONS}
     sizes |= {"observation": layout.size * observation, "history": HISTORY_COLUMNS * history_rows}
-    sizes |= {"hidden": 4 * HIDDEN_FEATURES}
+    sizes |= {"hidden": 4 * HIDDEN_FEATURES, "hands": HANDS_SIZE * hands}
     return Layout("seen", *(Part(name, size, -128, 127, "") for name, size in sizes.items() if size))
 
 
@@ -60,6 +62,12 @@ class Seen(Generic[A]):
     def hidden(self) -> A:
         """(N, 256), the other seats' hands. They are for a critic, and never for what chooses moves."""
         return self._part("hidden")
+
+    @property
+    def hands(self) -> A:
+        """(N, 8, 52), 1 where a seat holds a card, from the mover on. Targets for a loss, never an input."""
+        hands: A = self._part("hands").reshape(len(self), MAX_PLAYERS, CARDS)
+        return hands
 
     def _part(self, name: str) -> A:
         if name not in self.layout:

@@ -10,20 +10,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fantan.agents.loading import AgentLike
-from fantan.agents.neural.features.sets import feature_sizes, network_inputs
+from fantan.agents.neural.features.sets import room_for_features
 from fantan.agents.neural.inputs import latest_moves
 from fantan.agents.neural.tensor_file import Arrays
 from fantan.configs.named_rules import named_rules
 from fantan.configs.reading import check_config
 from fantan.engine.actions import action_array
 from fantan.engine.blank import mixed_blank_states
-from fantan.engine.cards import ACTIONS, NO_ACTION
-from fantan.engine.encoding.layout import OBSERVATION
+from fantan.engine.cards import NO_ACTION
 from fantan.engine.encoding.observation import observe_movers
+from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.rng import stream_key
 from fantan.engine.rules import most_moves
-from fantan.engine.state import States, movers, round_indexes
+from fantan.engine.state import States
 from fantan.envs.rewards import WIN
 from fantan.support.arrays import Bytes, Flags, Floats, Integers
 from fantan.support.errors import IllegalMove, InputError
@@ -31,15 +31,18 @@ from fantan.support.parsing import truth
 from fantan.support.text import FilePath
 from fantan.training.config import TrainConfig
 from fantan.training.self_play.advantages import Payout
-from fantan.training.self_play.kernels import DEAL, HIDDEN_FEATURES, hidden_features, play_to_next_choice
+from fantan.training.self_play.hands import write_hands
+from fantan.training.self_play.kernels import DEAL, NO_CHOICE, look_up, play_to_next_choice
 from fantan.training.self_play.positions import ROUND_COLUMNS, replay_positions, write_positions
 from fantan.training.self_play.rivals import Rivals
+from fantan.training.self_play.rows import write_rows
 from fantan.training.self_play.seating import plan_tables
 from fantan.training.self_play.seen import Seen, row_layout
 from fantan.training.self_play.shaping import Shaping, Step, bonuses
 
 T = TypeVar("T")
 
+_ALL = slice(None)
 _LEAST_PART = 256  # tables that are worth a thread
 _MOST_TURNS_OF_RIVALS = 100_000
 _EXAMPLES = 29  # no layer is likely to have this size, so a wrong shape cannot pass by chance
@@ -56,6 +59,7 @@ def make_self_play(
     seed: int = 0,
     observation: bool = False,
     history: bool = False,
+    hands: bool = False,
     layout: str | None = None,
     **options: Any,
 ) -> "SelfPlayTables":
@@ -65,7 +69,9 @@ def make_self_play(
     field = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
     settings |= {"tables": tables, "opponents": field, "seed": seed, "layout": layout}
     config = check_config(settings, TrainConfig)
-    return SelfPlayTables(config, truth(observation, "observation"), truth(history, "history"))
+    return SelfPlayTables(
+        config, truth(observation, "observation"), truth(history, "history"), hands=truth(hands, "hands")
+    )
 
 
 def _plain_rows(shape: tuple[int, int]) -> Bytes:
@@ -84,6 +90,7 @@ class SelfPlayTables:
         observation: bool = False,
         history: bool = False,
         *,
+        hands: bool = False,
         history_rows: int = 0,
         sees_scores: bool = False,
         shaping: Shaping | None = None,
@@ -98,7 +105,8 @@ class SelfPlayTables:
         self.observation_layout = config.observation_layout
         self._most_moves = max(map(most_moves, plan.rules))
         self._history_rows = history_rows or self._most_moves * history
-        self.layout = row_layout(self.observation_layout, observation, self._history_rows)
+        hands = hands or config.loss is not None
+        self.layout = row_layout(self.observation_layout, observation, self._history_rows, hands)
         self.new_rows: Callable[[tuple[int, int]], Bytes] = _plain_rows
 
         self.states = mixed_blank_states(plan.rules)[plan.games]
@@ -117,8 +125,9 @@ class SelfPlayTables:
 
     def reset(self) -> Seen[Bytes]:
         """Start each table's next game. The stream of deals goes on; it is never rewound."""
-        self._play(np.full(len(self), DEAL))
-        return self._observe()
+        self._renew_rows()
+        self._play(_ALL, np.full(len(self), DEAL))
+        return self.seen
 
     def to_arrays(self) -> Arrays:
         """With `games_dealt`, all that is needed to rebuild the games in progress."""
@@ -133,15 +142,15 @@ class SelfPlayTables:
         moves = arrays["moves"].reshape(len(self), -1).astype(np.int64)
         if not replay_positions(self.states, self._deals, self.numbers, self.games_dealt, rounds, moves):
             raise ValueError("moves")
-        self._play(np.full(len(self), NO_ACTION))  # which takes the seats' totals
-        self._observe()
+        self._renew_rows()
+        self._play(_ALL, np.full(len(self), NO_ACTION))  # which takes the seats' totals
 
     @cached_property
     def examples(self) -> Seen[Bytes]:
         """Positions from all through random games under these rules, to try a network at."""
         others = copy.copy(self)
         others.states, others.games_dealt = self.states.copy(), np.zeros_like(self.games_dealt)
-        others.rivals, others._shaping = self.rivals.unseated(), None
+        others.rivals, others._shaping, others._totals = self.rivals.unseated(), None, self._totals.copy()
         rng, seen, rows = np.random.default_rng(0), others.reset(), []
         for _ in range(_EXAMPLES):
             rows.append(seen.rows[rng.integers(len(seen))])
@@ -152,22 +161,25 @@ class SelfPlayTables:
         """Play a slot at each table. Rewards are in units of the round's spread in random play."""
         if not hasattr(self, "seen"):
             raise InputError("call reset before step")
-        slots = action_array(np.asarray(slots), len(self))
-        if slots.min() < 0 or slots.max() >= ACTIONS or not self.seen.mask[self._tables, slots].all():
-            raise IllegalMove("a slot is not legal at its table; choose among those that seen.mask allows")
-        seats, before = movers(self.states).copy(), self._totals
-        units = self.plan.units[self._tables, round_indexes(self.states)]
-        actions = self.seen.cards[self._tables, slots].astype(np.int64)
-        after, ended = self._play(actions)
-        rewards = after - before
-        if self._shaping:
-            rewards += bonuses(self._shaping, self._as_step(seats, actions, rewards, ended))
-        return self._observe(), Payout(seats, rewards / units[:, None], ended)
+        choices = self._choices(_ALL, slots)
+        self._renew_rows()
+        return self.seen, self._act(_ALL, *choices)
 
-    def _as_step(self, seats: Integers, actions: Integers, rewards: Floats, ended: Flags) -> Step:
-        """It has copies, since the user may change the step or keep it."""
-        observation, states = np.concatenate(self._observations), self.states.copy()
-        return Step(seats.copy(), actions, rewards.copy(), ended.copy(), self.progress, observation, states)
+    def parts(self, most: int) -> list[slice]:
+        """Equal stretches of no more than so many tables. `shaping` must get all the tables at once."""
+        return _stretches(len(self), 1 if self._shaping else -(-len(self) // most))
+
+    def step_part(self, part: slice, slots: Integers) -> Payout:
+        """A step at one of the `parts`, whose rows in `seen` are written over."""
+        return self._act(part, *self._choices(part, slots))
+
+    def seen_at(self, states: States, tables: Integers) -> Seen[Bytes]:
+        """What the movers see in these states, each of which is a copy of a position at that table."""
+        seen = Seen(np.empty((len(states), self.layout.size), np.int8), self.layout)
+        room = room_for_features(self.observation_layout)
+        write_rows(states, self.shows_scores[tables], *room, self.layout["hidden"].start, seen.rows)
+        self._write_optional_parts(states, seen.rows)
+        return seen
 
     def close(self) -> None:
         """End the opponents that were made here, such as outside programs."""
@@ -175,62 +187,72 @@ class SelfPlayTables:
         if self._helpers:
             self._helpers.shutdown()
 
-    def _in_parts(self, work: Callable[[slice], T], rows: int) -> list[T]:
-        """`work` on each stretch of these rows, side by side. The result does not depend on the threads."""
-        count = max(1, min(self._threads, rows // _LEAST_PART))
-        first, *others = (slice(rows * at // count, rows * (at + 1) // count) for at in range(count))
-        begun = [self._helpers.submit(work, part) for part in others] if self._helpers else []
-        return [work(first), *(it.result() for it in begun)]
+    def _renew_rows(self) -> None:
+        """The caller may keep the old ones."""
+        self.seen: Seen[Bytes] = Seen(self.new_rows((len(self), self.layout.size)), self.layout)
 
-    def _play(self, actions: Integers) -> tuple[Floats, Flags]:
-        """Play on to the next choices. Returns the seats' total rewards, and where an episode ended."""
-        (totals, final), ended = np.zeros((2, *self._totals.shape)), np.zeros(len(self), bool)
-        accounts = (self.plan.rewards, self._deals, self.numbers, self.games_dealt, totals, final, ended)
-        styles, tables = self.rivals.styles, self._tables
-        style_key = 0 if styles is None else int(self.rng.integers(1 << 63))
+    def _choices(self, part: slice, given: ArrayLike) -> tuple[Integers, Integers, Floats]:
+        states, mask_at = self.states[part], self.layout["mask"].start
+        slots = action_array(np.asarray(given), len(states))
+        choices = np.empty_like(slots), np.empty_like(slots), np.empty(len(slots))
+        if not look_up(states, self.seen.rows[part], mask_at, self.plan.units[part], slots, *choices):
+            raise IllegalMove("a slot is not legal at its table; choose among those that seen.mask allows")
+        return choices
 
-        def play(part: slice) -> bool:
-            styled = (styles, style_key, np.empty_like(self.states[0]))
-            return play_to_next_choice(self.states, tables[part], actions[part], *accounts, *styled)
+    def _act(self, part: slice, actions: Integers, seats: Integers, units: Floats) -> Payout:
+        states = self.states[part]
+        before = observe_movers(states, self.observation_layout)[0] if self._shaping else None
+        rewards, ended = self._play(part, actions)
+        if self._shaping and before is not None:  # with copies, since the user may change the step or keep it
+            step = Step(
+                seats.copy(), actions, rewards.copy(), ended.copy(), self.progress, before, states.copy()
+            )
+            rewards += bonuses(self._shaping, step)
+        rewards /= units[:, None]
+        return Payout(seats, rewards, ended)
+
+    def _play(self, part: slice, actions: Integers) -> tuple[Floats, Flags]:
+        """Play on to the next choices, and write their rows. Returns the rewards, and what has ended."""
+        gains, ended = np.zeros(self._totals.shape), np.zeros(len(self), bool)
+        dealing = (self._deals, self.numbers, self.games_dealt)
+        accounts = (self.plan.rewards, self._totals, gains, ended)
+        rivals, tables = self.rivals, self._tables[part]
+        style_key = 0 if rivals.styles is None else int(self.rng.integers(1 << 63))
+
+        def play(share: slice) -> int:
+            others = (rivals.seated, rivals.styles, style_key, np.empty_like(self.states[0]))
+            room = room_for_features(self.observation_layout)
+            rows = (self.shows_scores, *room, self.layout["hidden"].start, self.seen.rows)
+            return play_to_next_choice(
+                self.states, tables[share], actions[share], dealing, accounts, *others, *rows
+            )
 
         for _ in range(_MOST_TURNS_OF_RIVALS):
-            if not all(self._in_parts(play, len(tables))):
+            waiting = self._in_threads(play, len(tables))
+            if NO_CHOICE in waiting:
                 break
-            tables = self.rivals.to_move(self.states, tables)
-            if not len(tables):
-                self._totals = totals
-                return np.where(ended[:, None], final, totals), ended
-            actions = self.rivals.actions(self.states, tables, self.rng.integers(1 << 63, size=len(tables)))
+            if not any(waiting):
+                self._write_optional_parts(self.states[part], self.seen.rows[part])
+                return gains[part], ended[part]
+            tables = rivals.to_move(self.states, tables)
+            actions = rivals.actions(self.states, tables, self.rng.integers(1 << 63, size=len(tables)))
         raise InputError(_NO_CHOICE)
 
-    def _observe(self) -> Seen[Bytes]:
-        rows = self.new_rows((len(self), self.layout.size))
-        self._observations = self._in_parts(
-            lambda part: self._write_rows(self.states[part], self._tables[part], rows[part]), len(self)
-        )
-        self.seen: Seen[Bytes] = Seen(rows, self.layout)
-        return self.seen
+    def _in_threads(self, work: Callable[[slice], T], rows: int) -> list[T]:
+        """`work` on each stretch of these rows, side by side. The result does not depend on the threads."""
+        first, *others = _stretches(rows, max(1, min(self._threads, rows // _LEAST_PART)))
+        begun = [self._helpers.submit(work, share) for share in others] if self._helpers else []
+        return [work(first), *(it.result() for it in begun)]
 
-    def seen_at(self, states: States, tables: Integers) -> Seen[Bytes]:
-        """What the movers see in these states, each of which is a copy of a position at that table."""
-        rows = np.empty((len(states), self.layout.size), np.int8)
-        self._write_rows(states, tables, rows)
-        return Seen(rows, self.layout)
-
-    def _write_rows(self, states: States, tables: Integers, out: Bytes) -> Bytes:
-        """Returns the plain observations, which `shaping` gets whether or not the rows hold them."""
-        layout = self.observation_layout
-        observations, masks = observe_movers(states, layout)
-        features, mask, cards = network_inputs(observations, masks, self.sees_scores or self.has_both_goals)
-        sizes = feature_sizes(layout)
-        if self.has_both_goals:
-            features[~self.shows_scores[tables], sizes.scores :] = 0
-        hidden = np.zeros((len(states), 4 * HIDDEN_FEATURES), np.int8)
-        hidden_features(states, features, sizes.suit, cards, layout is not OBSERVATION, hidden)
-        parts = {"features": features, "mask": mask, "cards": cards, "hidden": hidden}
-        parts["observation"] = observations
+    def _write_optional_parts(self, states: States, rows: Bytes) -> None:
+        if "observation" in self.layout:
+            rows[:, self.layout["observation"]] = observe_movers(states, self.observation_layout)[0]
         if self._history_rows:
             moves = latest_moves(states, self._history_rows, self._most_moves)
-            parts["history"] = moves.reshape(len(states), -1)
-        np.concatenate([parts[name] for name in self.layout], 1, out=out)
-        return observations
+            rows[:, self.layout["history"]] = moves.reshape(len(states), HISTORY_COLUMNS * self._history_rows)
+        if "hands" in self.layout:
+            write_hands(states, rows, self.layout["hands"].start)
+
+
+def _stretches(rows: int, count: int) -> list[slice]:
+    return [slice(rows * at // count, rows * (at + 1) // count) for at in range(count)]

@@ -1,4 +1,4 @@
-"""The input of the suit-shared network, worked out from an observation.
+"""The input of the suit-shared network, worked out from a packed observation.
 
 Each suit's cards are put into 13 slots so that like positions look alike. In a trick round the slots hold
 the unplayed cards alone, so a nine that has become the top card looks like an ace. In rows that grow upward

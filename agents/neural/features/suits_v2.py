@@ -1,4 +1,4 @@
-"""The features of `suits-v2`, from the observation v1. They know a round by its description alone.
+"""The features of `suits-v2`, from the packed observation v1. They know a round by its description alone.
 
 Points count in a unit of the round's own, so a contract looks the same when all its points are doubled.
 They are worked out with + - * / and square roots, which every processor rounds alike.
@@ -6,20 +6,15 @@ They are worked out with + - * / and square roots, which every processor rounds 
 
 import numpy as np
 
-from fantan.agents.neural.features.planes import AT, ONE
-from fantan.agents.neural.features.v2_parts import (
-    ROW_SEATS,
-    ROW_SUIT,
-    SUIT,
-    TABLE,
-    TOTALS,
-    TRICK_SUIT,
-    neighbour,
-)
+from fantan.agents.neural.features.instructions import word_at
+from fantan.agents.neural.features.planes import AT, ONE, dealt
+from fantan.agents.neural.features.v2_parts import ROW_SEATS, ROW_SUIT, TABLE, TOTALS, TRICK_SUIT, neighbour
 from fantan.agents.neural.features.v2_rows import add_rows
 from fantan.agents.neural.features.v2_tricks import add_tricks
-from fantan.engine.cards import CARDS, PASS
-from fantan.engine.compile.jit import bulk_kernel, inner
+from fantan.engine.cards import ACTIONS, CardSet
+from fantan.engine.compile.bits import count
+from fantan.engine.compile.jit import inner
+from fantan.engine.compile.simd import put_zeros
 from fantan.engine.options import MAX_ROUNDS
 from fantan.support.arrays import Bytes, Floats32
 
@@ -29,40 +24,30 @@ SCORES = 4 * SUIT_FEATURES + TOTALS.plays_to_win
 _LARGEST = 5
 
 
-@bulk_kernel
-def fill(
-    observations: Bytes,
-    masks: Bytes,
-    sees_scores: bool,
-    numbers: Floats32,
-    features: Bytes,
-    slot_masks: Bytes,
-    cards: Bytes,
-) -> None:
-    """`numbers` is room for one row's features before they are rounded."""
-    for row in range(len(observations)):
-        seen, table = observations[row], numbers[4 * SUIT_FEATURES :]
-        for place in range(len(numbers)):
-            numbers[place] = 0
-        _add_common(seen, table)
-        if seen[AT.kind]:
-            unit = add_tricks(seen, masks[row], numbers, SUIT_FEATURES, cards[row])
-        else:
-            unit = add_rows(seen, numbers, SUIT_FEATURES, cards[row])
-        if sees_scores:
-            _add_totals(seen, unit, table)
-        for slot in range(CARDS):
-            if numbers[slot // 13 * SUIT_FEATURES + SUIT.mine + slot % 13]:
-                slot_masks[row, slot] = masks[row, cards[row, slot]]
-        cards[row, PASS], slot_masks[row, PASS] = PASS, masks[row, PASS]
-        _round(numbers, features[row])
+@inner
+def fill(seen: Bytes, legal: CardSet, sees_scores: bool, numbers: Floats32, out: Bytes, cards: Bytes) -> None:
+    """As `fill` of `suits-v1`. `numbers` is room for the features before they are rounded."""
+    put_zeros(cards, 0, ACTIONS)
+    for place in range(len(numbers)):
+        numbers[place] = 0
+    table = numbers[4 * SUIT_FEATURES :]
+    _add_common(seen, table)
+    if seen[AT.kind]:
+        unit = add_tricks(seen, legal, numbers, SUIT_FEATURES, cards)
+    else:
+        unit = add_rows(seen, numbers, SUIT_FEATURES, cards)
+    if sees_scores:
+        _add_totals(seen, unit, table)
+    _round(numbers, out)
 
 
 @inner
 def _round(numbers: Floats32, out: Bytes) -> None:
-    largest = np.float32(_LARGEST * ONE)
-    for place in range(len(numbers)):
-        out[place] = np.int32(np.rint(max(-largest, min(largest, numbers[place] * np.float32(ONE)))))
+    largest = np.int32(_LARGEST * ONE)
+    for place in range(len(numbers)):  # clipping the floats would keep it from being vectorised
+        out[place] = max(
+            np.int32(-largest), min(largest, np.int32(np.rint(numbers[place] * np.float32(ONE))))
+        )
 
 
 @inner
@@ -73,11 +58,7 @@ def _add_common(seen: Bytes, out: Floats32) -> None:
     out[TABLE.hand_size] = seen[AT.hand_sizes] / 8
     for few in range(3):
         out[TABLE.at_most + few] = seen[AT.hand_sizes] <= few + 2
-    played = dealt = 0
-    for card in range(CARDS):
-        played += seen[AT.table + card] > 0
-        dealt += seen[AT.table + card] >= 0
-    out[TABLE.progress] = 2 * played / max(1, dealt)
+    out[TABLE.progress] = 2 * count(word_at(seen, AT.played)) / max(1, count(dealt(seen)))
 
 
 @inner

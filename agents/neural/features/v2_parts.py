@@ -10,7 +10,7 @@ from fantan.engine.compile.jit import inner
 TRICK_SEATS = 4  # the others at the largest table
 ROW_SEATS = 7  # see `neighbour`
 
-SUIT = places(0, mine=13, unseen=13)
+SUIT = places(0, mine=13, unseen=13)  # `suits-v1` begins with the same two
 TRICK_SUIT = places(
     SUIT.end,
     points=13,

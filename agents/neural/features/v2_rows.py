@@ -1,6 +1,7 @@
 """The features of `suits-v2` in a round of rows. A suit's cards are bits in the order of their slots."""
 
-from fantan.agents.neural.features.planes import AT, none_of, ranks_with, seat_plane, turned
+from fantan.agents.neural.features.instructions import word_at
+from fantan.agents.neural.features.planes import AT, lacked_by, none_of, played_by, ranks, turned, unplayed
 from fantan.agents.neural.features.v2_parts import ROW_SEATS, ROW_SUIT, ROW_TABLE, SUIT, neighbour
 from fantan.engine import state as s
 from fantan.engine.cards import CLUBS, KING, SEVEN
@@ -18,32 +19,33 @@ def add_rows(seen: Bytes, out: Floats32, stride: int, cards: Bytes) -> float:
     unit = float(max(1, abs(seen[AT.per_pass]), abs(seen[AT.per_card_left])))
     if seen[AT.round_scoring + s.PIPS]:
         unit = _MEAN_PIPS
-    table, choices, unseen_cards, unseen_open = out[4 * stride :], 0, 0, 0
+    table, hand, open_cards = out[4 * stride :], word_at(seen, AT.hand), word_at(seen, AT.open)
+    theirs, gifts = unplayed(seen) & ~hand, word_at(seen, AT.gifts)
     for suit in range(4):
         first, own = 13 * suit, out[suit * stride :]
-        playable, mine = ranks_with(seen, AT.open + first, 1), ranks_with(seen, AT.hand + first, 1)
-        unseen = ranks_with(seen, AT.table + first, 0) & ~mine
-        choices += count(playable & mine)
-        unseen_cards += count(unseen)
-        unseen_open |= (unseen & playable) << first
+        playable = ranks(open_cards, suit)
         start = lowest(playable) if seen[AT.kind + s.UPWARD_ROWS] and count(playable) == 1 else 0
-        playable, mine, unseen = turned(playable, start), turned(mine, start), turned(unseen, start)
+        playable, mine, unseen = (
+            turned(playable, 0, start),
+            turned(hand, suit, start),
+            turned(theirs, suit, start),
+        )
         for slot in range(13):
             card = cards[first + slot] = first + (slot + start if slot + start < 13 else slot + start - 13)
             own[SUIT.mine + slot] = mine >> slot & 1
             own[SUIT.unseen + slot] = unseen >> slot & 1
             own[ROW_SUIT.open + slot] = playable >> slot & 1
-            own[ROW_SUIT.gifts + slot] = seen[AT.gifts + card]
+            own[ROW_SUIT.gifts + slot] = (gifts >> card & 1) * (2 * (hand >> card & 1) - 1)
             cost = (seen[AT.penalty + card] + seen[AT.per_card_left]) / unit
             own[ROW_SUIT.own_cost] += (mine >> slot & 1) * cost / 4
             own[ROW_SUIT.unseen_cost] += (unseen >> slot & 1) * cost / 8
         table[ROW_TABLE.own_cost] += own[ROW_SUIT.own_cost] / 2
         _add_waiting(seen, mine, unseen, playable, own, table)
-        _add_seats_in_suit(seen, first, start, unseen, own)
+        _add_seats_in_suit(seen, suit, start, unseen, own)
     for spare in range(4):
-        table[ROW_TABLE.choices_over + spare] = choices > spare + 1
+        table[ROW_TABLE.choices_over + spare] = count(hand & open_cards) > spare + 1
     _add_rules(seen, unit, table)
-    _add_race(seen, unseen_cards, unseen_open, table)
+    _add_race(seen, count(theirs), theirs & open_cards, table)
     return unit
 
 
@@ -99,11 +101,11 @@ def _add_waiting(seen: Bytes, mine: int, unseen: int, playable: int, out: Floats
 
 
 @inner
-def _add_seats_in_suit(seen: Bytes, first: int, start: int, unseen: int, out: Floats32) -> None:
+def _add_seats_in_suit(seen: Bytes, suit: int, start: int, unseen: int, out: Floats32) -> None:
     players, upper = seen[AT.players], _upper_side(seen)
     for seat in range(1, players):
-        lacks = turned(ranks_with(seen, seat_plane(seat) + first, -1), start) & unseen
-        played = turned(ranks_with(seen, seat_plane(seat) + first, 1), start)
+        lacks = turned(lacked_by(seen, seat), suit, start) & unseen
+        played = turned(played_by(seen, seat), suit, start)
         for place in range(ROW_SEATS):
             if neighbour(place, players) == seat:
                 out[ROW_SUIT.seat_lacks + 2 * place] = lacks & upper != 0
@@ -145,9 +147,7 @@ def _add_race(seen: Bytes, unseen_cards: int, unseen_open: int, out: Floats32) -
         size = seen[AT.hand_sizes + seat]
         if seat == 0 or size <= 0:
             continue
-        least, possible = min(least, size), unseen_open
-        for suit in range(4):
-            possible &= ~(ranks_with(seen, seat_plane(seat) + 13 * suit, -1) << 13 * suit)
+        least, possible = min(least, size), unseen_open & ~lacked_by(seen, seat)
         out[ROW_TABLE.seats_in] += 1 / 2
         for place in range(ROW_SEATS):
             if neighbour(place, players) == seat:

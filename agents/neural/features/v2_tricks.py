@@ -2,9 +2,20 @@
 
 import numpy as np
 
-from fantan.agents.neural.features.planes import AT, heights_with, none_of, rank_at, seat_plane
+from fantan.agents.neural.features.instructions import word_at
+from fantan.agents.neural.features.planes import (
+    AT,
+    dealt,
+    heights,
+    lacked_by,
+    none_of,
+    played_by,
+    rank_at,
+    ranks,
+    unplayed,
+)
 from fantan.agents.neural.features.v2_parts import SUIT, TRICK_SEATS, TRICK_SUIT, TRICK_TABLE
-from fantan.engine.cards import CARDS, CLUBS
+from fantan.engine.cards import CARDS, CLUBS, CardSet
 from fantan.engine.compile.bits import count, highest, lowest
 from fantan.engine.compile.jit import inner
 from fantan.engine.options import MOST_TRICKS
@@ -14,18 +25,17 @@ _NONE = 4  # in the place of a suit; no set has cards there
 
 
 @inner
-def add_tricks(seen: Bytes, mask: Bytes, out: Floats32, stride: int, cards: Bytes) -> float:
+def add_tricks(seen: Bytes, legal: CardSet, out: Floats32, stride: int, cards: Bytes) -> float:
     """Write the features, and each slot's card. Returns the unit of points."""
     unit, from_top = _stakes(seen)
-    unseen = voids = 0
+    hand, unseen, voids = word_at(seen, AT.hand), 0, 0
     led = trump = _NONE
     for suit in range(4):
-        first = 13 * suit
-        theirs = heights_with(seen, AT.table + first, 0) & ~heights_with(seen, AT.hand + first, 1)
-        unseen |= theirs << first
+        theirs = heights(unplayed(seen) & ~hand, suit)
+        unseen |= theirs << 13 * suit
         for seat in range(1, _others(seen) + 1):
-            voids |= (theirs & ~heights_with(seen, seat_plane(seat) + first, -1) == 0) << 5 * seat + suit
-        if seen[AT.trick_size] and heights_with(seen, AT.open + first, 1):
+            voids |= (theirs & ~heights(lacked_by(seen, seat), suit) == 0) << 5 * seat + suit
+        if seen[AT.trick_size] and ranks(word_at(seen, AT.open), suit):
             led = suit
         if seen[AT.trump + suit]:
             trump = suit
@@ -34,7 +44,7 @@ def add_tricks(seen: Bytes, mask: Bytes, out: Floats32, stride: int, cards: Byte
     for suit in range(4):
         own = out[suit * stride :]
         beats = _beating(seen, suit, trump)
-        mine, theirs = heights_with(seen, AT.hand + 13 * suit, 1), unseen >> 13 * suit & CLUBS
+        mine, theirs = heights(hand, suit), ranks(unseen, suit)
         rest, filled = mine | theirs, count(mine | theirs)
         for place in range(filled):
             height = lowest(rest)
@@ -52,7 +62,7 @@ def add_tricks(seen: Bytes, mask: Bytes, out: Floats32, stride: int, cards: Byte
             table[(TRICK_TABLE.own_points if is_mine else TRICK_TABLE.unseen_points) + side] += (
                 abs(points) / 4
             )
-            if mask[card] and (beats >> height & 1 or not seen[AT.trick_size]):
+            if legal >> card & 1 and (beats >> height & 1 or not seen[AT.trick_size]):
                 followed = led if seen[AT.trick_size] else suit
                 own[TRICK_SUIT.cannot_lose + slot], own[TRICK_SUIT.may_win + slot] = _chances_to_take(
                     seen, unseen, voids, suit, height, followed, trump
@@ -90,21 +100,20 @@ def _tricks_left(seen: Bytes) -> int:
 @inner
 def _stakes(seen: Bytes) -> tuple[float, bool]:
     """The root of the mean square of a trick's points, were they independent; whether taking pays at all."""
-    total = card_squares = trick_squares = dealt = 0
+    total = card_squares = trick_squares = 0
     for card in range(CARDS):
         total += seen[AT.penalty + card]
         card_squares += seen[AT.penalty + card] * seen[AT.penalty + card]
-        dealt += seen[AT.table + card] >= 0
     for trick in range(_tricks_left(seen)):
         total += seen[AT.trick_points + trick]
         trick_squares += seen[AT.trick_points + trick] * seen[AT.trick_points + trick]
-    square = card_squares * seen[AT.players] / max(1, dealt) + trick_squares / _tricks_left(seen)
+    square = card_squares * seen[AT.players] / max(1, count(dealt(seen))) + trick_squares / _tricks_left(seen)
     return np.sqrt(square) if square else 1.0, total < 0
 
 
 @inner
 def _beating(seen: Bytes, suit: int, trump: int) -> int:
-    winning = heights_with(seen, AT.trick + 13 * suit, 1)
+    winning = heights(word_at(seen, AT.winning), suit)
     if winning:
         return -2 * winning
     return CLUBS if suit == trump and seen[AT.trick_size] else 0
@@ -155,7 +164,7 @@ def _add_suit_numbers(seen: Bytes, suit: int, mine: int, theirs: int, out: Float
         out[TRICK_SUIT.top_cards] = min(4, count(mine >> highest(theirs))) / 2
         out[TRICK_SUIT.bottom_cards] = min(4, count(mine & (1 << lowest(theirs)) - 1)) / 2
     if seen[AT.no_lead + suit]:
-        is_broken = heights_with(seen, AT.table + 13 * suit, 1) != 0
+        is_broken = ranks(word_at(seen, AT.played), suit) != 0
         out[TRICK_SUIT.is_barred] = not (is_broken and seen[AT.until_broken] != 0)
 
 
@@ -170,7 +179,7 @@ def _add_seats(seen: Bytes, suit: int, theirs: int, voids: int, out: Floats32) -
         if seat <= _later(seen):
             out[TRICK_SUIT.later_voids] += is_void / 2
             out[TRICK_SUIT.likely_later_voids] += none_of(theirs, share)
-        played = heights_with(seen, seat_plane(seat) + 13 * suit, 1)
+        played = heights(played_by(seen, seat), suit)
         if played:
             out[TRICK_SUIT.played + place] = count(played) / 2
             out[TRICK_SUIT.unseen_above_played + place] = count(theirs >> highest(played)) / 4
@@ -185,12 +194,12 @@ def _add_trick(seen: Bytes, unit: float, out: Floats32) -> int:
     out[TRICK_TABLE.must_trump] = seen[AT.must_trump]
     out[TRICK_TABLE.until_broken] = seen[AT.until_broken]
     stake, winner = np.int64(seen[AT.trick_points]), 0
-    for card in range(CARDS):
-        if seen[AT.trick + card]:
-            stake += seen[AT.penalty + card]
-        if seen[AT.trick + card] == 1:
-            for seat in range(1, _others(seen) + 1):
-                winner = seat if seen[seat_plane(seat) + card] == 1 else winner
+    trick_cards = word_at(seen, AT.trick)
+    while trick_cards:
+        stake += seen[AT.penalty + lowest(trick_cards)]
+        trick_cards &= trick_cards - 1
+    for seat in range(1, _others(seen) + 1):
+        winner = seat if played_by(seen, seat) & word_at(seen, AT.winning) else winner
     if winner:
         out[TRICK_TABLE.winner + winner - 1] = 1
     out[TRICK_TABLE.at_stake], out[TRICK_TABLE.stake_sign] = stake / unit, np.sign(stake)
@@ -213,10 +222,11 @@ def _add_sweep(seen: Bytes, unit: float, winner: int, out: Floats32) -> None:
             able, sweeper = able + 1, seat
     if not able:
         return
+    untaken = unplayed(seen) | word_at(seen, AT.trick)
     for card in range(CARDS):
         points = max(0, seen[AT.penalty + card])
         value += points
-        left += points if seen[AT.table + card] == 0 or seen[AT.trick + card] else 0
+        left += points * (untaken >> card & 1)
     out[TRICK_TABLE.sweep], out[TRICK_TABLE.sweep + 1] = seen[AT.sweep], seen[AT.sweep + 1]
     out[TRICK_TABLE.sweep_value] = value / unit / 4
     out[TRICK_TABLE.sweep_left] = 2 * left / max(1, value)

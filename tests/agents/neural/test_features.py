@@ -173,9 +173,9 @@ def test_the_chance_of_taking_a_trick_lies_between_the_two_that_are_shown(rules)
 def test_a_card_waits_for_just_what_the_rules_say(ace, row_order):
     observations, masks = positions(Rules("sjuan", ace=ace, row_order=row_order), layout="v1")
     features = network_inputs(observations, masks, False).features
-    before = np.array(
-        [[_before(observations[0], slot, 0) >> at & 1 for at in range(13)] for slot in range(13)]
-    )
+    batch = fantan.make_batch("sjuan", 1, observation="packed", layout="v1", ace=ace, row_order=row_order)
+    packed = batch.reset().observation[0]
+    before = np.array([[_before(packed, slot, 0) >> at & 1 for at in range(13)] for slot in range(13)])
     assert ((before @ before > 0) <= before).all()
     unplayed = (observations[:, OBSERVATION_V1["table"]] == 0).reshape(-1, 13)
     is_open = observations[:, OBSERVATION_V1["open"]].reshape(-1, 13)

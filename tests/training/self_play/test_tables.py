@@ -64,7 +64,7 @@ def test_the_actors_features_do_not_depend_on_hidden_cards_and_the_critics_do(mi
     for table, state in enumerate(env.states):
         conceal_into(state, state[s.MOVER], known)
         env.states[table] = sample_worlds(known, int(state[s.MOVER]), table, 1)[0]
-    redealt = env._observe()
+    redealt = env.seen_at(env.states, np.arange(40))
     assert (redealt.features == seen.features).all()
     assert (redealt.hidden != seen.hidden).any(axis=1).mean() > 0.7  # two players hide nothing
 
