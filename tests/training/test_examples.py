@@ -8,6 +8,7 @@ import pytest
 import torch
 
 import fantan
+from fantan.training.experiment.config import read_design
 from fantan.training.logs import read_log
 from tests.training.common import TINY
 
@@ -17,7 +18,7 @@ FOLDER = Path(__file__).parents[2] / "examples/training"
 SHORT = ["kl_term", "shaped_reward", "fine_tune", "history_transformer"]
 
 
-@pytest.mark.parametrize("name", [*SHORT, "one_file_ppo"])
+@pytest.mark.parametrize("name", [*SHORT, "belief", "one_file_ppo"])
 def test_an_example_uses_public_names_only_and_is_short(name):
     text = (FOLDER / f"{name}.py").read_text("utf-8")
     assert "from fantan" not in text.replace("From fantan", "")
@@ -63,6 +64,15 @@ def check_that_it_reads_the_history(agent):
     assert agent.act_batch(seen, mask, view.ordered_history()[None])[0] in view.legal_actions
     with pytest.raises(fantan.InputError, match="pass history too"):
         agent.act_batch(seen, mask)
+
+
+def test_the_belief_example_has_a_control_and_learns_to_guess(tmp_path):
+    manual = (FOLDER.parents[1] / "docs/experiments.md").read_text("utf-8")
+    assert (FOLDER / "belief.toml").read_text("utf-8").partition("\n")[2] in manual
+    last = {setup.method: setup.config for setup in read_design(FOLDER / "belief.toml").setups}
+    assert dict(last["belief"]) | {"loss": None} == dict(last["control"])
+    fantan.train(last["belief"].model_copy(update=TINY | {"steps": 4096}), tmp_path)
+    assert read_log(tmp_path)["guessed_right"][-1] > 0.2  # untrained, one seat in seven
 
 
 def test_the_one_file_ppo_learns(tmp_path, monkeypatch):

@@ -82,13 +82,14 @@ def _conclusion(summary: Summary) -> Iterator[str]:
 
 
 def _caveats(summary: Summary) -> Iterator[str]:
-    field = summary.design.field
+    field, is_tuned = summary.design.field, any(each.tried for each in summary.methods)
     if summary.measure is NASH_CONV:
         yield "Each run's policy is the least exploitable of those at its evaluations."
     else:
         yield f"Each run's policy was chosen by its evaluations against {field}, on other deals."
+        if is_tuned:
+            yield f"The sweeps chose their settings against {field} too, on other seeds and deals."
     setups = [setup for setup in summary.design.setups if setup.method not in summary.left_out]
-    is_tuned = any(each.tried for each in summary.methods)
     groups = {
         f"Also trained against {field}": [
             setup.method for setup in setups if setup.config.yardstick in setup.config.opponents
@@ -98,7 +99,7 @@ def _caveats(summary: Summary) -> Iterator[str]:
             for setup in setups
             if tuple(rules for rules, _ in setup.config.weighted_rules()) != setup.game.tables
         ],
-        "Not tuned, as the others were": [it.method for it in summary.methods if is_tuned and not it.tried],
+        "Had no sweep, while others did": [it.method for it in summary.methods if is_tuned and not it.tried],
         "Chosen without the settings under which a tuning run failed": [
             each.method for each in summary.methods if not all(tried.runs for tried in each.tried)
         ],
