@@ -25,7 +25,7 @@ from fantan.support.parsing import choose, real_number
 from fantan.support.version import VERSION
 
 POLICY_FORMAT = 2
-_TIE, _CLOSE = 1e-5, 5e-4  # in logits: as far as rounding moves one, and safely beyond that
+TIE, CLOSE = 1e-5, 5e-4  # in logits: as far as rounding moves one, and safely beyond that
 GOALS = ("margin", "win")
 NETWORKS: dict[str, type[Network]] = MEMBER_KINDS | {Mixture.kind: Mixture}
 
@@ -175,6 +175,6 @@ class PolicyAgent(StatedAgent, Limited):
         if self.temperature:
             chances = softmax(logits, self.temperature)
             distances = np.abs(chances.cumsum(axis=1) - fractions(keys)[:, None])
-            return drawn_actions(chances, keys), distances.min(axis=1) < _CLOSE / self.temperature
+            return drawn_actions(chances, keys), distances.min(axis=1) < CLOSE / self.temperature
         best = logits.max(axis=1, keepdims=True)
-        return (logits >= best - _TIE).argmax(axis=1), (logits >= best - _CLOSE).sum(axis=1) > 1
+        return (logits >= best - TIE).argmax(axis=1), (logits >= best - CLOSE).sum(axis=1) > 1

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fantan.agents.coverage import covers
-from fantan.agents.neural.policy import _CLOSE, PolicyAgent
+from fantan.agents.neural.policy import CLOSE, PolicyAgent
 from fantan.configs.presets import preset_files
 from fantan.configs.reading import load_rules
 from fantan.engine.encoding.observation import observe_movers
@@ -106,5 +106,5 @@ def _is_left_to_rounding(agent: PolicyAgent, positions: Positions, asked: Any, f
     """
     logits = agent.network.logits(positions.observations, positions.masks)[asked]
     gaps = logits.max(axis=1, keepdims=True) - logits
-    is_close_call = ((gaps > 0) & (gaps < _CLOSE)).any(axis=1)
-    return np.asarray(is_close_call & ((found * (gaps < _CLOSE)).sum(axis=1) == 1))
+    is_close_call = ((gaps > 0) & (gaps < CLOSE)).any(axis=1)
+    return np.asarray(is_close_call & ((found * (gaps < CLOSE)).sum(axis=1) == 1))

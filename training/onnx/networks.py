@@ -9,7 +9,7 @@ from fantan.agents.neural.features.sets import Inputs, feature_sizes
 from fantan.agents.neural.mixture import Mixture
 from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork
 from fantan.agents.neural.own_network import GraphNetwork
-from fantan.agents.neural.policy import _TIE
+from fantan.agents.neural.policy import TIE
 from fantan.agents.neural.specialists import Specialists, family_of
 from fantan.engine.cards import ACTIONS, CARDS
 from fantan.engine.encoding.layout import OBSERVATION
@@ -51,7 +51,7 @@ def policy_model(network: Network, temperature: float, observations: Bytes, mask
         weights = np.exp((logits - best) / temperature)
         chances = weights / weights.sum(1, keepdims=True)
     else:
-        chances = (logits >= best - _TIE).argmax(1, keepdims=True) == np.arange(ACTIONS)
+        chances = (logits >= best - TIE).argmax(1, keepdims=True) == np.arange(ACTIONS)
     return trace.model(probabilities=np.where(mask != 0, chances.astype(np.float32), 0))
 
 

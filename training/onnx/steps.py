@@ -15,6 +15,8 @@ from fantan.agents.neural.operations import OPERATIONS, Array, along
 from fantan.support.errors import InputError, quoted
 from fantan.training.onnx.tensor import Tensor, cast, examples, integers, node, shape_of
 
+_MAY_OVERFLOW = {"add", "sub", "mul", "pow", "neg", "bitwise_not", "_to_copy"}
+
 
 def traced_step(operation: str, arguments: list[Any], keywords: Mapping[str, Any], dtype: Any) -> Any:
     traced = next(filter(None, map(_trace_in, (*arguments, *keywords.values()))), None)
@@ -28,6 +30,9 @@ def traced_step(operation: str, arguments: list[Any], keywords: Mapping[str, Any
             example = example.astype(np.int64) if example.dtype.kind in "iu" else example
             return _WITH_EXAMPLE[operation](example, *arguments, **keywords)
         result = (_REWRITTEN.get(operation) or OPERATIONS[operation])(*arguments, **keywords)
+        if operation in _MAY_OVERFLOW and dtype in (np.int8, np.uint8):  # traced integers are wider
+            low = np.iinfo(dtype).min
+            return (cast(result, dtype) - low) % 256 + low
         return result if dtype is None else cast(result, dtype)
     except Exception as error:
         raise InputError(f"its network's operation {operation} has no ONNX form ({quoted(error)})") from error

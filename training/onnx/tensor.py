@@ -157,6 +157,9 @@ class Tensor(NDArrayOperatorsMixin):
         example = self.example.argmax(axis, keepdims=keepdims)
         return node("ArgMax", example, self.astype(np.float32), axis=axis, keepdims=int(keepdims))
 
+    def argmin(self, axis: int, keepdims: bool = False) -> Any:
+        return (-self.astype(np.float32)).argmax(axis, keepdims)
+
     def cumsum(self, axis: int) -> "Tensor":
         return node("CumSum", self.example.cumsum(axis), self.astype(_numeric(self.dtype)), axis)
 

@@ -51,6 +51,8 @@ CASES = [
     *(step(name, X, -1, False) for name in ("_softmax", "_log_softmax")),
     *(first(name, X, 1, place=place) for name in ("max", "min") for place in (0, 1)),
     *(step("div", SMALL, 4, dtype="int8", rounding_mode=mode) for mode in ("floor", "trunc")),
+    step("mul", SMALL, 100, dtype="int8"),
+    step("_to_copy", SMALL, dtype="uint8"),
     step("sum", FLAGS, [2], dtype="int64"),
     step("amax", SMALL, [2], dtype="int8"),
     step("any", FLAGS, 1, dtype="bool"),
