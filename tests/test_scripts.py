@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.platforms import not_on_windows
+
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parent.parent
@@ -32,6 +34,9 @@ def clone(tmp_path):
     shutil.copytree(ROOT / "scripts", root / "scripts")
     for name in ("pyproject.toml", "constraints.txt"):
         shutil.copy(ROOT / name, root)
+    (root / "examples/browser/node_modules").mkdir(parents=True)
+    for name in ("package-lock.json", "node_modules/installed-lock.json"):
+        (root / "examples/browser" / name).write_text("{}")
     venv.create(root / ".venv", symlinks=os.name != "nt")
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": root / ".venv"}))
     for name in ("pip", "pytest", "fantan"):
@@ -67,6 +72,18 @@ def test_the_tests_install_again_only_after_a_failure_or_a_change(clone):
     assert script(clone, "install.py", "dev")[:2] == (0, [pip])
 
 
+@not_on_windows("runs no shell script")
+def test_the_tests_install_the_examples_packages_when_they_change_and_run_without_them_too(clone, tmp_path):
+    def calls(path=tmp_path, **variables):
+        return [call[0] for call in script(clone, "test.py", PATH=str(path), **variables)[1]]
+
+    (tmp_path / "npm").write_text('#!/bin/sh\necho \'["npm"]\' >> ../../calls.jsonl\n[ "$FAILING" != npm ]\n')
+    (tmp_path / "npm").chmod(0o755)
+    (clone / "examples/browser/package-lock.json").write_text("[]")
+    assert calls(path=clone) == ["pip", "pytest"]
+    assert [calls(FAILING="npm"), calls(), calls()] == [["npm", "pytest"], ["npm", "pytest"], ["pytest"]]
+
+
 def test_the_quickstart_ranks_what_it_trained(clone):
     status, (pip, train, tournament), _ = script(clone, "quickstart.py", "--minutes", "1")
     assert (status, pip[-1], train) == (0, ".[train]", ["fantan", "train", "fan_tan", "--minutes", "1"])
@@ -83,7 +100,7 @@ def test_an_intel_mac_is_told_that_it_cannot_train(clone):
 
 def test_a_misspelt_extra_installs_nothing(clone):
     status, calls, said = script(clone, "install.py", "wbe")
-    assert (status, calls) == (2, []) and "train, web, cluster, openspiel, minari, all, dev" in said
+    assert (status, calls) == (2, []) and "train, web, cluster, openspiel, minari, onnx, all, dev" in said
     assert script(clone, "install.py", "web,minari")[1][0][-1] == ".[web,minari]"
 
 

@@ -40,7 +40,7 @@ def site(request):
         yield running
 
 
-def _no_browser(reason):
+def no_browser(reason):
     if os.environ.get("FANTAN_REQUIRE_BROWSER") == "1":
         pytest.fail(f"FANTAN_REQUIRE_BROWSER is set, but {reason}", pytrace=False)
     pytest.skip(reason)
@@ -55,11 +55,11 @@ def browser():
     )
     path = next(filter(None, map(shutil.which, wanted)), None)
     if path is None:
-        _no_browser(f"there is no {wanted[0]}: put chromium on PATH, or its path in FANTAN_CHROMIUM")
+        no_browser(f"there is no {wanted[0]}: put chromium on PATH, or its path in FANTAN_CHROMIUM")
     try:
         from playwright.sync_api import expect, sync_playwright
     except ImportError:
-        _no_browser("playwright is not installed: it comes with the dev extra")
+        no_browser("playwright is not installed: it comes with the dev extra")
     expect.set_options(timeout=_PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=_QUIET, timeout=_PATIENCE)
