@@ -12,6 +12,7 @@ export class Bot {
     const metadata = readMetadata(bytes);
     if (!metadata.layout) throw new Error("it was not written by fantan export-model");
     if (metadata.format !== "1") throw new Error(`its format ${metadata.format} is not covered, only 1`);
+    checkLayout(metadata.layout, readRules({ game: "fan_tan" }));
     return new Bot(session, metadata.layout, JSON.parse(metadata.trained_for));
   }
 

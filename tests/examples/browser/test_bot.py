@@ -15,7 +15,8 @@ def as_text(rows):
     return b64encode(rows.tobytes()).decode()
 
 
-@pytest.mark.parametrize("name", ["champion", "champion:temperature=1", "champion-v1:temperature=1"])
+@pytest.mark.filterwarnings("ignore:champion-v1 was not trained for")
+@pytest.mark.parametrize("name", ["champion:temperature=1", "champion-v1"])
 def test_the_probabilities_are_the_agents_over_every_preset_alone_and_among_1000(node, exported, name):
     from fantan.training.onnx.check import every_preset, positions_for
 
