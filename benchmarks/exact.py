@@ -12,7 +12,7 @@ import numpy as np
 from common import print_parts
 
 import fantan
-from fantan.agents.neural.features import network_inputs
+from fantan.agents.neural.features.sets import network_inputs
 from fantan.agents.protocol import Sight, certain_policies
 from fantan.agents.solved.solution import SolutionAgent, load_solution
 from fantan.arena.exact.cfr import ALGORITHMS, Cfr
