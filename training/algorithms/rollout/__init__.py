@@ -1,0 +1,1 @@
+"""Learning from playouts of every legal move."""
