@@ -8,27 +8,77 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from multiprocessing.connection import Connection
 from typing import Any
 
 import psutil
+import torch
 import torch.distributed as dist
-import torch.multiprocessing
 
 from fantan.support.errors import InputError
 from fantan.support.interrupts import ignoring_interrupts
-from fantan.training.workers import WorkerLost, Workers, connected
+from fantan.training.workers import WorkerLost, Workers, connected, parent_of
 
-_PATIENCE = timedelta(hours=2)  # the others wait while the leader evaluates
-_LONGEST_START = timedelta(minutes=10)
+_PATIENCE = timedelta(hours=2)  # under torchrun, where the others wait while the leader evaluates
 _SECONDS_TO_END = 5  # in which a worker dismisses its bots
-_INTERFACE = "GLOO_SOCKET_IFNAME"
-_LOOPBACK = {
-    "linux": "lo",
-    "darwin": "lo0",
-    "win32": os.environ.get(_INTERFACE, "Loopback Pseudo-Interface 1"),  # it may be renamed there
-}
+_LONGEST_CAUSE = 1500  # characters; a pipe takes so many with nobody reading
+
+
+@contextmanager
+def started_workers(size: int, follow: Callable[[Workers], None]) -> Iterator[Workers]:
+    """This process leads, and each of the others calls `follow`.
+
+    Their links are pipes. One closes when a process ends, in whatever way, so nobody waits for the dead.
+    gloo would not do: it misses a death in the middle of a message.
+    """
+    if size == 1:
+        yield Workers()
+        return
+    from loky.backend import get_context
+
+    context = get_context("loky")  # unlike `spawn`, it does not run the user's script again
+    links: list[dict[int, Connection]] = [{} for _ in range(size)]
+    processes, causes = [], []
+    try:
+        for rank in reversed(range(1, size)):  # children first, so that few pipes are open at a time
+            links[rank][parent_of(rank)], links[parent_of(rank)][rank] = context.Pipe()
+            heard, told = context.Pipe(duplex=False)
+            causes.append(heard)
+            process = context.Process(target=_work, args=(Workers(rank, size, links[rank]), told, follow))
+            with ignoring_interrupts():  # they are for the leader, which then has the others save
+                process.start()
+            processes.append(process)
+            for end in (told, *links[rank].values()):
+                end.close()
+        yield Workers(0, size, links[0])
+    except WorkerLost:
+        for heard in causes:
+            with suppress(EOFError, OSError):
+                if heard.poll():
+                    raise WorkerLost(heard.recv()) from None
+        raise
+    finally:
+        for end in (*causes, *(end for ends in links for end in ends.values())):
+            end.close()
+        for process in processes:
+            process.join(_SECONDS_TO_END)
+            if process.is_alive():
+                psutil.Process(process.pid).kill()
+                process.join()
+
+
+def _work(workers: Workers, told: Connection, follow: Callable[[Workers], None]) -> None:
+    warnings.simplefilter("ignore")  # the leader gives the same ones
+    with ignoring_interrupts():
+        try:
+            with suppress(WorkerLost):
+                follow(workers)
+        except Exception as error:
+            cause = str(error) if isinstance(error, InputError) else traceback.format_exc()
+            with suppress(OSError):
+                told.send(f"on worker {workers.rank}: {cause[-_LONGEST_CAUSE:]}")
+        sys.stdout.flush()
+        os._exit(0)  # taking torch apart would keep the leader waiting
 
 
 def torchrun_place() -> tuple[int, int] | None:
@@ -40,14 +90,23 @@ def torchrun_place() -> tuple[int, int] | None:
 
 @contextmanager
 def torchrun_workers(rank: int, size: int) -> Iterator[Workers]:
-    """Its store outlives a run, so each run meets under keys of its own."""
-    attempt = f"fantan/{os.environ.get('TORCHELASTIC_RESTART_COUNT')}"
-    with connected():
-        store = _torchrun_store(os.environ["MASTER_PORT"])
-        run = store.add(f"{attempt}/runs of {rank}", 1)
-    own_keys = dist.PrefixStore(f"{attempt}/{run}", store)  # type: ignore[attr-defined]
-    with _joined(own_keys, rank, size) as workers:
-        yield workers
+    """torchrun ends them all if one dies. Its store outlives a run, so each meets under keys of its own."""
+    if dist.is_initialized():
+        raise InputError("workers need torch.distributed, and this program is already using it")
+    attempt, hook = f"fantan/{os.environ.get('TORCHELASTIC_RESTART_COUNT')}", sys.excepthook
+    try:
+        with connected():
+            store = _torchrun_store(os.environ["MASTER_PORT"])
+            run = store.add(f"{attempt}/runs of {rank}", 1)
+            own_keys = dist.PrefixStore(f"{attempt}/{run}", store)  # type: ignore[attr-defined]
+            dist.init_process_group("gloo", store=own_keys, rank=rank, world_size=size, timeout=_PATIENCE)
+    finally:
+        sys.excepthook = hook  # torch would put a prefix on every later traceback
+    linked = [other for other in range(size) if parent_of(max(rank, other)) == min(rank, other)]
+    try:
+        yield Workers(rank, size, {other: _GlooLink(other) for other in linked if other != rank})
+    finally:
+        dist.destroy_process_group()
 
 
 @cache
@@ -56,73 +115,15 @@ def _torchrun_store(port: str) -> Any:
     return next(dist.rendezvous("env://", timeout=_PATIENCE))[0]  # type: ignore[attr-defined]
 
 
-@contextmanager
-def started_workers(size: int, follow: Callable[[Workers], None]) -> Iterator[Workers]:
-    """This process leads, and each of the others calls `follow`. They meet at a file."""
-    if size == 1:
-        yield Workers()
-        return
-    import loky  # noqa: F401 - its start method, unlike `spawn`, does not run the user's script again
+class _GlooLink:
+    def __init__(self, rank: int) -> None:
+        self._rank = rank
 
-    with TemporaryDirectory(prefix="fantan-workers-") as folder:
-        path = str(Path(folder, "store"))
-        store = dist.FileStore(path, size)  # type: ignore[attr-defined]
-        with ignoring_interrupts():  # they are for the leader, which then has the others save
-            others = torch.multiprocessing.start_processes(  # type: ignore[attr-defined, no-untyped-call]
-                _work, (size, path, follow), size - 1, join=False, start_method="loky"
-            )
-        try:
-            while not store.check([f"ready {rank}" for rank in range(1, size)]):
-                others.join(0.05, grace_period=0)  # raises if one has died
-            store.set("all ready", "")
-            with _joined(store, 0, size, _LOOPBACK.get(sys.platform)) as workers:
-                yield workers
-        except torch.multiprocessing.ProcessExitedException:  # type: ignore[attr-defined]
-            raise WorkerLost("a worker could not start") from None
-        except WorkerLost:
-            if store.check(["error"]):
-                raise WorkerLost(store.get("error").decode()) from None
-            raise
-        finally:
-            for process in others.processes:
-                process.join(_SECONDS_TO_END if store.check(["all ready"]) else 0)
-                if process.is_alive():
-                    psutil.Process(process.pid).kill()
-                    process.join()
+    def send_bytes(self, message: bytes) -> None:
+        dist.send(torch.tensor([len(message)]), self._rank)
+        dist.send(torch.frombuffer(bytearray(message), dtype=torch.uint8), self._rank)
 
-
-def _work(index: int, size: int, path: str, follow: Callable[[Workers], None]) -> None:
-    warnings.simplefilter("ignore")  # the leader gives the same ones
-    rank, store = index + 1, dist.FileStore(path, size)  # type: ignore[attr-defined]
-    with ignoring_interrupts():
-        store.set(f"ready {rank}", "")
-        store.wait(["all ready"], _LONGEST_START)  # so as not to outlive a leader that was killed
-        with _joined(store, rank, size, _LOOPBACK.get(sys.platform)) as workers:
-            try:
-                with suppress(WorkerLost):
-                    follow(workers)
-            except Exception as error:
-                cause = str(error) if isinstance(error, InputError) else traceback.format_exc()
-                store.set("error", f"on worker {rank}: {cause}".encode(errors="replace").decode())
-        sys.stdout.flush()
-        os._exit(0)  # taking torch apart would keep the leader waiting
-
-
-@contextmanager
-def _joined(store: Any, rank: int, size: int, interface: str | None = None) -> Iterator[Workers]:
-    if dist.is_initialized():
-        raise InputError("workers need torch.distributed, and this program is already using it")
-    hook, before = sys.excepthook, os.environ.get(_INTERFACE)
-    try:
-        if interface:
-            os.environ[_INTERFACE] = interface  # gloo takes it from there alone
-        with connected():
-            dist.init_process_group("gloo", store=store, rank=rank, world_size=size, timeout=_PATIENCE)
-    finally:
-        sys.excepthook = hook  # torch would put a prefix on every later traceback
-        os.environ.pop(_INTERFACE, None)
-        os.environ.update({} if before is None else {_INTERFACE: before})
-    try:
-        yield Workers(rank, size)
-    finally:
-        dist.destroy_process_group()
+    def recv_bytes(self) -> bytes:
+        dist.recv(length := torch.tensor([0]), self._rank)
+        dist.recv(message := torch.empty(int(length), dtype=torch.uint8), self._rank)
+        return message.numpy().tobytes()

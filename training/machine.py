@@ -1,5 +1,7 @@
 """The cores, the device and the precision that torch works with."""
 
+import ctypes
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,6 +12,7 @@ from fantan.support.arrays import Bytes
 from fantan.support.errors import InputError, quoted
 
 _MOST_USEFUL_THREADS = 4
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # as in malloc.h
 
 
 @contextmanager
@@ -34,6 +37,13 @@ def torch_defaults() -> Iterator[None]:
             yield
     finally:
         torch.set_default_dtype(before)
+
+
+def keep_freed_memory() -> None:
+    """glibc would hand each freed tensor back to the system, and fault its pages in again for the next."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 32 << 20)  # the most that it takes
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 512 << 20)
 
 
 def checked_device(name: str, worker: int = 0) -> torch.device:

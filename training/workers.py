@@ -1,16 +1,19 @@
-"""What the processes of one run exchange. Rank 0 leads: it alone keeps the folder."""
+"""What the processes of one run exchange. Rank 0 leads: it alone keeps the folder.
 
-from collections.abc import Callable, Iterator, Sequence
+They form a tree, in which each has a link to its parent and to each of its children.
+"""
+
+import pickle
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from operator import add
+from typing import Any, Protocol, TypeVar
 
-import numpy as np
 import torch
-import torch.distributed as dist
 from torch import Tensor, nn
 from torch._utils import _flatten_dense_tensors, _unflatten_dense_tensors
 
-from fantan.support.arrays import Floats
+from fantan.support.arrays import Floats, Floats32
 from fantan.support.errors import InputError
 
 T = TypeVar("T")
@@ -24,41 +27,49 @@ class WorkerLost(InputError):
 def connected() -> Iterator[None]:
     try:
         yield
-    except RuntimeError:
+    except (RuntimeError, EOFError, OSError):
         raise WorkerLost("a worker has died, or cannot be reached") from None
+
+
+class Link(Protocol):
+    """As one end of a `multiprocessing.Pipe`."""
+
+    def send_bytes(self, message: bytes, /) -> None: ...
+
+    def recv_bytes(self) -> bytes: ...
+
+
+def parent_of(rank: int) -> int:
+    """That of an odd rank is its partner, the one before it."""
+    return rank & rank - 1
 
 
 class Workers:
     """All must call the same methods in the same order. With one worker, each leaves things as they are."""
 
-    def __init__(self, rank: int = 0, size: int = 1) -> None:
+    def __init__(self, rank: int = 0, size: int = 1, links: Mapping[int, Link] = {}) -> None:
         self.rank, self.size = rank, size
-
-    def total(self, numbers: Floats) -> Floats:
-        """The sum over the workers."""
-        if self.size > 1:
-            with connected():
-                dist.all_reduce(torch.from_numpy(numbers))
-        return numbers
-
-    def everywhere(self, is_true: bool) -> bool:
-        return bool(self.total(np.array([float(is_true)]))[0] == self.size)
+        self._links = links  # by the rank at the other end
+        self._children = sorted(other for other in links if other > rank)
 
     def broadcast(self, value: T) -> T:
         """The leader's value."""
-        box = [value]
-        if self.size > 1:
-            with connected():
-                dist.broadcast_object_list(box, 0)
-        return box[0]
+        if self.rank:
+            value = self._receive(parent_of(self.rank))
+        for child in reversed(self._children):
+            self._send(value, child)
+        return value
+
+    def total(self, numbers: Floats) -> Floats:
+        """The sum over the workers."""
+        return self._added(numbers)
+
+    def everywhere(self, is_true: bool) -> bool:
+        return self._added(int(is_true)) == self.size
 
     def gathered(self, part: T) -> list[T]:
         """Every worker's part, in their order."""
-        parts = [part] * self.size
-        if self.size > 1:
-            with connected():
-                dist.all_gather_object(parts, part)
-        return parts
+        return self._added([part])
 
     def average_gradients(self, layers: Sequence[Tensor]) -> None:
         """A layer is left without a gradient if no worker has one for it, or any has frozen it."""
@@ -68,13 +79,7 @@ class Workers:
         parts.append(
             parts[0].new_tensor([w.grad is not None if w.requires_grad else -self.size for w in layers])
         )
-        flat = _flat(parts)
-        if self.size == 2:  # half the cost of gloo's own sum
-            flat += self._swapped(flat, len(flat))
-        else:
-            with connected():
-                dist.all_reduce(flat)
-        *means, votes = _shaped_like(parts, flat.div_(self.size))
+        *means, votes = _shaped_like(parts, self._added(_flat(parts) / self.size))
         for weights, mean, vote in zip(layers, means, votes.tolist(), strict=True):
             weights.grad = mean if vote > 0 else None
 
@@ -83,23 +88,17 @@ class Workers:
 
         `work` must treat a stack's members one by one, and keep their shape.
         """
-        if self.rank ^ 1 >= self.size or not stacks:
+        partner, side = self.rank ^ 1, self.rank % 2
+        if partner >= self.size or not stacks:
             return list(map(work, stacks))
-        side = self.rank % 2
         halves = [stack.tensor_split([(len(stack) + at % 2) // 2]) for at, stack in enumerate(stacks)]
         own = [work(pair[side]) if len(pair[side]) else pair[side] for pair in halves]
-        others = [pair[1 - side] for pair in halves]
-        others = _shaped_like(others, self._swapped(_flat(own), sum(map(torch.numel, others))))
+        if side:  # one must listen while the other speaks
+            self._send(_flat(own), partner)
+        others = _shaped_like([pair[1 - side] for pair in halves], self._receive(partner))
+        if not side:
+            self._send(_flat(own), partner)
         return [torch.cat(pair[::-1] if side else pair) for pair in zip(own, others, strict=True)]
-
-    def _swapped(self, given: Tensor, length: int) -> Tensor:
-        """Send these numbers to the partner, and return the partner's."""
-        partner, received = self.rank ^ 1, given.new_empty(length)
-        with connected():
-            for transfer in (dist.irecv(received, partner), dist.isend(given, partner)):
-                assert transfer
-                transfer.wait()
-        return received
 
     @torch.no_grad()
     def copy_from_leader(self, module: nn.Module) -> None:
@@ -108,19 +107,36 @@ class Workers:
             return
         alike: list[list[Tensor]] = [list(module.parameters()), *([buffer] for buffer in module.buffers())]
         for tensors in alike:
-            flat = _flat(tensors)
-            with connected():
-                dist.broadcast(flat, 0)
-            for tensor, values in zip(tensors, _shaped_like(tensors, flat), strict=True):
+            for tensor, values in zip(
+                tensors, _shaped_like(tensors, self.broadcast(_flat(tensors))), strict=True
+            ):
                 tensor.copy_(values)
 
+    def _added(self, value: T) -> T:
+        """Everyone's value, added up in the order of their ranks."""
+        for child in self._children:
+            value = add(value, self._receive(child))
+        if self.rank:
+            self._send(value, parent_of(self.rank))
+        return self.broadcast(value)
 
-def _flat(tensors: Sequence[Tensor]) -> Tensor:
-    """On the CPU, where gloo wants it. Of a single tensor, this may be a view."""
+    def _send(self, value: object, rank: int) -> None:
+        message = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+        with connected():
+            self._links[rank].send_bytes(message)
+
+    def _receive(self, rank: int) -> Any:
+        with connected():
+            message = self._links[rank].recv_bytes()
+        return pickle.loads(message)
+
+
+def _flat(tensors: Sequence[Tensor]) -> Floats32:
+    """In numpy, which is quick to pickle and has no bfloat16. Of a single tensor, this may be a view."""
     flat: Tensor = _flatten_dense_tensors(tensors)  # type: ignore[no-untyped-call]
-    return flat.cpu()
+    return (flat.float() if flat.dtype == torch.bfloat16 else flat).numpy(force=True)
 
 
-def _shaped_like(tensors: Sequence[Tensor], flat: Tensor) -> list[Tensor]:
-    parts = _unflatten_dense_tensors(flat.to(tensors[0].device), tensors)  # type: ignore[no-untyped-call]
+def _shaped_like(tensors: Sequence[Tensor], numbers: Floats32) -> list[Tensor]:
+    parts = _unflatten_dense_tensors(torch.from_numpy(numbers).to(tensors[0]), tensors)  # type: ignore[no-untyped-call]
     return [part if part.numel() else like for part, like in zip(parts, tensors, strict=True)]

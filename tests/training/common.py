@@ -31,5 +31,6 @@ def interrupt_at(steps, number=signal.SIGINT):
     def watch(share, status):
         if status.steps == steps:
             signal.raise_signal(number)
+        assert status.steps <= steps, "the run went on, and may never end"
 
     return watch

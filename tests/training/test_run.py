@@ -73,8 +73,9 @@ def test_a_killed_run_goes_on_from_its_checkpoint(tmp_path):
     command = [sys.executable, "-m", "fantan", "train", tiny_file(tmp_path, **endless), "--out", folder]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:
+            deadline = time.monotonic() + 300
             while not (folder / CHECKPOINT_FILE).exists() or read_checkpoint(folder).status.steps < 1000:
-                assert process.poll() is None
+                assert process.poll() is None and time.monotonic() < deadline
                 time.sleep(0.05)
         finally:
             kill(process)

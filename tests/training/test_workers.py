@@ -4,8 +4,13 @@ import os
 import socket
 import subprocess
 import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from multiprocessing import active_children
 from queue import Queue
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,9 +20,10 @@ import torch.distributed as dist
 import fantan
 from fantan.engine import state as s
 from fantan.training.checkpoint import read_checkpoint
+from fantan.training.launch import started_workers
 from fantan.training.logs import read_log
 from fantan.training.self_play.tables import SelfPlayTables
-from fantan.training.workers import Workers
+from fantan.training.workers import WorkerLost, Workers, parent_of
 from tests.platforms import not_on_windows
 from tests.training.common import interrupt_at, same_weights, tiny, tiny_file
 
@@ -32,25 +38,69 @@ def test_workers_share_out_the_tables_of_one_run():
         assert (part.rivals.seated == whole.rivals.seated[at::2]).all()
 
 
+def side_by_side(size, work):
+    """Each worker's result, from threads that are linked as the processes are."""
+
+    def link(inbox, outbox):
+        return SimpleNamespace(send_bytes=outbox.put, recv_bytes=lambda: inbox.get(timeout=60))
+
+    links = [{} for _ in range(size)]
+    for rank in range(1, size):
+        up, down = Queue(), Queue()
+        links[rank][parent_of(rank)], links[parent_of(rank)][rank] = link(down, up), link(up, down)
+    with ThreadPoolExecutor(size) as pool:
+        return list(pool.map(lambda rank: work(Workers(rank, size, links[rank])), range(size)))
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 7, 8])
+def test_any_number_of_workers_hear_each_other(size):
+    def exchange(workers):
+        rank, layer = workers.rank, torch.nn.BatchNorm1d(2)
+        layer.num_batches_tracked += 5 + rank
+        layer.weight.grad = torch.full([2], float(rank))
+        workers.average_gradients([layer.weight, layer.bias])
+        workers.copy_from_leader(layer)
+        assert layer.weight.grad.tolist() == pytest.approx([(size - 1) / 2] * 2) and layer.bias.grad is None
+        assert layer.num_batches_tracked == 5
+        assert workers.everywhere(True) and not workers.everywhere(rank < size - 1)
+        return workers.broadcast(rank), workers.gathered(rank), workers.total(np.ones(1)).item()
+
+    assert side_by_side(size, exchange) == [(0, list(range(size)), size)] * size
+
+
 @pytest.mark.parametrize("lengths", [(1,), (1, 9), (4, 3, 1)])
-def test_partners_do_half_of_the_work_each_and_get_the_whole(lengths, monkeypatch):
+def test_partners_do_half_of_the_work_each_and_get_the_whole(lengths):
     stacks = [torch.randn(length, 2, 3 + at) for at, length in enumerate(lengths)]
-    boxes, done = (Queue(), Queue()), ([], [])
+    done = ([], [], [])
 
-    def swapped(workers, given, length):
-        boxes[1 - workers.rank].put(given)
-        return boxes[workers.rank].get(timeout=10).view(length)
+    def share(workers):
+        return workers.map_in_pairs(lambda half: done[workers.rank].append(len(half)) or -half, stacks)
 
-    def share(worker):
-        return Workers(worker, 3).map_in_pairs(lambda half: done[worker].append(len(half)) or -half, stacks)
-
-    monkeypatch.setattr(Workers, "_swapped", swapped)
-    with ThreadPoolExecutor(2) as pool:
-        results = [*pool.map(share, (0, 1)), Workers(2, 3).map_in_pairs(torch.neg, stacks)]
+    results = side_by_side(3, share)
     assert all(
         torch.equal(-stack, it) for result in results for stack, it in zip(stacks, result, strict=True)
     )
-    assert sorted(map(sum, done)) == [sum(lengths) // 2, (sum(lengths) + 1) // 2]
+    assert sorted(map(sum, done[:2])) == [sum(lengths) // 2, (sum(lengths) + 1) // 2]
+
+
+@pytest.mark.slow
+def test_a_worker_that_dies_in_the_middle_of_a_message_is_noticed_and_one_that_fails_is_heard():
+    others = set(active_children())
+
+    def follow(workers):
+        workers.everywhere(True)
+        if workers.rank == 2:
+            raise fantan.InputError("its own cause")
+        threading.Timer(0.2, os._exit, [9]).start()
+        workers.gathered(bytes(10_000_000))  # more than a pipe holds
+
+    with pytest.raises(WorkerLost, match=r"worker 2.*its own cause"), started_workers(3, follow) as workers:
+        workers.everywhere(True)
+        deadline = time.monotonic() + 60
+        while set(active_children()) - others:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        workers.gathered(b"")
 
 
 @pytest.mark.slow
@@ -94,6 +144,8 @@ def test_run_after_run_joins_the_processes_that_torchrun_starts_and_resumes_exac
     place |= {"TORCHELASTIC_RUN_ID": "test", "TORCHELASTIC_USE_AGENT_STORE": "True", "RANK": "0"}
     for name, value in (place | {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}).items():
         monkeypatch.setenv(name, value)
+    # torchrun would end this process if the other died.
+    monkeypatch.setattr("fantan.training.launch._PATIENCE", timedelta(minutes=5))
     config = tiny_file(tmp_path, algorithm="nfsp", anticipatory=1.0)
     twice = f"import fantan\nfor _ in range(2): fantan.train({str(config)!r}, 'unused')\n"
     then = f"from fantan.app.main import main\nmain(['train', {str(config)!r}, '--out', 'unused'])"

@@ -16,15 +16,13 @@ _FLOOR = 0.1  # of the mean interest; it bounds the weights
 def sampled(
     advantages: Floats32, log_probs: Floats32, share: float, rng: np.random.Generator
 ) -> tuple[Integers, Floats]:
-    """About this share of the decisions, and their weights, whose mean is 1."""
+    """This share of the decisions, and their weights, whose mean is 1 on average."""
     interest = np.abs(advantages) * (1 - np.exp(log_probs) + _FOR_CRITIC)
     interest = interest.astype(np.float64) + _FLOOR * interest.mean() + 1e-12
-    share = max(share, 1.5 / len(interest))  # never none at all
-    chances = share * interest / interest.mean()
-    for _ in range(4):  # what the certain ones cannot take goes to the others
-        chances = np.minimum(1, chances)
-        chances *= share / chances.mean()
-    chances = np.minimum(1, chances)
-    totals = np.floor(chances.cumsum() + rng.random())
-    chosen = np.flatnonzero(np.diff(totals, prepend=0))
-    return chosen, len(chosen) / len(chances) / chances[chosen]
+    count = max(1, round(share * len(interest)))
+    chances = interest * count / interest.sum()
+    while chances.max() > 1 + 1e-9:  # what the certain ones cannot take goes to the others
+        is_certain = chances >= 1
+        chances = np.where(is_certain, 1, chances * (count - is_certain.sum()) / chances[~is_certain].sum())
+    chosen = np.searchsorted(chances.cumsum()[:-1], np.arange(1, count + 1) - rng.random())
+    return chosen, count / len(chances) / chances[chosen]

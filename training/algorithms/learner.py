@@ -16,7 +16,7 @@ from fantan.agents.neural.network import Network
 from fantan.agents.neural.tensor_file import Arrays
 from fantan.support.arrays import Bytes, Integers
 from fantan.training.config import TrainConfig, shown
-from fantan.training.machine import chosen_dtype
+from fantan.training.machine import chosen_dtype, keep_freed_memory
 from fantan.training.model import Batch, Model
 from fantan.training.self_play.seen import Seen
 from fantan.training.self_play.tables import SelfPlayTables
@@ -44,6 +44,7 @@ class Learner(ABC):
     needs_every_period = False  # if so, each gets at least one update, even past the budget
 
     def __init__(self, setup: Setup) -> None:
+        keep_freed_memory()
         config = self.config = setup.config
         self.tables, self.workers, self.device = setup.tables, setup.workers, setup.device
         self.dtype = chosen_dtype(config.precision, self.device)

@@ -142,6 +142,34 @@ def test_a_style_that_the_kernel_plays_makes_the_agents_own_moves():
     assert rows_of(tables(StyledAgent)) == rows_of(tables(Asked))
 
 
+def test_steps_in_parts_and_rows_of_copies_are_those_of_whole_steps():
+    whole, parted = (SelfPlayTables(tiny(game=None, mix=MIX, tables=40), True, True) for _ in range(2))
+    rng, _, _ = np.random.default_rng(0), whole.reset(), parted.reset()
+    for _ in range(60):
+        slots = random_slots(whole, rng)
+        seen, payout = whole.step(slots)
+        pieces = [parted.step_part(part, slots[part]) for part in parted.parts(15)]
+        assert len(pieces) == 3 and (parted.seen.rows == seen.rows).all()
+        assert all((np.concatenate(its) == it).all() for it, *its in zip(payout, *pieces, strict=True))
+    tables = np.array([7, 7, 39])
+    assert (whole.seen_at(whole.states[tables], tables).rows == seen.rows[tables]).all()
+
+
+@pytest.mark.parametrize("layout", ["v0", "v1"])
+def test_the_tables_features_are_those_of_the_plain_observation(layout):
+    mix = MIX if layout == "v0" else V1_MIX
+    tables, rng = (
+        SelfPlayTables(tiny(game=None, mix=mix, tables=60, reward="win"), True),
+        np.random.default_rng(0),
+    )
+    tables.reset()
+    for _ in range(80):
+        seen, _ = tables.step(random_slots(tables, rng))
+        legal = s.legal_sets(tables.states)[:, None] >> np.arange(53) & 1
+        wanted = fantan.suit_features(seen.observation, legal, sees_scores=True)
+        assert (np.hstack(wanted) == np.hstack([seen.features, seen.mask, seen.cards])).all()
+
+
 def test_threads_change_nothing():
     config = tiny(game=None, mix=V1_MIX, tables=800, self_play=0.5, opponents=["style:name=random", "random"])
     assert rows_of(SelfPlayTables(config, threads=3), 15) == rows_of(SelfPlayTables(config), 15)
