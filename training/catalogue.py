@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-Algorithm = Literal["ppo", "mmd", "rnad", "dmc", "nfsp", "psro", "maskable_ppo"]
+Algorithm = Literal["ppo", "rollout", "mmd", "rnad", "dmc", "nfsp", "psro", "maskable_ppo"]
 
 
 class Entry(NamedTuple):
@@ -15,11 +15,24 @@ class Entry(NamedTuple):
     refuses: Mapping[str, str] = {}  # settings that must keep their defaults, each with the reason
 
 
-_CRITIC = ("gae_lambda", "vf_coef", "critic_sees", "critic_width", "critic_blocks")
-_PPO = ("optimizer", *_CRITIC, "clip_range", "ent_coef", "critic_warmup", "update_share")
+_CRITIC = ("vf_coef", "critic_sees", "critic_width", "critic_blocks")
+_PPO = ("optimizer", *_CRITIC, "gae_lambda", "clip_range", "ent_coef", "critic_warmup", "update_share")
 
 ALGORITHMS: dict[Algorithm, Entry] = {
     "ppo": Entry("ppo:Ppo", (*_PPO, "past_seats")),
+    "rollout": Entry(
+        "rollout.learner:RolloutLearner",
+        ("optimizer", *_CRITIC, "epsilon", "final_epsilon", "ent_coef", "critic_warmup"),
+        defaults={
+            "n_steps": 16,
+            "batch_size": 2048,
+            "epsilon": 0.4,
+            "final_epsilon": 0.1,
+            "ent_coef": 0.05,
+            "vf_coef": 0.5,
+        },
+        refuses={"shaping": "values its playouts by the game's own reward"},
+    ),
     "mmd": Entry(
         "mmd:Mmd",
         (*_PPO, "past_seats", "magnet", "magnet_coef", "magnet_refreshes", "kl_coef"),
@@ -27,7 +40,15 @@ ALGORITHMS: dict[Algorithm, Entry] = {
     ),
     "rnad": Entry(
         "rnad:Rnad",
-        ("optimizer", *_CRITIC, "magnet_coef", "magnet_refreshes", "logit_threshold", "target_rate"),
+        (
+            "optimizer",
+            *_CRITIC,
+            "gae_lambda",
+            "magnet_coef",
+            "magnet_refreshes",
+            "logit_threshold",
+            "target_rate",
+        ),
         defaults={"magnet": "refreshed", "magnet_coef": 0.2},
     ),
     "dmc": Entry("dmc:Dmc", ("optimizer", "epsilon", "final_epsilon"), defaults={"learning_rate": 0.01}),
