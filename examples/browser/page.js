@@ -11,7 +11,7 @@ const SUIT_ORDER = [0, 1, 3, 2]; // black and red in turn
 
 const byId = (id) => document.getElementById(id);
 let bot, variants;
-export let game;
+export let game; // exported for the browser's console, and for tests
 
 async function open(name, file) {
   byId("status").textContent = "Loading the bot…";

@@ -1,8 +1,10 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 import fantan
@@ -10,6 +12,7 @@ from fantan.app.web.guard import origin_of, sentence
 from fantan.app.web.limits import MAX_MOVES, MAX_REQUEST
 from fantan.engine.game import position_of
 from tests.app.web.serving import serving
+from tests.arena.common import python_command
 from tests.common import FAMILY_FEMKAMP, HEARTS, RISTISEISKA, play_randomly, rules_id, run_cli
 from tests.damage import damaged_bytes, each_part_replaced
 from tests.engine.notation.test_view import typed_moves
@@ -99,6 +102,15 @@ def test_nothing_is_kept_between_requests(site):
     ]
     assert by_seed[0] == by_seed[1]
     assert set(by_seed[0]) == {"8H", "7S"}
+
+
+@pytest.mark.slow
+def test_a_program_answers_and_is_ended():
+    before = set(psutil.Process().children())
+    with serving([python_command(Path(__file__).parents[3] / "examples/bot.py")]) as site:
+        reply = ask(site).json()
+        assert reply["agent"] == "program" and reply["action"] in ("8H", "7S")
+        assert set(psutil.Process().children()) <= before
 
 
 def test_one_seed_gives_other_draws_in_other_positions(site):

@@ -111,6 +111,13 @@ def test_without_a_bot_it_says_how_to_make_one(visit):
     assert "fantan export-model" in visit.without_a_bot
 
 
+def test_without_its_packages_it_says_how_to_get_them(visit, browser):
+    with browser.new_page() as page:
+        page.route("**/node_modules/**", lambda route: route.fulfill(status=404))
+        page.goto(visit.url)
+        expect(page.get_by_text("npm ci")).to_be_visible()
+
+
 def test_a_game_against_the_champion_by_keyboard(page):
     def by_keys(offered):
         if offered != ["pass"]:
