@@ -10,16 +10,15 @@ from fantan.agents.neural.mixture import Mixture
 from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork
 from fantan.agents.neural.own_network import GraphNetwork
 from fantan.agents.neural.policy import TIE
-from fantan.agents.neural.specialists import Specialists, family_of
+from fantan.agents.neural.specialists import Specialists
 from fantan.engine.cards import ACTIONS, CARDS
 from fantan.engine.encoding.layout import OBSERVATION
 from fantan.support.arrays import Bytes
 from fantan.support.errors import InputError
 from fantan.training.onnx.features import suits_v1, suits_v2
+from fantan.training.onnx.features.axes import Array
 from fantan.training.onnx.steps import traced_step
 from fantan.training.onnx.tensor import Trace, node, shape_of
-
-Array = Any  # traced
 
 _LARGEST = np.finfo(np.float32).max
 
@@ -56,16 +55,10 @@ def policy_model(network: Network, temperature: float, observations: Bytes, mask
 
 
 def _logits(network: Network, seen: Array, mask: Array) -> Array:
-    """By action, and finite."""
+    """By action, and finite. The graph has no branches, so every specialist works on every row."""
     if isinstance(network, Specialists):
-        places = family_of(seen)[:, None]
-        if network._players is not network.members:
-            from fantan.engine.encoding.layout import OBSERVATION_V1 as V1
-
-            rounds = (seen[:, V1["order"]] > 0).sum(1, keepdims=True)
-            is_last = seen[:, V1["round_index"]] == rounds - 1
-            places = places + 3 * ~((rounds <= 1) | (is_last & (places == 0)))
-        return sum(_logits(it, seen, mask) * (places == place) for place, it in enumerate(network._players))
+        places = network.places(seen)[:, None]
+        return sum(_logits(it, seen, mask) * (places == place) for place, it in enumerate(network.players))
     if isinstance(network, FlatNetwork):
         return _finite(_flat(network, seen))
     features = suits_v1 if network.layout is OBSERVATION else suits_v2
@@ -84,8 +77,7 @@ def _finite(logits: Array) -> Array:
 
 def _by_action(by_slot: Array, inputs: Inputs) -> Array:
     is_its_slot = np.where(inputs.masks, inputs.cards, -1)[:, None] == np.arange(ACTIONS)[:, None]
-    slots = is_its_slot.argmax(2)
-    return np.take_along_axis(_finite(by_slot), slots, 1)
+    return np.take_along_axis(_finite(by_slot), is_its_slot.argmax(2), 1)
 
 
 def _linear(network: Network, layer: str, inputs: Array) -> Array:
