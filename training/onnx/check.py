@@ -53,10 +53,10 @@ def positions_for(agent: PolicyAgent, games: Iterable[Rules]) -> Positions:
 
 def _choices(rules: Rules, rng: np.random.Generator) -> Iterator[View]:
     game = deal_game(rules, int(rng.integers(2**31)))
-    while not game.is_over:
+    while (mover := game.current_player) is not None:
         legal = game.legal_actions()
         if len(legal) > 1 or rng.random() < 0.1:
-            yield game.view(game.current_player)
+            yield game.view(mover)
         game.apply(legal[int(rng.random() * len(legal))])
 
 

@@ -57,6 +57,10 @@ def _arange(example: Array, *limits: Any) -> Tensor:
     return node("Range", example, *(cast(it, example.dtype) for it in (start, stop, step)))
 
 
+def _expand(example: Array, x: Tensor, size: list[Any], implicit: bool = False) -> Tensor:
+    return _spread(example, x, abs(integers(size)))  # torch keeps a size with -1, and ONNX with 1
+
+
 def _repeat(example: Array, x: Tensor, times: list[Any]) -> Tensor:
     return node("Tile", example, x[*[None] * (len(times) - x.ndim), ...], integers(times))
 
@@ -72,7 +76,7 @@ def _index(x: Tensor, indices: list[Any]) -> Tensor:
     axes = [axis for axis, index in enumerate(indices) if index is not None]
     if any(indices[axis].dtype == bool for axis in axes):
         raise TypeError("it indexes with flags")
-    zero = 0 * sum(indices[axis] for axis in axes)
+    zero: Any = 0 * sum(indices[axis] for axis in axes)  # in the shape that they broadcast to
     places = [indices[axis] + zero for axis in axes]
     x = x.transpose([*axes, *(axis for axis in range(x.ndim) if axis not in axes)])
     stacked = np.concatenate([place[..., None] for place in places], -1)
@@ -125,6 +129,7 @@ _REWRITTEN: dict[str, Callable[..., Any]] = {
 # These first take what numpy gives for the examples.
 _WITH_EXAMPLE: dict[str, Callable[..., Tensor]] = {
     "arange": _arange,
+    "expand": _expand,
     "repeat": _repeat,
     "convolution": _convolution,
     "scatter": _scatter,
@@ -132,7 +137,6 @@ _WITH_EXAMPLE: dict[str, Callable[..., Tensor]] = {
     "slice_scatter": _slice_scatter,
     "select_scatter": _select_scatter,
     "gather": lambda example, x, dim, index: node("GatherElements", example, x, index, axis=dim),
-    "expand": lambda example, x, size, implicit=False: _spread(example, x, abs(integers(size))),  # -1 keeps
     "full": lambda example, size, value: _spread(example, value, integers(size)),
     "full_like": lambda example, x, value: _spread(example, value, shape_of(x)),
     "copy": lambda example, x, values: _spread(example, values, shape_of(x)),

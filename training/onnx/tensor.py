@@ -71,7 +71,7 @@ class Tensor(NDArrayOperatorsMixin):
     def __bool__(self) -> bool:
         raise TypeError("traced code cannot branch on its data")
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any) -> Any:  # type: ignore[override]
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any) -> Any:
         name = ufunc.__name__
         if name in _DERIVED:
             return _DERIVED[name](*operands)

@@ -98,7 +98,7 @@ def masks_and_cards(seen: Seen, is_tricks: Array, packed: Slots, turned: Slots) 
 
     def by_slot(by_action: Array) -> Array:
         plane = by_action[:, :CARDS].reshape(-1, 1, 4, 13)
-        moved = np.where(is_tricks, packed(by_height(plane)), turned(plane))
+        moved: Array = np.where(is_tricks, packed(by_height(plane)), turned(plane))
         return np.concatenate([moved.reshape(-1, CARDS), by_action[:, CARDS:]], 1)
 
     masks = (seen.masks != 0).astype(int)
