@@ -49,7 +49,7 @@ class Origin:
 
     def explain(self, cause: object, keys: KeyPath = ()) -> str:
         """The cause, after the file and line of the setting at fault, or else of the method."""
-        key = str(keys[0]) if keys else None
+        key = str(keys[0]) if keys else ""
         if key not in self.shared_keys - self.own_keys:
             whose = [] if self.method is None else [f"method {quoted(self.method, 200)}"]
             whose += [f"with {printable(self.combination[:300])}"] if self.combination else []

@@ -88,14 +88,14 @@ def test_a_nash_conv_has_no_sign_and_a_higher_one_is_shown_as_worse(monkeypatch)
     assert [cell.text for cell in methods.rows[1][1:3]] == ["3.667", "0.541 to 6.792"]
     assert [cell.text for cell in differences.rows[0][2:4]] == ["+1.667", "+0.950 to +2.384"]
     assert (methods.rows[1][1].tone, differences.rows[0][2].tone) == ("level", "bad")
-    assert report.conclusion[0].startswith(f"ppo is clearly ahead of {ODD}, with NashConv 2.000")
+    assert report.conclusion[0].startswith("ppo has the best NashConv, 2.000")
     assert all("+3.6" not in draw(report) for draw in (as_text, as_html, as_latex))
 
 
 def test_the_conclusion_names_the_best_method_and_those_that_it_cannot_be_told_from(monkeypatch):
     report = experiment_report(results_of(["grand"]))
     assert report.conclusion == [
-        f"{ODD} is clearly ahead of ppo, with Margin +3.67 (95% interval +0.54 to +6.79)."
+        f"{ODD} has the best Margin, +3.67 (95% interval +0.54 to +6.79), and is clearly ahead of ppo."
     ]
     assert report.sections[0].rows[1][1].tone == report.sections[2].rows[0][2].tone == "good"
     monkeypatch.setitem(MARGINS, "ppo", [6, 1, 5])

@@ -59,9 +59,8 @@ def _conclusion(summary: Summary) -> Iterator[str]:
         summary.methods, key=lambda it: (it.iqm or it.mean).value
     )
     (value, interval), form = best.iqm or best.mean, measure.form()
-    figure = (
-        f"{'IQM' if best.iqm else measure.title} {value:{form}} ({INTERVAL} {words.span(interval, form)})"
-    )
+    name = "IQM" if best.iqm else measure.title
+    figure = f"{value:{form}} ({INTERVAL} {words.span(interval, form)})"
     is_clear = {
         pair.second if pair.first == best.method else pair.first: words.sign_of((pair.iqm or pair.mean).ci95)
         for pair in summary.differences
@@ -71,14 +70,14 @@ def _conclusion(summary: Summary) -> Iterator[str]:
         [other for other in is_clear if bool(is_clear[other]) is wanted] for wanted in (True, False)
     )
     if beaten:
-        yield f"{best.method} is clearly ahead of {listed(beaten)}, with {figure}."
+        yield f"{best.method} has the best {name}, {figure}, and is clearly ahead of {listed(beaten)}."
         if tied:
             yield f"These seeds cannot tell it apart from {listed(tied)}."
     elif tied:
         yield f"These seeds cannot tell {best.method} apart from {listed(tied)}."
-        yield f"It has the best figure, {figure}, but that may be luck."
+        yield f"It has the best {name}, {figure}, but that may be luck."
     else:
-        yield f"{best.method} reached {figure}."
+        yield f"{best.method} reached {name} {figure}."
 
 
 def _caveats(summary: Summary) -> Iterator[str]:
