@@ -57,6 +57,14 @@ def _arange(example: Array, *limits: Any) -> Tensor:
     return node("Range", example, *(cast(it, example.dtype) for it in (start, stop, step)))
 
 
+def _full(example: Array, size: list[Any], value: Any) -> Tensor:
+    return _spread(example, value, integers(size))
+
+
+def _full_like(example: Array, x: Tensor, value: Any) -> Tensor:
+    return _spread(example, value, shape_of(x))
+
+
 def _expand(example: Array, x: Tensor, size: list[Any], implicit: bool = False) -> Tensor:
     return _spread(example, x, abs(integers(size)))  # torch keeps a size with -1, and ONNX with 1
 
@@ -83,6 +91,10 @@ def _index(x: Tensor, indices: list[Any]) -> Tensor:
     found = node("GatherND", x.example[tuple(examples(places))], x, stacked)
     before, order = axes[0] * (axes[-1] - axes[0] < len(axes)), list(range(found.ndim))
     return found.transpose(order[zero.ndim :][:before] + order[: zero.ndim] + order[zero.ndim + before :])
+
+
+def _gather(example: Array, x: Tensor, dim: int, index: Tensor) -> Tensor:
+    return node("GatherElements", example, x, index, axis=dim)
 
 
 def _scatter(example: Array, x: Tensor, dim: int, index: Tensor, values: Any) -> Tensor:
@@ -136,8 +148,8 @@ _WITH_EXAMPLE: dict[str, Callable[..., Tensor]] = {
     "scatter_add": _scatter_add,
     "slice_scatter": _slice_scatter,
     "select_scatter": _select_scatter,
-    "gather": lambda example, x, dim, index: node("GatherElements", example, x, index, axis=dim),
-    "full": lambda example, size, value: _spread(example, value, integers(size)),
-    "full_like": lambda example, x, value: _spread(example, value, shape_of(x)),
-    "copy": lambda example, x, values: _spread(example, values, shape_of(x)),
+    "gather": _gather,
+    "full": _full,
+    "full_like": _full_like,
+    "copy": _full_like,
 }
