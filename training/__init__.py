@@ -1,1 +1,1 @@
-"""Reinforcement learning on Stable-Baselines3. The only folder that imports torch."""
+"""Reinforcement learning. The only folder that imports torch."""
