@@ -1,58 +1,138 @@
-"""The default learner at equal steps: one worker, two workers, and perhaps another release. Needs idle cores.
+"""The default learner's speed: beside another release, and on two workers beside one. Needs idle cores.
 
-Start-up and evaluation are off the clock, for all alike. Each worker has one thread.
+Every run has a process of its own, and one thread a worker. Start-up and evaluation are off the clock.
 """
 
 import argparse
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean, median
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
+import numpy as np
 from common import machine, print_table
-from training_runs import GAME, margin, peak_gigabytes, train_command
+from training_runs import GAME, SEED, peak_gigabytes, train_command
 
+import fantan
 from fantan.training.logs import read_log
 
+GOAL, DEALS, TABLES = 2.0, 6000, 4096
+TABLE_GAMES = ("no_queens", "fan_tan", "femkamp")
+FIRST_STEPS, MOST_TRIES = 2**20, 5
 
-def trial(seed, steps, settings, environment):
+
+class Run(NamedTuple):
+    steps: float
+    seconds: float
+    cpu_seconds: float
+    margin: float
+    gigabytes: float
+
+
+def run(environment, **settings):
     with TemporaryDirectory() as folder:
-        peak = peak_gigabytes(train_command(folder, seed=seed, steps=steps, **settings), **environment)
+        peak = peak_gigabytes(train_command(folder, **settings), **environment)
         log = read_log(Path(folder, "run"))
-        rates = [log["steps"][-1] / (60 * log[clock][-1]) for clock in ("minutes", "cpu_minutes")]
-        return *rates, margin(Path(folder, "run"), "heuristic").margin, peak
+        result = fantan.match(Path(folder, "run"), "heuristic", GAME, deals=DEALS, seed=SEED, workers=1)
+    return Run(log["steps"][-1], 60 * log["minutes"][-1], 60 * log["cpu_minutes"][-1], result.margin, peak)
+
+
+def strength(runs):
+    return f"{fmean(it.margin for it in runs):+.2f} ({', '.join(f'{it.margin:+.2f}' for it in runs)})"
+
+
+def steps_a_second(game, steps=100):
+    """Choosing the moves, which is the learner's work, is off the clock."""
+    tables, rng, spent = fantan.make_self_play(game, tables=TABLES), np.random.default_rng(0), []
+    seen = tables.reset()
+    for _ in range(1 + steps):
+        slots = (seen.mask * rng.integers(1, 128, seen.mask.shape, np.int8)).argmax(axis=1)
+        start = time.process_time()
+        seen, _ = tables.step(slots)
+        spent.append(time.process_time() - start)
+    return TABLES / fmean(spent[1:])
+
+
+def print_tables(releases, rounds=3):
+    def rates(environment):
+        code = "from training_speed import *; print(*map(steps_a_second, TABLE_GAMES))"
+        where = {"cwd": Path(__file__).parent, "env": os.environ | environment}
+        return list(map(float, subprocess.check_output([sys.executable, "-c", code], **where).split()))
+
+    found = np.array([list(map(rates, releases.values())) for _ in range(rounds)])
+    rows = [
+        [f"`{game}`", *(f"{it:,.0f}" for it in np.median(its, 0)), f"{median(its[:, 0] / its[:, -1]):.1f} x"]
+        for game, its in zip(TABLE_GAMES, found.transpose(2, 0, 1), strict=True)
+    ]
+    print_table(f"Steps a second of make_self_play, {TABLES:,} tables", ["Game", *releases, "Ratio"], rows)
+
+
+def runs_around_goal(environment, seeds, pool):
+    """The schedules follow the budget, so each try is a set of whole runs. The last two enclose the goal."""
+    steps, tries = FIRST_STEPS, []
+    while len({fmean(it.margin for it in runs) < GOAL for runs in tries}) < 2 and len(tries) < MOST_TRIES:
+        begun = [pool.submit(run, environment, seed=seed, steps=round(steps)) for seed in seeds]
+        tries.append([it.result() for it in begun])
+        steps *= 2**0.5 if fmean(it.margin for it in tries[-1]) < GOAL else 2**-0.5
+    return tries
+
+
+def print_time_to_goal(releases, seeds):
+    with ThreadPoolExecutor(2) as pool, ThreadPoolExecutor() as searches:  # a busy spell falls on all alike
+        found = list(searches.map(lambda it: runs_around_goal(it, seeds, pool), releases.values()))
+    rows, needs = [], []
+    for name, tries in zip(releases, found, strict=True):
+        means = [Run(*np.mean(runs, axis=0)) for runs in tries]
+        for mean, runs in sorted(zip(means, tries, strict=True)):
+            peak = max(it.gigabytes for it in runs)
+            rows.append(
+                [name, f"{mean.steps:,.0f}", f"{mean.cpu_seconds:.1f}", strength(runs), f"{peak:.2f}"]
+            )
+        ends = sorted((mean.margin, np.log(mean.cpu_seconds)) for mean in means[-2:])
+        needs.append(np.exp(np.interp(GOAL, *zip(*ends, strict=True), left=np.nan, right=np.nan)))
+    header = ["", "Decisions", "CPU-seconds", "Against heuristic (by seed)", "Peak GB"]
+    print_table(f"To a margin of +{GOAL} in {GAME}", header, rows)
+    for name, seconds in zip(releases, needs, strict=True):
+        print(f"{name} needs {seconds:.1f} CPU-seconds, interpolated: {seconds / needs[-1]:.2f} x\n")
+
+
+def print_workers(workers, seeds, steps):
+    found = {count: [] for count in (1, workers)}
+    for seed in seeds:  # in turns, so that a busy spell falls on both
+        for count, runs in found.items():
+            runs.append(run({}, seed=seed, steps=steps, workers=count))
+    rows = []
+    for count, runs in found.items():
+        rates = [[it.steps / it.seconds for it in its] for its in (runs, found[1])]
+        speed = [f"{median(rates[0]):,.0f}", f"{median(np.divide(*rates)):.2f} x"]
+        rows.append([count, *speed, strength(runs), f"{max(it.gigabytes for it in runs):.2f}"])
+    header = ["Workers", "Decisions a second", "Ratio", "Against heuristic (by seed)", "Peak GB a worker"]
+    print_table(f"{steps:,} steps of {GAME}", header, rows)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
-    parser.add_argument("--steps", type=int, default=1_000_000)
-    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--only", choices=["tables", "goal", "workers"])
     parser.add_argument("--release", type=Path, help="a clone of another release, to run beside this one")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--steps", type=int, default=2**20, help="of each run that compares the workers")
     arguments = parser.parse_args()
-    kinds = {"1 worker": ({}, {}), f"{arguments.workers} workers": ({"workers": arguments.workers}, {})}
+    releases = {"This release": {}}
     if arguments.release:
-        kinds["the other release"] = ({}, {"PYTHONPATH": str(arguments.release.resolve() / "src")})
-    found = {name: [] for name in kinds}
-    for seed in arguments.seeds:  # in turns, so that a busy spell falls on all
-        for name, kind in kinds.items():
-            found[name].append(trial(seed, arguments.steps, *kind))
-    rows = []
-    for name, trials in found.items():
-        rates, cpu_rates, margins, peaks = zip(*trials, strict=True)
-        ratio = median(ours[0] / one[0] for ours, one in zip(trials, found["1 worker"], strict=True))
-        strength = f"{fmean(margins):+.2f} ({', '.join(f'{it:+.2f}' for it in margins)})"
-        speed = [f"{median(rates):,.0f}", f"{ratio:.2f}", f"{median(cpu_rates):,.0f}"]
-        rows.append([name, *speed, strength, f"{max(peaks):.2f}"])
+        releases["The other"] = {"PYTHONPATH": str(arguments.release.resolve() / "src")}
     print(machine(), end="\n\n")
-    header = [
-        "",
-        "Decisions a second",
-        "Ratio",
-        "A CPU-second",
-        "Against heuristic (by seed)",
-        "Peak GB a worker",
-    ]
-    print_table(f"{arguments.steps:,} steps of {GAME}", header, rows)
+    if arguments.only in (None, "tables"):
+        print_tables(releases)
+    if arguments.only in (None, "goal"):
+        print_time_to_goal(releases, arguments.seeds)
+    if arguments.only in (None, "workers"):
+        print_workers(arguments.workers, arguments.seeds, arguments.steps)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -16,6 +17,7 @@ from fantan.agents.neural.network import Network
 from fantan.agents.neural.tensor_file import Arrays
 from fantan.support.arrays import Bytes, Integers
 from fantan.training.config import TrainConfig, shown
+from fantan.training.layers import frozen
 from fantan.training.machine import chosen_dtype, keep_freed_memory
 from fantan.training.model import Batch, Model
 from fantan.training.self_play.seen import Seen
@@ -24,6 +26,8 @@ from fantan.training.stored import to_stored
 from fantan.training.workers import Workers
 
 _RAMP = 0.01  # the share of the run in which the learning rate rises
+_MOST_WARM_UP = 0.25  # of the budget
+_NEW_CRITIC_RATE = 0.01  # beside a trained actor, whose own rate is far too low for it
 
 
 @dataclass(frozen=True)
@@ -103,6 +107,20 @@ class Learner(ABC):
 
     def batch(self, seen: Seen[Tensor], **outputs: Tensor) -> Batch:
         return Batch(seen.rows, seen.layout, self.model.actor, self.progress, **outputs)
+
+    @contextmanager
+    def at_scheduled_rate(self, stage: float) -> Iterator[bool]:
+        """For an update's steps. Yields whether the critic is warming up, while the actor is frozen."""
+        config = self.config
+        is_warming_up = (
+            self.has_critic and self.steps < config.critic_warmup and self.progress < _MOST_WARM_UP
+        )
+        rate = scheduled(config.learning_rate, stage)
+        new_critic_rate = _NEW_CRITIC_RATE * (1 - stage) if config.init is not None else 0
+        self.model.set_learning_rates(rate, max(rate, new_critic_rate))
+        self.notes["learning_rate"] = [0.0 if is_warming_up else rate]
+        with frozen(self.model.actor) if is_warming_up else nullcontext():
+            yield is_warming_up
 
     def descend(self, loss: Tensor, batch: Batch) -> None:
         """One step of the optimiser on the method's loss, plus the user's."""

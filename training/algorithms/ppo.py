@@ -4,7 +4,6 @@ The network learns in the mode in which it played, `eval`, so that the ratio is 
 """
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -17,18 +16,16 @@ from fantan.engine.options import MAX_PLAYERS
 from fantan.support.arrays import Floats32, Integers
 from fantan.support.parsing import warn
 from fantan.training.algorithms.importance import sampled
-from fantan.training.algorithms.learner import Learner, Setup, scheduled
+from fantan.training.algorithms.learner import Learner, Setup
 from fantan.training.algorithms.past_seats import PastSeats
 from fantan.training.cuda import Graphed, Tensors, fetching
-from fantan.training.layers import frozen, has_dropout
+from fantan.training.layers import has_dropout
 from fantan.training.model import Batch, at_slots, require_finite
 from fantan.training.network import SuitActor, masked_log_probs
 from fantan.training.self_play.advantages import Payout, seat_advantages
 from fantan.training.self_play.drawing import drawn_slots
 from fantan.training.self_play.seen import Seen
 
-_MOST_WARM_UP = 0.25  # of the budget
-_NEW_CRITIC_RATE = 0.01  # beside a trained actor, whose own rate is far too low for it
 _ROWS_IN_CACHE = 512  # with more at once, a processor waits for its memory
 
 
@@ -71,18 +68,12 @@ class Ppo(Learner):
         model.set_mode(is_training=False)
         rollout, own = self._play()
 
-        is_warming_up = self.steps < config.critic_warmup and self.progress < _MOST_WARM_UP
-        rate = scheduled(config.learning_rate, self.stage())
-        new_critic_rate = _NEW_CRITIC_RATE * (1 - self.stage()) if config.init is not None else 0
-        model.set_learning_rates(rate, max(rate, new_critic_rate))
-        self.notes["learning_rate"] = [0.0 if is_warming_up else rate]
-
         weights = np.ones(len(own))
         if config.update_share < 1:
             advantages, log_probs = (it.cpu().numpy()[own] for it in (rollout.advantages, rollout.log_probs))
             chosen, weights = sampled(advantages, log_probs, config.update_share, self.rng)
             own = own[chosen]
-        with frozen(model.actor) if is_warming_up else nullcontext():
+        with self.at_scheduled_rate(self.stage()) as is_warming_up:
             for places in self.minibatches(len(own)):
                 places = np.resize(places, max(2, len(places)))  # one alone has no spread
                 minibatch = rollout.at(own[places])
