@@ -106,8 +106,8 @@ class TrainConfig(GameConfig):
     magnet_coef: float = Field(0.05, ge=0, le=100)
     magnet_refreshes: int = Field(10, ge=1, le=100_000)
     kl_coef: float = Field(0.05, ge=0, le=100)
-    logit_threshold: float = Field(2.0, gt=0, le=100)
-    target_rate: float = Field(0.1, gt=0, le=1)
+    logit_threshold: float = Field(4.0, gt=0, le=100)
+    target_rate: float = Field(0.3, gt=0, le=1)
 
     epsilon: float = Field(0.05, ge=0, le=1)
     final_epsilon: float | None = Field(None, ge=0, le=1)  # without it, `epsilon` stays as it is

@@ -49,7 +49,7 @@ class Batch(Seen[Tensor]):
     values: Tensor | None = None
     returns: Tensor | None = None
     advantages: Tensor | None = None
-    log: dict[str, float | Tensor] = field(default_factory=dict)  # the user's numbers for progress.csv
+    log: dict[str, float | Tensor] = field(default_factory=dict, init=False)  # for progress.csv
 
     def log_probs_of(self, network: nn.Module) -> Tensor:
         """Another network's log-probabilities at the same decisions, without gradients."""

@@ -120,8 +120,8 @@ class Trainer:
         if self._pool.members and crosses(learner.progress, self.share_done, self._pool.snapshots):
             self._pool.add(learner.actor_copy(), status.snapshots)
             status.snapshots += 1
-        noted = [*learner.notes.items(), *learner.model.logged.items()]
-        self.statistics |= {name: fmean(map(float, values)) for name, values in noted}
+        for noted in (learner.notes, learner.model.logged):
+            self.statistics |= {name: fmean(map(float, values)) for name, values in noted.items()}
         status.logged = with_logged(status.logged, learner.model.logged)
         if self._callback is not None:
             self._call_back(self._callback)

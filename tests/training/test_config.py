@@ -1,9 +1,11 @@
 import tomllib
+from typing import get_args
 
 import pytest
 
 from fantan.configs.reading import check_config, load_config, preset_files
 from fantan.support.errors import InputError
+from fantan.training.catalogue import ALGORITHMS, Algorithm
 from fantan.training.config import TrainConfig, load_training_config, warn_of_idle_settings
 from fantan.training.self_play.seating import plan_seating
 from tests.common import FIXTURES
@@ -33,6 +35,10 @@ def test_every_preset_seats_all_its_tables(name):
         ({"opponents": [3]}, "opponents must name an agent"),
         ({"opponents": ["random"], "opponent_weights": [1, 2]}, "for each opponent"),
         ({"algorithm": "psro", "past_play": 0.5}, "its own opponents"),
+        ({"algorithm": "maskable_ppo", "loss": "my.py:kl"}, "cannot go with loss"),
+        ({"algorithm": "maskable_ppo", "workers": 2}, "cannot go with workers"),
+        ({"optimizer": "adamw"}, "did you mean 'adam'"),
+        ({"critic_sees": "all"}, "critic_sees"),
     ],
 )
 def test_a_wrong_setting_is_named(values, message):
@@ -55,6 +61,8 @@ def test_a_config_of_format_1_opens_whole():
         ({"algorithm": "mmd", "magnet_refreshes": 3}, ["magnet_refreshes"]),
         ({"magnet": "refreshed", "generations": 2}, ["magnet", "generations"]),
         ({"init": "champion"}, []),
+        ({"algorithm": "rnad", "magnet_refreshes": 3, "clip_range": 0.1}, ["clip_range"]),
+        ({"algorithm": "dmc", "critic_sees": "view", "optimizer": "adam"}, ["critic_sees"]),
     ],
 )
 def test_a_setting_with_no_effect_is_warned_of(values, idle, recwarn):
@@ -67,6 +75,25 @@ def test_defaults_follow_init_unless_they_were_given():
     assert (tuning.ent_coef, tuning.critic_warmup > 0) == (0.02, True)
     assert tuning.learning_rate < TrainConfig().learning_rate
     assert tuning.model_dump(exclude_unset=True).keys() == {"init", "ent_coef"}
+
+
+def test_the_catalogue_has_every_algorithm_and_names_only_real_settings():
+    assert tuple(ALGORITHMS) == get_args(Algorithm)
+    for algorithm, entry in ALGORITHMS.items():
+        named = {*entry.settings, *entry.defaults, *entry.former_defaults, *entry.refuses}
+        assert named <= TrainConfig.model_fields.keys()
+        assert TrainConfig(algorithm=algorithm, **entry.defaults).idle_settings() == {}
+
+
+def test_adam_has_a_lower_default_rate_and_a_given_one_holds():
+    assert TrainConfig(optimizer="adam").learning_rate < TrainConfig().learning_rate
+    assert TrainConfig(optimizer="adam", learning_rate=0.02).learning_rate == 0.02
+    assert TrainConfig(algorithm="maskable_ppo", optimizer="adam").learning_rate == 3e-4
+
+
+def test_exploration_falls_under_nfsp_and_stays_under_dmc():
+    for algorithm, wanted in (("nfsp", [0.06, 0.0305, 0.001]), ("dmc", [0.05] * 3)):
+        assert list(map(TrainConfig(algorithm=algorithm).epsilon_at, (0, 0.5, 1))) == pytest.approx(wanted)
 
 
 def test_opponents_get_tables_by_their_weights():

@@ -1,5 +1,6 @@
 """NFSP's two memories: the latest transitions, and an even sample of all that ever came."""
 
+import zlib
 from typing import Any
 
 import numpy as np
@@ -27,10 +28,18 @@ class Replay:
         return self._records.take(rng.integers(len(self.held), size=size))
 
     def to_arrays(self) -> Arrays:
-        return {"moves": self.held.view(np.int8), "offered": np.array(self.offered)}
+        """Compressed, since a checkpoint is copied as it is written, and is kept in memory once read."""
+        zipped = np.frombuffer(zlib.compress(self.held.view(np.uint8).data, level=1), np.uint8)
+        return {"moves": zipped, "is_zipped": np.array(True), "offered": np.array(self.offered)}
 
     def load_arrays(self, arrays: Arrays) -> None:
-        self.offered, held = int(arrays["offered"]), arrays["moves"].view(self._records.dtype)
+        self.offered, moves = int(arrays["offered"]), arrays["moves"].data
+        if arrays.get("is_zipped"):
+            try:
+                moves = memoryview(zlib.decompressobj().decompress(moves, self.held.nbytes + 1))
+            except zlib.error as error:
+                raise ValueError(error) from None
+        held = np.frombuffer(moves, self._records.dtype)
         if self.offered < 0 or held.shape != self.held.shape:
             raise ValueError(held.shape)
         self.held[:] = held

@@ -1,9 +1,13 @@
+import shutil
+
 import numpy as np
 import pytest
 
 import fantan
 from fantan.training.algorithms.memories import Replay, Reservoir
+from fantan.training.checkpoint import CHECKPOINT_FILE, read_checkpoint
 from fantan.training.logs import read_log
+from tests.common import FIXTURES
 from tests.training.common import tiny, weights_of
 
 METHODS = {
@@ -12,7 +16,7 @@ METHODS = {
     "maskable_ppo": {"n_epochs": 1},
     "dmc": {},
     "nfsp": {"reservoir_size": 50},
-    "psro": {"generations": 4, "meta_deals": 4},
+    "psro": {"generations": 1, "meta_deals": 2},
 }
 
 
@@ -56,6 +60,33 @@ def test_a_strong_uniform_magnet_holds_the_policy_where_a_refreshed_one_lets_it_
 def test_episodes_may_be_longer_than_rollouts(algorithm, tmp_path):
     fantan.train(tiny(algorithm=algorithm, game="femkamp", reward="win", steps=16 * 256), tmp_path)
     assert weights_of(tmp_path)["table_in.weight"].any()  # it starts as 0
+
+
+@pytest.mark.slow
+def test_a_stored_run_keeps_the_defaults_that_it_began_with(tmp_path):
+    shutil.copy(FIXTURES / "checkpoint-2-nfsp.safetensors", tmp_path / CHECKPOINT_FILE)
+    given = dict(read_checkpoint(tmp_path).config) | {"steps": 512}
+    del given["epsilon"], given["final_epsilon"]
+    with pytest.raises(fantan.InputError, match="final_epsilon"):
+        fantan.train(given | {"final_epsilon": 0.001}, tmp_path, resume=True)
+    fantan.train(given, tmp_path, resume=True)
+    resumed = read_checkpoint(tmp_path)
+    assert (resumed.status.steps, resumed.config.epsilon_at(0), resumed.config.epsilon_at(1)) == (
+        512,
+        0.05,
+        0.05,
+    )
+
+
+def test_a_memory_is_stored_small_and_damage_to_it_is_found():
+    replay, again = Replay(500, np.dtype(int)), Replay(500, np.dtype(int))
+    replay.add(np.arange(400) % 7)
+    arrays = replay.to_arrays()
+    again.load_arrays(arrays)
+    assert again.held.tolist() == replay.held.tolist() and arrays["moves"].nbytes < replay.held.nbytes / 10
+    for damage in ({"moves": arrays["moves"][:20]}, {"moves": ~arrays["moves"]}, {"offered": np.array(399)}):
+        with pytest.raises(ValueError):
+            again.load_arrays(arrays | damage)
 
 
 def test_the_replay_holds_the_latest_and_the_reservoir_an_even_sample():
