@@ -27,13 +27,15 @@ def test_the_hands_are_those_that_the_seats_see_and_play_from(game, players):
     assert checked > 100
 
 
-def test_a_loss_gets_the_hands_of_its_own_rows(tmp_path):
+@pytest.mark.slow
+@pytest.mark.parametrize("algorithm", ["ppo", "rnad", "rollout"])
+def test_a_loss_gets_the_hands_of_its_own_rows(tmp_path, algorithm):
     def loss(batch):
         checked.append((batch.hands[:, 0] == batch.observation[:, fantan.OBSERVATION["hand"]]).all())
         return batch.hands[:, 1:4].float().mean() * batch.logits.square().mean()
 
     checked = []
-    fantan.train(tiny(steps=256, loss=loss), tmp_path)
+    fantan.train(tiny(steps=256, algorithm=algorithm, loss=loss), tmp_path)
     assert checked and all(checked)
 
 
