@@ -17,7 +17,7 @@ from fantan.training.config import DEFAULT_SETTINGS, TrainConfig
 from fantan.training.parts import StoredPart
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
-CHECKPOINT_FORMAT = 3
+CHECKPOINT_FORMAT = 4  # which is 3 with nfsp's memories compressed, and psro's deals counted
 
 
 class RunStatus(BaseModel):
