@@ -96,3 +96,12 @@ def test_the_replay_holds_the_latest_and_the_reservoir_an_even_sample():
         reservoir.add(part)
     assert sorted(replay.held) == list(range(9500, 10_000))
     assert np.bincount(reservoir.held // 2500) == pytest.approx([125] * 4, abs=35)
+
+
+@pytest.mark.slow
+def test_a_checkpoint_of_format_4_resumes_with_its_memories(tmp_path):
+    shutil.copy(FIXTURES / "checkpoint-4-nfsp.safetensors", tmp_path / CHECKPOINT_FILE)
+    stored = read_checkpoint(tmp_path)
+    fantan.train(stored.config.model_copy(update={"steps": 192}), tmp_path, resume=True)
+    assert read_log(tmp_path)["steps"] == [128, 192]
+    assert read_checkpoint(tmp_path).arrays["offered"] > stored.arrays["offered"] > 0
