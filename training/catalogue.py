@@ -71,6 +71,7 @@ ALGORITHMS: dict[Algorithm, Entry] = {
             "learning_rate": 0.01,
             "epsilon": 0.06,
             "final_epsilon": 0.001,
+            "replay_size": 30_000,
         },
         former_defaults={
             "tables": 512,
@@ -78,6 +79,7 @@ ALGORITHMS: dict[Algorithm, Entry] = {
             "batch_size": 1024,
             "epsilon": 0.05,
             "final_epsilon": None,
+            "replay_size": 100_000,
         },
     ),
     "psro": Entry(
