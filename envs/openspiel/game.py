@@ -154,7 +154,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 class _LaterRound(SpielState):
     """A state from a view, which shows the earlier rounds' scores and not their play."""
 
-    def _forgotten(self, *arguments: object) -> NoReturn:
+    def _forgotten(self, *arguments: Any, **keywords: Any) -> NoReturn:
         raise InputError(
             "a view holds only the round in play, so after the first round a policy can read observations, "
             "but no information state or history"

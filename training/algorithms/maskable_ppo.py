@@ -60,7 +60,7 @@ class MaskablePpo(Learner):
         # The rest of the run knows the policy by an actor that has the very same layers.
         policy, actor = self._ppo.policy, MlpActor([self.tables.observation_layout.size, *layers], "tanh")
         actor.hidden = torch.nn.ModuleList(list(policy.mlp_extractor.policy_net)[::2])
-        actor.actions = policy.action_net
+        actor.add_module("actions", policy.action_net)
         self.model = Model(actor, self.device, torch.float32)
 
         self._rival = PolicyAgent(self.actor_copy(), temperature=1.0)
@@ -70,7 +70,7 @@ class MaskablePpo(Learner):
 
     def improve(self) -> None:
         self._rival.network = self.actor_copy()
-        self._ppo.learn(len(self.tables) * self.config.n_steps, log_interval=None, reset_num_timesteps=False)
+        self._ppo.learn(len(self.tables) * self.config.n_steps, reset_num_timesteps=False)
         for name in _LOGGED:
             self.notes[name] = [self._ppo.logger.name_to_value[f"train/{name}"]]
 
