@@ -19,7 +19,6 @@ from fantan.support.errors import InputError
 from fantan.training.self_play.rows import HIDDEN_FEATURES
 from fantan.training.self_play.seen import Seen
 
-_CRITIC_WIDTH = 64
 _ILLEGAL = -1e4  # a logit whose probability is exactly 0, yet finite, so that the entropy is too
 
 
@@ -155,12 +154,13 @@ def layout_read_by(module: nn.Module) -> Layout | None:
 class SuitCritic(nn.Module):
     """Values what a `SuitActor` has encoded. It sees the other hands too, which takes out much luck."""
 
-    def __init__(self, width: int = 64) -> None:
+    def __init__(self, width: int = 64, head: int = 64) -> None:
+        """`width` is the actor's, and `head` its own for each suit."""
         super().__init__()
-        self.hidden_in = _linear(HIDDEN_FEATURES, _CRITIC_WIDTH, 2.0, bias=False)
-        self.suit_in = _linear(width, _CRITIC_WIDTH, bias=False)
-        self.suit_mix = _linear(_CRITIC_WIDTH, _CRITIC_WIDTH, 1.4, bias=False)
-        self.gather = _linear(_CRITIC_WIDTH, width, 0.4)
+        self.hidden_in = _linear(HIDDEN_FEATURES, head, 2.0, bias=False)
+        self.suit_in = _linear(width, head, bias=False)
+        self.suit_mix = _linear(head, head, 1.4, bias=False)
+        self.gather = _linear(head, width, 0.4)
         self.table_in = _linear(width, width, bias=False)
         self.value = _linear(width, 1, 0.1)
 
