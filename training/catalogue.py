@@ -12,14 +12,21 @@ class Entry(NamedTuple):
     defaults: Mapping[str, Any] = {}  # where they differ from those of `TrainConfig`'s fields
     # The defaults that have changed since a release, as they were. Work that began with them keeps them.
     former_defaults: Mapping[str, Any] = {}
+    with_workers: Mapping[str, Any] = {}  # further defaults for several, unless a size or `init` is given
     refuses: Mapping[str, str] = {}  # settings that must keep their defaults, each with the reason
 
 
-_CRITIC = ("vf_coef", "critic_sees", "critic_width", "critic_blocks")
+_CRITIC = ("vf_coef", "critic_sees", "critic_head", "critic_width", "critic_blocks")
 _PPO = ("optimizer", *_CRITIC, "gae_lambda", "clip_range", "ent_coef", "critic_warmup", "update_share")
 
 ALGORITHMS: dict[Algorithm, Entry] = {
-    "ppo": Entry("ppo:Ppo", (*_PPO, "past_seats")),
+    "ppo": Entry(
+        "ppo:Ppo",
+        (*_PPO, "past_seats"),
+        defaults={"update_share": 0.35, "critic_head": 32},
+        former_defaults={"update_share": 1.0, "critic_head": 64},
+        with_workers={"tables": 1024, "batch_size": 2048, "learning_rate": 0.028},
+    ),
     "rollout": Entry(
         "rollout.learner:RolloutLearner",
         ("optimizer", *_CRITIC, "epsilon", "final_epsilon", "ent_coef", "critic_warmup"),
@@ -65,9 +72,10 @@ ALGORITHMS: dict[Algorithm, Entry] = {
         ("optimizer", "epsilon", "final_epsilon", "anticipatory", "replay_size", "reservoir_size"),
         # It learns by the number of its updates, so it makes many small ones.
         defaults={
-            "tables": 128,
+            "tables": 64,
             "n_steps": 16,
             "batch_size": 256,
+            "n_epochs": 2,
             "learning_rate": 0.01,
             "epsilon": 0.06,
             "final_epsilon": 0.001,
@@ -77,6 +85,7 @@ ALGORITHMS: dict[Algorithm, Entry] = {
             "tables": 512,
             "n_steps": 32,
             "batch_size": 1024,
+            "n_epochs": 1,
             "epsilon": 0.05,
             "final_epsilon": None,
             "replay_size": 100_000,

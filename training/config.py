@@ -30,6 +30,7 @@ AGENT_SETTINGS = ("opponents", "evaluate_against", "init")
 BUILT_IN_NETWORKS = ("suits", "flat")
 
 _FINE_TUNING_DEFAULTS = {"learning_rate": 0.001, "ent_coef": 0.0, "critic_warmup": 200_000}
+_FINE_TUNING_DEFAULTS |= {"update_share": 1.0, "critic_head": 64}
 _ADAM_RATE = 0.2  # of the default `learning_rate`, since Muon moves the hidden layers by a fraction of it
 
 
@@ -86,6 +87,7 @@ class TrainConfig(GameConfig):
     width: int = Field(64, ge=8, le=1024)
     blocks: int = Field(1, ge=1, le=8)
     critic_sees: Literal["hands", "view"] = "hands"
+    critic_head: int = Field(64, ge=8, le=1024)
     critic_width: int = Field(256, ge=8, le=1024)
     critic_blocks: int = Field(0, ge=0, le=8)  # with 0, the critic is a small head on the actor
 
@@ -180,8 +182,7 @@ class TrainConfig(GameConfig):
             raise InputError("self_play and past_play add up to less than 1: name opponents for the rest")
         if self.opponents and not self.fixed_play:
             raise InputError("no table is left for the opponents: lower self_play")
-        # Past pydantic's setter, so that they still count as not given when flags are laid over them.
-        self.__dict__.update({k: v for k, v in self._defaults().items() if k not in self.model_fields_set})
+        self._lay_defaults(self.workers)
         if self.tables * self.n_steps > 2**21:
             raise InputError("tables times n_steps may be at most 2,097,152")
         weights = self.opponent_weights
@@ -196,21 +197,39 @@ class TrainConfig(GameConfig):
                 raise SettingError(f"{self.algorithm} {reason}, so it cannot go with {name}", (name,))
         return self
 
-    def _defaults(self) -> dict[str, Any]:
-        """Those that depend on other settings. The fields' own are for `ppo` from scratch, with Muon."""
+    def _defaults(self, workers: int) -> dict[str, Any]:
+        """Those that depend on other settings."""
         entry = ALGORITHMS[self.algorithm]
-        defaults = dict(entry.defaults)
+        defaults = {name: DEFAULT_SETTINGS[name] for name in entry.with_workers} | dict(entry.defaults)
         if self.init is not None and "critic_warmup" in entry.settings:
             defaults |= _FINE_TUNING_DEFAULTS
+        elif workers > 1 and not {"tables", "batch_size"} & self.model_fields_set:
+            defaults |= entry.with_workers
         if self.optimizer == "adam" and "optimizer" in entry.settings:
             defaults["learning_rate"] = round(_ADAM_RATE * (DEFAULT_SETTINGS | defaults)["learning_rate"], 9)
         return defaults
 
+    def _lay_defaults(self, workers: int) -> None:
+        """Past pydantic's setter, so that they still count as not given when flags are laid over them."""
+        self.__dict__.update(
+            {k: v for k, v in self._defaults(workers).items() if k not in self.model_fields_set}
+        )
+
+    def for_workers(self, workers: int) -> Self:
+        """With the defaults for this many, which under torchrun the config does not know."""
+        config = self.model_copy()
+        config._lay_defaults(workers)
+        return config
+
     def kept_defaults(self, stored: Mapping[str, Any]) -> dict[str, Any]:
-        """Of the settings that are left out here, those that stored work has by a former default."""
+        """What is left out here, and stored work has by a former default or one for other workers."""
         stored = DEFAULT_SETTINGS | dict(stored)
-        former = ALGORITHMS[self.algorithm].former_defaults
-        return {k: v for k, v in former.items() if k not in self.model_fields_set and stored[k] == v}
+        return {
+            name: value
+            for defaults in (ALGORITHMS[self.algorithm].former_defaults, self._defaults(1), self._defaults(2))
+            for name, value in defaults.items()
+            if name not in self.model_fields_set and stored[name] == value != getattr(self, name)
+        }
 
     def idle_settings(self) -> dict[str, str]:
         """The settings that were changed and have no effect, each with the reason."""
@@ -225,8 +244,8 @@ class TrainConfig(GameConfig):
             reasons["pool_size"] = "past_play and past_seats are 0"
         if not self.self_play:
             reasons["past_seats"] = "self_play is 0"
-        if not self.critic_blocks:
-            reasons.setdefault("critic_width", "critic_blocks is 0")
+        idle_size = "critic_head" if self.critic_blocks else "critic_width"
+        reasons.setdefault(idle_size, f"critic_blocks is {self.critic_blocks}")
         if self.magnet == "uniform":
             reasons.setdefault("magnet_refreshes", "the magnet is uniform")
         if self.meta_solver == "uniform":
@@ -235,8 +254,13 @@ class TrainConfig(GameConfig):
             reasons["precision"] = "it is for the built-in suit network"
         if self.batch_size > self.tables * self.n_steps:
             reasons["batch_size"] = "a whole rollout, tables times n_steps, is smaller"
-        usual = DEFAULT_SETTINGS | self._defaults()
-        return {name: why for name, why in reasons.items() if getattr(self, name) != usual[name]}
+        usual = DEFAULT_SETTINGS | self._defaults(self.workers)
+        former = ALGORITHMS[self.algorithm].former_defaults
+        return {
+            name: why
+            for name, why in reasons.items()
+            if getattr(self, name) not in (usual[name], former.get(name, usual[name]))
+        }
 
     @property
     def fixed_play(self) -> float:

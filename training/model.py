@@ -16,6 +16,7 @@ from fantan.agents.neural.layouts import rows_in
 from fantan.agents.neural.network import prefixed, under
 from fantan.agents.neural.tensor_file import Arrays
 from fantan.engine.encoding.layout import Layout
+from fantan.support.arrays import Integers
 from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import warn
 from fantan.training.changes import blamed
@@ -23,6 +24,7 @@ from fantan.training.config import TrainConfig
 from fantan.training.layers import is_compiled, is_frozen, layers_with_statistics, uncompiled
 from fantan.training.muon import Muon, parameter_groups
 from fantan.training.network import DeepCritic, SuitActor, SuitCritic, layout_read_by, masked_log_probs
+from fantan.training.self_play.drawing import drawn_slots
 from fantan.training.self_play.seen import Seen, row_layout
 from fantan.training.stored import inputs_of, slot_logits
 from fantan.training.workers import Workers
@@ -215,7 +217,7 @@ def _trunk_and_critic(actor: nn.Module, config: TrainConfig) -> tuple[SuitActor 
     trunk, width = None if encoder is actor else encoder, encoder.suit_in.out_features
     if config.critic_blocks:
         return trunk, DeepCritic(width, config.critic_width, config.critic_blocks, layout)
-    return trunk, SuitCritic(width)
+    return trunk, SuitCritic(width, config.critic_head)
 
 
 def state_arrays(module: nn.Module, optimizer: torch.optim.Optimizer) -> Arrays:
@@ -256,11 +258,11 @@ def _fitting(array: NDArray[Any], shape: tuple[int, ...]) -> Tensor:
     return torch.tensor(array)
 
 
-def draw_slots(log_probs: Tensor, rng: np.random.Generator) -> Tensor:
-    """A slot for each row, by these chances. torch's distribution classes cost more than the network."""
-    totals = log_probs.softmax(1).cumsum(1)
-    require_finite(totals[:, -1])
-    return (totals < (1 - _uniform(totals[:, -1:], rng)) * totals[:, -1:]).sum(1)
+def draw_slots(logits: Tensor, mask: Tensor, rng: np.random.Generator) -> Integers:
+    """A legal slot for each row, by the chances that these logits give."""
+    slots, log_probs = drawn_slots(logits.cpu().numpy(), mask.cpu().numpy(), rng)
+    require_finite(torch.from_numpy(log_probs))
+    return slots
 
 
 def greedy_slots(values: Tensor, mask: Tensor, epsilon: float, rng: np.random.Generator) -> Tensor:

@@ -55,6 +55,7 @@ def train(
     """
     config = as_training_config(config)
     size = _worker_count(config)
+    config = config.for_workers(size)
     if not follow_torchrun():
         with keeping_working_folder():
             _lead(config, size, out, switch(resume, "resume"), watch or (lambda share, status: None))

@@ -23,10 +23,11 @@ from fantan.training.algorithms.learner import Learner, Setup, crosses
 from fantan.training.catalogue import ALGORITHMS
 from fantan.training.changes import blamed, hook
 from fantan.training.checkpoint import CHECKPOINT_FILE, RunStatus
+from fantan.training.cuda import as_current, page_locked_rows
 from fantan.training.generators import borrowed_generators, seed_generators
 from fantan.training.job import Job
 from fantan.training.logs import with_logged
-from fantan.training.machine import checked_device, page_locked_rows, torch_defaults, torch_threads
+from fantan.training.machine import checked_device, torch_defaults, torch_threads
 from fantan.training.parts import change_in, enter_part, parts_in_use
 from fantan.training.self_play.pool import Pool
 from fantan.training.self_play.tables import SelfPlayTables
@@ -196,7 +197,8 @@ def set_up(job: Job, workers: Workers) -> Iterator[Trainer]:
     config = job.config
     workers.everywhere(True)  # no bot starts, and perhaps writes its log, until all have compared their files
     device = checked_device(config.device, workers.rank)
-    with torch_threads(config.threads or (1 if workers.size > 1 else None)), torch_defaults():
+    threads = config.threads or (1 if workers.size > 1 else None)
+    with torch_threads(threads), torch_defaults(), as_current(device):
         seed_generators(config.seed, device)
         actor = first_actor(config, job.start)
         reads, shaping = inputs_of(actor), hook(config, "shaping")

@@ -80,9 +80,31 @@ def test_defaults_follow_init_unless_they_were_given():
 def test_the_catalogue_has_every_algorithm_and_names_only_real_settings():
     assert tuple(ALGORITHMS) == get_args(Algorithm)
     for algorithm, entry in ALGORITHMS.items():
-        named = {*entry.settings, *entry.defaults, *entry.former_defaults, *entry.refuses}
+        named = {
+            *entry.settings,
+            *entry.defaults,
+            *entry.former_defaults,
+            *entry.with_workers,
+            *entry.refuses,
+        }
         assert named <= TrainConfig.model_fields.keys()
         assert TrainConfig(algorithm=algorithm, **entry.defaults).idle_settings() == {}
+
+
+def test_several_workers_get_larger_sizes_unless_one_is_given():
+    alone, several = TrainConfig(), TrainConfig(workers=2)
+    assert several.tables > alone.tables and several.batch_size > alone.batch_size
+    assert dict(alone.for_workers(2)) == dict(several) | {"workers": 1}
+    assert TrainConfig(workers=2, tables=64).batch_size == alone.batch_size
+
+
+@pytest.mark.parametrize("optimizer", ["muon", "adam"])
+@pytest.mark.parametrize(("begun_with", "resumed_with"), [(1, 2), (2, 1)])
+def test_a_run_keeps_its_sizes_under_other_workers(begun_with, resumed_with, optimizer):
+    stored = dict(TrainConfig(workers=begun_with, optimizer=optimizer))
+    given = TrainConfig(workers=resumed_with, optimizer=optimizer)
+    assert dict(given) | given.kept_defaults(stored) == stored | {"workers": resumed_with}
+    assert "tables" not in given.kept_defaults(stored | {"tables": 64})  # which was no default
 
 
 def test_adam_has_a_lower_default_rate_and_a_given_one_holds():

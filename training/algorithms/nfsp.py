@@ -98,8 +98,7 @@ class Nfsp(Learner):
             values, epsilon = self._response.logits(seen), self.config.epsilon_at(self.progress)
             slots[responds] = greedy_slots(values, seen.mask, epsilon, self.rng).cpu()
         if len(seen := self.seen(rows[~responds])):
-            log_probs = masked_log_probs(self.model.logits(seen), seen.mask)
-            slots[~responds] = draw_slots(log_probs, self.rng).cpu()
+            slots[~responds] = draw_slots(self.model.logits(seen), seen.mask, self.rng)
         return slots
 
     def _learn_response(self, records: NDArray[Any]) -> None:

@@ -72,7 +72,7 @@ class Rnad(Learner):
             magnet = masked_log_probs(self._magnet.logits(seen), seen.mask)
             if newness < 1:
                 magnet = masked_log_probs(self._last_magnet.logits(seen), seen.mask).lerp(magnet, newness)
-            slots, policy = draw_slots(log_probs, self.rng), log_probs.softmax(1)
+            slots, policy = self.tensor(draw_slots(log_probs, seen.mask, self.rng)), log_probs.softmax(1)
             values = self._target.logits_and_values(seen)[1]
             steps.append(_Decisions(seen.rows, slots, at_slots(policy, slots), magnet, values))
             divergences = (policy * (log_probs - magnet)).sum(1)
