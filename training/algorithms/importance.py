@@ -17,6 +17,8 @@ def sampled(
     advantages: Floats32, log_probs: Floats32, share: float, rng: np.random.Generator
 ) -> tuple[Integers, Floats]:
     """This share of the decisions, and their weights, whose mean is 1 on average."""
+    if share == 1:
+        return np.arange(len(advantages)), np.ones(len(advantages))
     interest = np.abs(advantages) * (1 - np.exp(log_probs) + _FOR_CRITIC)
     interest = interest.astype(np.float64) + _FLOOR * interest.mean() + 1e-12
     count = max(1, round(share * len(interest)))

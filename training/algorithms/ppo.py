@@ -68,16 +68,17 @@ class Ppo(Learner):
         model.set_mode(is_training=False)
         rollout, own = self._play()
 
-        weights = np.ones(len(own))
-        if config.update_share < 1:
-            advantages, log_probs = (it.cpu().numpy()[own] for it in (rollout.advantages, rollout.log_probs))
-            chosen, weights = sampled(advantages, log_probs, config.update_share, self.rng)
-            own = own[chosen]
+        advantages, log_probs = (it.cpu().numpy()[own] for it in (rollout.advantages, rollout.log_probs))
+        chosen, weights = sampled(advantages, log_probs, config.update_share, self.rng)
+        # A user's loss knows nothing of those weights, so it gets a sample in which all are equally likely.
+        needs_even_sample = model.loss is not None and config.update_share < 1
+        even = self.rng.spawn(1)[0].permutation(own)
         with self.at_scheduled_rate(self.stage()) as is_warming_up:
-            for places in self.minibatches(len(own)):
+            for places in self.minibatches(len(chosen)):
                 places = np.resize(places, max(2, len(places)))  # one alone has no spread
-                minibatch = rollout.at(own[places])
-                self._learn_from(minibatch, self.tensor(weights[places]).float())
+                minibatch = rollout.at(own[chosen[places]])
+                for_user = rollout.at(even[places]) if needs_even_sample else None
+                self._learn_from(minibatch, self.tensor(weights[places]).float(), for_user)
         if not is_warming_up:
             model.update_statistics(Seen(minibatch.rows, self.tables.layout))
 
@@ -112,7 +113,7 @@ class Ppo(Learner):
         logits, self._values[step, part] = self.model.logits_and_values(seen)
         return fetching(self._past.overrule(logits, seen, part) if self._past else logits)
 
-    def _learn_from(self, minibatch: Rollout, weights: Tensor) -> None:
+    def _learn_from(self, minibatch: Rollout, weights: Tensor, for_user: Rollout | None) -> None:
         losses, logits, log_probs, values, advantages = self._losses_of(*minibatch, weights)
         policy_loss, entropy_loss, value_loss, approx_kl = losses.clone()
         ent_coef = self.config.ent_coef * (1 - self.stage())
@@ -120,6 +121,9 @@ class Ppo(Learner):
         loss = loss + self.config.vf_coef * self.noted("value_loss", value_loss)
         self.noted("approx_kl", approx_kl)
 
+        if for_user:
+            minibatch = for_user
+            _, logits, log_probs, values, advantages = self._losses(*minibatch, torch.ones_like(weights))
         outputs = {"logits": logits, "log_probs": log_probs, "values": values, "advantages": advantages}
         seen = Seen(minibatch.rows, self.tables.layout)
         batch = self.batch(seen, actions=minibatch.slots, returns=minibatch.returns, **outputs)

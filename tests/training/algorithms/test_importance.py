@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+import torch
 
 import fantan
 from fantan.training.algorithms.importance import sampled
 from fantan.training.algorithms.ppo import Ppo
-from tests.training.common import tiny
+from tests.training.common import tiny, weights_of
 
 
 def rollout(size=2000):
@@ -44,3 +45,26 @@ def test_a_run_learns_from_that_share(share, settings, tmp_path, monkeypatch):
     monkeypatch.setattr(Ppo, "_learn_from", lambda *it: (sizes.append(len(it[1].rows)), learn_from(*it)))
     fantan.train(tiny(update_share=share, steps=1024, **settings), tmp_path / "run")
     assert sum(sizes) == pytest.approx(max(share * 1024, 2 * len(sizes)), rel=0.1)
+
+
+@pytest.mark.slow
+def test_a_users_loss_gets_an_even_sample_and_leaves_the_rest_of_the_update_alone(tmp_path, monkeypatch):
+    def those_with_most_moves(advantages, log_probs, share, rng):
+        return np.argsort(log_probs)[:64], np.ones(64)
+
+    def loss(batch):
+        assert torch.allclose(batch.logits, batch.network(batch.features), atol=1e-5)
+        moves.append(batch.mask.sum(1).float().mean())
+        return 0 * batch.logits.sum()
+
+    moves, settings = [], {"steps": 768, "precision": "float32"}
+    fantan.train(tiny(update_share=1, loss=loss, **settings), tmp_path / "all")
+    of_all, moves = np.mean(moves), []
+    monkeypatch.setattr("fantan.training.algorithms.ppo.sampled", those_with_most_moves)
+    fantan.train(tiny(update_share=0.25, loss=loss, **settings), tmp_path / "some")
+    assert np.mean(moves) == pytest.approx(of_all, rel=0.15)
+    fantan.train(tiny(update_share=0.25, **settings), tmp_path / "control")
+    control = weights_of(tmp_path / "control")
+    assert all(
+        it == pytest.approx(control[name], abs=1e-4) for name, it in weights_of(tmp_path / "some").items()
+    )
