@@ -8,7 +8,6 @@ from contextlib import contextmanager
 import torch
 from threadpoolctl import threadpool_limits
 
-from fantan.support.arrays import Bytes
 from fantan.support.errors import InputError, quoted
 
 _MOST_USEFUL_THREADS = 4
@@ -67,8 +66,3 @@ def chosen_dtype(precision: str, device: torch.device) -> torch.dtype:
     has_bfloat16 |= device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     use_it = has_bfloat16 if precision == "auto" else precision == "bfloat16"
     return torch.bfloat16 if use_it else torch.float32
-
-
-def page_locked_rows(shape: tuple[int, int]) -> Bytes:
-    """Memory that a GPU reads directly. torch keeps it for the next call, once the array is gone."""
-    return torch.empty(shape, dtype=torch.int8, pin_memory=True).numpy()
