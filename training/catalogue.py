@@ -104,6 +104,8 @@ ALGORITHMS: dict[Algorithm, Entry] = {
             "n_steps": 32,
             "batch_size": 64,
             "n_epochs": 10,
+            "optimizer": "adam",
+            "critic_sees": "view",
             "learning_rate": 3e-4,
             "gae_lambda": 0.95,
             "ent_coef": 0.0,
