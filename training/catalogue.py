@@ -29,13 +29,18 @@ ALGORITHMS: dict[Algorithm, Entry] = {
     ),
     "rollout": Entry(
         "rollout.learner:RolloutLearner",
-        ("optimizer", *_CRITIC, "epsilon", "final_epsilon", "ent_coef", "critic_warmup"),
+        (
+            *("optimizer", "epsilon", "final_epsilon", "ent_coef", "magnet_coef"),
+            *("vf_coef", "critic_sees", "critic_width", "critic_blocks", "critic_warmup"),
+        ),
         defaults={
+            "tables": 1024,
             "n_steps": 16,
             "batch_size": 2048,
-            "epsilon": 0.4,
-            "final_epsilon": 0.1,
-            "ent_coef": 0.05,
+            "learning_rate": 0.03,
+            "epsilon": 0.25,
+            "ent_coef": 0.04,
+            "magnet_coef": 0.1,
             "vf_coef": 0.5,
         },
         refuses={"shaping": "values its playouts by the game's own reward"},

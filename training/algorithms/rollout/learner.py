@@ -3,34 +3,36 @@
 Seat 0 explores, and only its decisions are learned from. The other seats keep to the policy, so the hidden
 cards at those decisions are as likely as they would be in real play, however seat 0 came there. The values
 are therefore counterfactual ones, and need no importance weights, as in ESCHER (arXiv 2206.04122).
+
+Policies that answer one another go round in circles. A pull towards a magnet, as in magnetic mirror descent
+(arXiv 2206.05825), damps that. The magnet is an average of the recent weights, so the pull ends at rest.
 """
 
-from contextlib import nullcontext
+import copy
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from fantan.agents.neural.network import prefixed, under
+from fantan.agents.neural.tensor_file import Arrays
 from fantan.engine.cards import ACTIONS
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.rules import described_rounds
 from fantan.engine.state import movers
 from fantan.support.arrays import Integers
-from fantan.training.algorithms.learner import Learner, Setup, scheduled
+from fantan.training.algorithms.learner import Learner, Setup
 from fantan.training.algorithms.rollout.playouts import FEW_CARDS, Playouts, Positions
-from fantan.training.layers import frozen
-from fantan.training.model import at_slots
+from fantan.training.model import Model, at_slots, load_weights, weight_arrays
 from fantan.training.network import masked_log_probs
 from fantan.training.self_play.seen import Seen
 
-_OTHERS_EXPLORE = 0.1  # as a share of seat 0's chance, so that it also meets moves that the policy shuns
+_OTHERS_EXPLORE = 0.2  # as a share of seat 0's chance, so that it also meets moves that the policy shuns
 _FINAL_ENTROPY = 0.1  # the share of `ent_coef` that is left at the end
+_MAGNET_MEMORY = 0.1  # as a share of the updates so far
 _LEAST_PULL = 0.1  # what a move's advantage counts for when the policy never makes it
-_LEAST_LOG_PROB = -6.0
-_POWER = 0.5
-_MOST_WARM_UP = 0.25  # of the budget
-_NEW_CRITIC_RATE = 0.01
+_LEAST_LOG_PROB = -6.0  # below it, a bad move is left to the policy gradient
 
 
 class _Targets(NamedTuple):
@@ -43,36 +45,35 @@ class _Targets(NamedTuple):
 
 
 class RolloutLearner(Learner):
-    temperature = 1.0
-
     def __init__(self, setup: Setup) -> None:
         decks = (it.deck for rules in setup.tables.plan.rules for it in described_rounds(rules))
         self.has_critic = any(deck.bit_count() > FEW_CARDS for deck in decks)
+        self.temperature = 0.0 if self.has_critic else 1.0  # on a large deck, the likeliest move wins more
         super().__init__(setup)
         self.model.critic_leaves_actor = self.config.init is not None
+        self._magnet = Model(copy.deepcopy(setup.actor), self.device, self.dtype).eval().requires_grad_(False)
         self._playouts = Playouts(self.model, self.tables, self.device)
 
     def improve(self) -> None:
-        config, model = self.config, self.model
-        model.set_mode(is_training=False)
+        self.model.set_mode(is_training=False)
+        self._move_magnet()
         self._playouts.forget()
         positions, slots = self._explore()
         if not self.workers.everywhere(len(slots) > 0):
             return
         targets = self._value_moves(positions, slots)
-
-        is_warming_up = (
-            self.has_critic and self.steps < config.critic_warmup and self.progress < _MOST_WARM_UP
-        )
-        rate = scheduled(config.learning_rate, self.progress)
-        new_critic_rate = _NEW_CRITIC_RATE * (1 - self.progress) if config.init is not None else 0
-        model.set_learning_rates(rate, max(rate, new_critic_rate))
-        self.notes["learning_rate"] = [0.0 if is_warming_up else rate]
-        model.set_mode(is_training=True)
-        with frozen(model.actor) if is_warming_up else nullcontext():
+        self.model.set_mode(is_training=True)
+        with self.at_scheduled_rate(self.progress):
             for picked in self.minibatches(len(targets.rows)):
                 rows = self.tensor(np.resize(picked, max(2, len(picked))))  # batch norm needs two
                 self._learn_from(_Targets(*(part.index_select(0, rows) for part in targets)))
+
+    def _move_magnet(self) -> None:
+        updates = self.steps / (self.config.tables * self.config.n_steps)
+        share, learned = 1 / max(1, _MAGNET_MEMORY * updates), self.model.actor.state_dict()
+        for name, average in self._magnet.actor.state_dict().items():
+            if average.is_floating_point():
+                average.lerp_(learned[name], share)
 
     def _explore(self) -> tuple[Positions, Integers]:
         """Play `n_steps` at every table. Returns seat 0's decisions, and the slots that it chose."""
@@ -102,7 +103,7 @@ class RolloutLearner(Learner):
         results = self._playouts.results(positions, rows, actions, self._streams(len(played)))
         sums = np.bincount(groups[rows] * ACTIONS + slots, results, seen.mask.size).reshape(-1, ACTIONS)
         # By the root of its count, a rare observation is not drowned, and nor does its noise drown the rest.
-        weights = counts**_POWER / (counts**_POWER).mean()
+        weights = np.sqrt(counts) / np.sqrt(counts).mean()
         numbers = (it.astype(np.float32) for it in (sums / counts[:, None], weights))
         return _Targets(*map(self.tensor, (seen.rows, played[firsts], *numbers)))
 
@@ -114,7 +115,10 @@ class RolloutLearner(Learner):
             policy, temperature = log_probs.softmax(1), config.ent_coef * _FINAL_ENTROPY**self.progress
             returns = (policy * targets.move_values).sum(1)
             self.noted("entropy_loss", (policy * log_probs).sum(1).mean())
-            steps = logit_steps(log_probs, seen.mask, targets.move_values, temperature)
+            magnet = masked_log_probs(self._magnet.logits(seen), seen.mask)
+            self.noted("magnet_kl", (policy * (log_probs - magnet)).sum(1).mean())
+            fines = temperature * log_probs + config.magnet_coef * (log_probs - magnet)
+            steps = logit_steps(log_probs, seen.mask, targets.move_values - fines)
         loss = -((steps * log_probs).sum(1) * targets.weights).mean()
         outputs = {"logits": logits, "log_probs": log_probs, "returns": returns}
         if values is not None:
@@ -126,14 +130,21 @@ class RolloutLearner(Learner):
     def _streams(self, count: int) -> Integers:
         return self.rng.integers(1 << 62, size=count)
 
+    def to_arrays(self) -> Arrays:
+        return super().to_arrays() | prefixed("magnet.", weight_arrays(self._magnet))
 
-def logit_steps(log_probs: Tensor, mask: Tensor, move_values: Tensor, temperature: float) -> Tensor:
-    """How far each logit should move towards softmax(move_values / temperature). A row's steps add up to 0.
+    def load_arrays(self, arrays: Arrays) -> None:
+        super().load_arrays(arrays)
+        load_weights(self._magnet, under("magnet.", arrays))
+
+
+def logit_steps(log_probs: Tensor, mask: Tensor, gains: Tensor) -> Tensor:
+    """How far each logit should move, given what each move gains. A row's steps add up to 0.
 
     The policy gradient weighs a move's advantage by its probability, so a move that has died out stays dead.
-    Here every move has `_LEAST_PULL` on top, as in NeuRD, unless it is both very unlikely and bad.
+    Here a move has some pull whatever its probability, as in NeuRD (arXiv 1906.00190).
     """
-    policy, gains = log_probs.softmax(1), move_values - temperature * log_probs
-    gains -= (policy * gains).sum(1, keepdim=True)
+    policy = log_probs.softmax(1)
+    gains = gains - (policy * gains).sum(1, keepdim=True)
     pulls = policy + _LEAST_PULL * mask * ((gains > 0) | (log_probs > _LEAST_LOG_PROB))
     return pulls * (gains - (pulls * gains).sum(1, keepdim=True) / pulls.sum(1, keepdim=True))
