@@ -51,7 +51,7 @@ class Graphed:
         kind = (*(it.shape for it in inputs), *(it.requires_grad for it in self._module.parameters()))
         if kind not in self._graphs:
             holder = nn.ModuleList([self._module])  # whose weights torch takes for further inputs
-            holder.forward = self._function  # type: ignore[method-assign]
+            holder.forward = self._function
             examples = tuple(it.clone() for it in inputs)
             self._graphs[kind] = torch.cuda.make_graphed_callables(holder, examples, allow_unused_input=True)
         outputs: Tensors = self._graphs[kind](*inputs)

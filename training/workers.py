@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from operator import add
 from typing import Any, Protocol, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch._utils import _flatten_dense_tensors, _unflatten_dense_tensors
@@ -79,7 +80,7 @@ class Workers:
         parts.append(
             parts[0].new_tensor([w.grad is not None if w.requires_grad else -self.size for w in layers])
         )
-        *means, votes = _shaped_like(parts, self._added(_flat(parts) / self.size))
+        *means, votes = _shaped_like(parts, self._added(_flat(parts) / np.float32(self.size)))
         for weights, mean, vote in zip(layers, means, votes.tolist(), strict=True):
             weights.grad = mean if vote > 0 else None
 

@@ -205,7 +205,7 @@ def test_a_loss_object_resumes_as_it_began_or_as_it_was_left_and_not_with_anothe
     [
         ({"loss": lambda batch: batch.logits.mean() * np.nan}, "the loss returned nan"),
         ({"loss": lambda batch: (0 * batch.logits).sum().sqrt()}, "gradient is NaN"),
-        ({"loss": lambda batch: batch.logits}, r"one number.*\(128, 53\)"),
+        ({"loss": lambda batch: batch.logits, "update_share": 1}, r"one number.*\(128, 53\)"),
         ({"loss": lambda batch: 1 / 0}, r"the loss failed at .*test_changes.py:\d+ with ZeroDivisionError"),
         ({"loss": "nowhere.py:kl"}, "cannot load the loss"),
         ({"shaping": lambda step: [1, 2]}, r"shape \(16,\)"),

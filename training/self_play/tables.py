@@ -220,11 +220,22 @@ class SelfPlayTables:
         style_key = 0 if rivals.styles is None else int(self.rng.integers(1 << 63))
 
         def play(share: slice) -> int:
-            others = (rivals.seated, rivals.styles, style_key, np.empty_like(self.states[0]))
-            room = room_for_features(self.observation_layout)
-            rows = (self.shows_scores, *room, self.layout["hidden"].start, self.seen.rows)
+            packed, numbers = room_for_features(self.observation_layout)
             return play_to_next_choice(
-                self.states, tables[share], actions[share], dealing, accounts, *others, *rows
+                self.states,
+                tables[share],
+                actions[share],
+                dealing,
+                accounts,
+                rivals.seated,
+                rivals.styles,
+                style_key,
+                np.empty_like(self.states[0]),
+                self.shows_scores,
+                packed,
+                numbers,
+                self.layout["hidden"].start,
+                self.seen.rows,
             )
 
         for _ in range(_MOST_TURNS_OF_RIVALS):
