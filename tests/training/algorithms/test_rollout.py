@@ -74,7 +74,7 @@ def playing(network, steps=3, **settings):
     ids=lambda settings: settings["game"],
 )
 def test_a_playout_gives_what_the_table_goes_on_to_pay(settings):
-    with playing(LastSlot(), **settings) as (tables, _, playouts, now):
+    with playing(Listener(), **settings) as (tables, _, playouts, now):
         actions = tables.seen.cards[now.tables, last_slots(tables)].astype(np.int64)
         results = playouts.results(now, now.tables, actions, now.tables)
         paid, is_over = np.zeros(len(tables)), np.zeros(len(tables), bool)

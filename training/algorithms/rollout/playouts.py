@@ -61,8 +61,8 @@ class Playouts:
         """For each of these rows, a hash of all that the network is shown there."""
         keys = self._tables.plan.rewards[positions.tables[rows]]  # they decide whether it sees the totals
         if "history" in self._model.inputs:
-            moves = self._tables.seen_at(*positions.copies(rows)).history
-            keys += np.tensordot(moves, np.random.default_rng(0).integers(1 << 63, size=moves.shape[1:]))
+            moves = self._tables.seen_at(*positions.copies(rows)).rows[:, self._tables.layout["history"]]
+            keys += moves @ np.random.default_rng(0).integers(1 << 63, size=moves.shape[1])
         hash_observations(positions.states, rows, self._packed, keys)
         return keys
 
