@@ -24,6 +24,8 @@ from fantan.training.logs import read_log
 GOAL, DEALS, TABLES = 2.0, 6000, 4096
 TABLE_GAMES = ("no_queens", "fan_tan", "femkamp")
 FIRST_STEPS, MOST_TRIES = 2**20, 5
+# Or else glibc may hand a step's arrays back to the system, and the tables' rates would hang on that.
+KEEP_FREED = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(512 << 20)}
 
 
 class Run(NamedTuple):
@@ -61,7 +63,7 @@ def steps_a_second(game, steps=100):
 def print_tables(releases, rounds=3):
     def rates(environment):
         code = "from training_speed import *; print(*map(steps_a_second, TABLE_GAMES))"
-        where = {"cwd": Path(__file__).parent, "env": os.environ | environment}
+        where = {"cwd": Path(__file__).parent, "env": os.environ | environment | KEEP_FREED}
         return list(map(float, subprocess.check_output([sys.executable, "-c", code], **where).split()))
 
     found = np.array([list(map(rates, releases.values())) for _ in range(rounds)])
