@@ -4,6 +4,7 @@ A population grows by one policy in each generation: a response, learned by PPO,
 from the population's mixture. That solves the game of members against each other, and is also the result.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -30,7 +31,7 @@ class Psro(Ppo):
     def __init__(self, setup: Setup) -> None:
         config = setup.config
         if config.steps:  # a generation must not be shorter than a rollout
-            fitting = max(_SHORTEST_ROLLOUT, config.steps // (config.generations * config.tables))
+            fitting = max(_SHORTEST_ROLLOUT, math.ceil(config.steps / (config.generations * config.tables)))
             config = config.model_copy(update={"n_steps": min(config.n_steps, fitting)})
         super().__init__(replace(setup, config=config))
         self.periods = config.generations
