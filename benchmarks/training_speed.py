@@ -123,7 +123,7 @@ def main():
     parser.add_argument("--release", type=Path, help="a clone of another release, to run beside this one")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--steps", type=int, default=2**20, help="of each run that compares the workers")
+    parser.add_argument("--steps", type=int, default=3_000_000, help="of each run that compares the workers")
     arguments = parser.parse_args()
     releases = {"This release": {}}
     if arguments.release:

@@ -6,13 +6,22 @@ from typing import Any, Literal, NamedTuple
 Algorithm = Literal["ppo", "rollout", "mmd", "rnad", "dmc", "nfsp", "psro", "maskable_ppo"]
 
 
+class Sizes(NamedTuple):
+    """Defaults for a run that has at least such a budget, in either unit, and so many workers."""
+
+    steps: int
+    minutes: float
+    workers: int
+    defaults: Mapping[str, Any]
+
+
 class Entry(NamedTuple):
     learner: str  # its module in training/algorithms/, and its class
     settings: tuple[str, ...]  # those that it reads, of the ones that some algorithm does not
     defaults: Mapping[str, Any] = {}  # where they differ from those of `TrainConfig`'s fields
     # The defaults that have changed since a release, as they were. Work that began with them keeps them.
     former_defaults: Mapping[str, Any] = {}
-    with_workers: Mapping[str, Any] = {}  # further defaults for several, unless a size or `init` is given
+    for_long_runs: tuple[Sizes, ...] = ()  # the last that fits holds, unless a size or `init` is given
     refuses: Mapping[str, str] = {}  # settings that must keep their defaults, each with the reason
 
 
@@ -25,7 +34,10 @@ ALGORITHMS: dict[Algorithm, Entry] = {
         (*_PPO, "past_seats"),
         defaults={"update_share": 0.35, "critic_head": 32},
         former_defaults={"update_share": 1.0, "critic_head": 64},
-        with_workers={"tables": 1024, "batch_size": 2048, "learning_rate": 0.028},
+        for_long_runs=(  # a decision costs less in large batches, but a short run needs its many updates
+            Sizes(700_000, 0.2, 1, {"tables": 1024, "batch_size": 2048, "learning_rate": 0.028}),
+            Sizes(3_000_000, 1, 2, {"tables": 2048, "batch_size": 4096, "learning_rate": 0.04}),
+        ),
     ),
     "rollout": Entry(
         "rollout.learner:RolloutLearner",

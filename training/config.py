@@ -197,23 +197,31 @@ class TrainConfig(GameConfig):
                 raise SettingError(f"{self.algorithm} {reason}, so it cannot go with {name}", (name,))
         return self
 
-    def _defaults(self, workers: int) -> dict[str, Any]:
+    def _sizes(self, workers: int) -> Mapping[str, Any]:
+        """The larger defaults that this budget and these workers call for, if any."""
+        (unit, amount), found = self.budget, []
+        for sizes in ALGORITHMS[self.algorithm].for_long_runs:
+            if amount >= (sizes.steps if unit == "steps" else sizes.minutes) and workers >= sizes.workers:
+                found.append(sizes.defaults)
+        return found[-1] if found else {}
+
+    def _defaults(self, sizes: Mapping[str, Any]) -> dict[str, Any]:
         """Those that depend on other settings."""
         entry = ALGORITHMS[self.algorithm]
-        defaults = {name: DEFAULT_SETTINGS[name] for name in entry.with_workers} | dict(entry.defaults)
+        defaults = {name: DEFAULT_SETTINGS[name] for it in entry.for_long_runs for name in it.defaults}
+        defaults |= entry.defaults
         if self.init is not None and "critic_warmup" in entry.settings:
             defaults |= _FINE_TUNING_DEFAULTS
-        elif workers > 1 and not {"tables", "batch_size"} & self.model_fields_set:
-            defaults |= entry.with_workers
+        elif not {"tables", "n_steps", "batch_size"} & self.model_fields_set:
+            defaults |= sizes
         if self.optimizer == "adam" and "optimizer" in entry.settings:
             defaults["learning_rate"] = round(_ADAM_RATE * (DEFAULT_SETTINGS | defaults)["learning_rate"], 9)
         return defaults
 
     def _lay_defaults(self, workers: int) -> None:
         """Past pydantic's setter, so that they still count as not given when flags are laid over them."""
-        self.__dict__.update(
-            {k: v for k, v in self._defaults(workers).items() if k not in self.model_fields_set}
-        )
+        defaults = self._defaults(self._sizes(workers))
+        self.__dict__.update({k: v for k, v in defaults.items() if k not in self.model_fields_set})
 
     def for_workers(self, workers: int) -> Self:
         """With the defaults for this many, which under torchrun the config does not know."""
@@ -222,11 +230,12 @@ class TrainConfig(GameConfig):
         return config
 
     def kept_defaults(self, stored: Mapping[str, Any]) -> dict[str, Any]:
-        """What is left out here, and stored work has by a former default or one for other workers."""
-        stored = DEFAULT_SETTINGS | dict(stored)
+        """What is left out here, and stored work has by a former default or one for another size of run."""
+        stored, entry = DEFAULT_SETTINGS | dict(stored), ALGORITHMS[self.algorithm]
+        all_sizes = [{}, *(it.defaults for it in entry.for_long_runs)]
         return {
             name: value
-            for defaults in (ALGORITHMS[self.algorithm].former_defaults, self._defaults(1), self._defaults(2))
+            for defaults in (entry.former_defaults, *map(self._defaults, all_sizes))
             for name, value in defaults.items()
             if name not in self.model_fields_set and stored[name] == value != getattr(self, name)
         }
@@ -254,7 +263,7 @@ class TrainConfig(GameConfig):
             reasons["precision"] = "it is for the built-in suit network"
         if self.batch_size > self.tables * self.n_steps:
             reasons["batch_size"] = "a whole rollout, tables times n_steps, is smaller"
-        usual = DEFAULT_SETTINGS | self._defaults(self.workers)
+        usual = DEFAULT_SETTINGS | self._defaults(self._sizes(self.workers))
         former = ALGORITHMS[self.algorithm].former_defaults
         return {
             name: why

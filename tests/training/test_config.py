@@ -1,4 +1,5 @@
 import tomllib
+from itertools import permutations
 from typing import get_args
 
 import pytest
@@ -84,26 +85,29 @@ def test_the_catalogue_has_every_algorithm_and_names_only_real_settings():
             *entry.settings,
             *entry.defaults,
             *entry.former_defaults,
-            *entry.with_workers,
+            *(name for sizes in entry.for_long_runs for name in sizes.defaults),
             *entry.refuses,
         }
         assert named <= TrainConfig.model_fields.keys()
         assert TrainConfig(algorithm=algorithm, **entry.defaults).idle_settings() == {}
 
 
-def test_several_workers_get_larger_sizes_unless_one_is_given():
+def test_long_runs_and_several_workers_get_larger_sizes_unless_one_is_given():
     alone, several = TrainConfig(), TrainConfig(workers=2)
     assert several.tables > alone.tables and several.batch_size > alone.batch_size
     assert dict(alone.for_workers(2)) == dict(several) | {"workers": 1}
-    assert TrainConfig(workers=2, tables=64).batch_size == alone.batch_size
+    assert TrainConfig(workers=2, tables=64).batch_size == TrainConfig(steps=1).batch_size < alone.batch_size
 
 
 @pytest.mark.parametrize("optimizer", ["muon", "adam"])
-@pytest.mark.parametrize(("begun_with", "resumed_with"), [(1, 2), (2, 1)])
-def test_a_run_keeps_its_sizes_under_other_workers(begun_with, resumed_with, optimizer):
-    stored = dict(TrainConfig(workers=begun_with, optimizer=optimizer))
-    given = TrainConfig(workers=resumed_with, optimizer=optimizer)
-    assert dict(given) | given.kept_defaults(stored) == stored | {"workers": resumed_with}
+@pytest.mark.parametrize(
+    ("begun_with", "resumed_with"),
+    permutations([{"steps": 10**5}, {"steps": 10**7}, {"steps": 10**7, "workers": 2}], 2),
+)
+def test_a_run_keeps_its_sizes_under_another_budget_or_other_workers(begun_with, resumed_with, optimizer):
+    stored = dict(TrainConfig(**begun_with, optimizer=optimizer))
+    given = TrainConfig(**resumed_with, optimizer=optimizer)
+    assert dict(given) | given.kept_defaults(stored) == stored | {"workers": 1} | resumed_with
     assert "tables" not in given.kept_defaults(stored | {"tables": 64})  # which was no default
 
 
