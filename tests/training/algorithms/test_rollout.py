@@ -138,8 +138,8 @@ def test_it_comes_nearer_to_an_equilibrium_than_the_heuristic(tmp_path):
 
 @pytest.mark.slow
 def test_it_learns_the_full_deck(tmp_path):
-    size = {"tables": 64, "batch_size": 256, "steps": 40_000, "width": 32, "evaluations": 1}
-    policy = fantan.train(tiny(algorithm="rollout", **size), tmp_path)
+    size = {"tables": 64, "batch_size": 512, "steps": 60_000, "width": 32, "evaluations": 1}
+    policy = fantan.train(tiny(algorithm="rollout", learning_rate=0.1, **size), tmp_path)
     assert fantan.match(policy, "random", "no_queens", deals=300, seed=5).margin_ci95[0] > 0.5
     assert fantan.load_agent(policy).temperature == 0
 
