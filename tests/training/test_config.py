@@ -102,7 +102,7 @@ def test_long_runs_and_several_workers_get_larger_sizes_unless_one_is_given():
 @pytest.mark.parametrize("optimizer", ["muon", "adam"])
 @pytest.mark.parametrize(
     ("begun_with", "resumed_with"),
-    permutations([{"steps": 10**5}, {"steps": 10**7}, {"steps": 10**7, "workers": 2}], 2),
+    list(permutations([{"steps": 10**5}, {"steps": 10**7}, {"steps": 10**7, "workers": 2}], 2)),
 )
 def test_a_run_keeps_its_sizes_under_another_budget_or_other_workers(begun_with, resumed_with, optimizer):
     stored = dict(TrainConfig(**begun_with, optimizer=optimizer))
