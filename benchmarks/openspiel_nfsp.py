@@ -26,11 +26,11 @@ EXAMPLE = {
     "epsilon_start": 0.06,
     "epsilon_end": 0.001,
 }
-# The example is for twenty million games. These suit a short run better.
+# The example is for twenty million games. These suit a short run; the rate beat 0.001 and 0.003.
 TUNED = EXAMPLE | {
     "optimizer_str": "adam",
-    "rl_learning_rate": 0.003,
-    "sl_learning_rate": 0.003,
+    "rl_learning_rate": 0.01,
+    "sl_learning_rate": 0.01,
     "update_target_network_every": 100,
     "replay_buffer_capacity": 50_000,
     "learn_every": 32,
