@@ -25,8 +25,8 @@ class Entry(NamedTuple):
     refuses: Mapping[str, str] = {}  # settings that must keep their defaults, each with the reason
 
 
-_CRITIC = ("vf_coef", "critic_sees", "critic_head", "critic_width", "critic_blocks")
-_PPO = ("optimizer", *_CRITIC, "gae_lambda", "clip_range", "ent_coef", "critic_warmup", "update_share")
+_CRITIC = ("vf_coef", "critic_sees", "critic_head", "critic_width", "critic_blocks", "critic_warmup")
+_PPO = ("optimizer", *_CRITIC, "gae_lambda", "clip_range", "ent_coef", "update_share")
 
 ALGORITHMS: dict[Algorithm, Entry] = {
     "ppo": Entry(
@@ -41,10 +41,7 @@ ALGORITHMS: dict[Algorithm, Entry] = {
     ),
     "rollout": Entry(
         "rollout.learner:RolloutLearner",
-        (
-            *("optimizer", "epsilon", "final_epsilon", "ent_coef", "magnet_coef"),
-            *("vf_coef", "critic_sees", "critic_width", "critic_blocks", "critic_warmup"),
-        ),
+        ("optimizer", *_CRITIC, "epsilon", "final_epsilon", "ent_coef", "magnet_coef"),
         defaults={
             "tables": 1024,
             "n_steps": 16,

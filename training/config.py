@@ -225,6 +225,8 @@ class TrainConfig(GameConfig):
 
     def for_workers(self, workers: int) -> Self:
         """With the defaults for this many, which under torchrun the config does not know."""
+        if workers > 1 and (reason := ALGORITHMS[self.algorithm].refuses.get("workers")):
+            raise InputError(f"{self.algorithm} {reason}, so it cannot go with torchrun")
         config = self.model_copy()
         config._lay_defaults(workers)
         return config

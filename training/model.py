@@ -104,7 +104,8 @@ class Model(nn.Module):
         self.critic: Critic | None
         self.trunk, self.critic = _trunk_and_critic(actor, critic_for) if critic_for else (None, None)
         self._hides_hands = critic_for is not None and critic_for.critic_sees == "view"
-        self.critic_leaves_actor = False  # whether the critic's loss must not change the actor
+        # A new critic's loss must not change a trained actor.
+        self.critic_leaves_actor = critic_for is not None and critic_for.init is not None
         self.loss = loss  # if it is a module, its weights are learned too
         self.logged: defaultdict[str, list[float]] = defaultdict(list)  # by the loss, in this update
         self.to(device)

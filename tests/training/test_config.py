@@ -111,6 +111,11 @@ def test_a_run_keeps_its_sizes_under_another_budget_or_other_workers(begun_with,
     assert "tables" not in given.kept_defaults(stored | {"tables": 64})  # which was no default
 
 
+def test_a_learner_of_one_process_is_refused_under_torchrun():
+    with pytest.raises(InputError, match="torchrun"):
+        TrainConfig(algorithm="maskable_ppo").for_workers(2)
+
+
 def test_adam_has_a_lower_default_rate_and_a_given_one_holds():
     assert TrainConfig(optimizer="adam").learning_rate < TrainConfig().learning_rate
     assert TrainConfig(optimizer="adam", learning_rate=0.02).learning_rate == 0.02

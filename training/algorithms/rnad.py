@@ -17,7 +17,7 @@ from fantan.agents.neural.tensor_file import Arrays
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.state import PLAYERS
 from fantan.support.arrays import Floats32, Integers
-from fantan.training.algorithms.learner import Learner, Setup, scheduled
+from fantan.training.algorithms.learner import Learner, Setup
 from fantan.training.model import Model, at_slots, draw_slots, load_weights, weight_arrays
 from fantan.training.network import masked_log_probs
 from fantan.training.self_play.advantages import Payout, seat_advantages
@@ -49,16 +49,13 @@ class Rnad(Learner):
         self._copies = torch.nn.ModuleList([self._target, self._magnet, self._last_magnet])
 
     def improve(self) -> None:
-        config = self.config
         self.model.set_mode(is_training=False)
         played, advantages = self._play()
-        rate = scheduled(config.learning_rate, self.progress)
-        self.model.set_learning_rates(rate, rate)
-        self.notes["learning_rate"] = [rate]
-        self.model.set_mode(is_training=True)
-        for picked in map(self.tensor, self.minibatches(len(advantages))):
-            self._learn_from(_Decisions(*(part[picked] for part in played)), advantages[picked])
-            self._move_target()
+        with self.at_scheduled_rate(self.progress):
+            self.model.set_mode(is_training=True)
+            for picked in map(self.tensor, self.minibatches(len(advantages))):
+                self._learn_from(_Decisions(*(part[picked] for part in played)), advantages[picked])
+                self._move_target()
         self.workers.copy_from_leader(self._target)
 
     @torch.no_grad()
