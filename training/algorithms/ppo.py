@@ -50,7 +50,6 @@ class Ppo(Learner):
         super().__init__(setup)
         config, tables, model = self.config, self.tables, self.model
         self._past = PastSeats(setup, self.dtype) if config.past_seats else None
-        model.critic_leaves_actor = config.init is not None
         if has_dropout(model.actor):
             warn(f"dropout has no effect in this run: {config.algorithm} must learn as it plays")
 
