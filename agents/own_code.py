@@ -10,17 +10,6 @@ from fantan.agents.outside.classes import load_named, own_settings
 from fantan.support.errors import InputError, quoted
 
 
-class Configured(partial[Any]):
-    """A class or function with some keywords given. They leave its signature, so a run cannot change them."""
-
-    @property
-    def __signature__(self) -> inspect.Signature:
-        whole = inspect.signature(self.func)
-        return whole.replace(
-            parameters=[it for it in whole.parameters.values() if it.name not in self.keywords]
-        )
-
-
 def load_code(given: Any, what: str, trained_as: object = None) -> Any:
     """What a name with settings stands for, or else the object.
 
@@ -45,7 +34,7 @@ def configured(code: Any, typed: Typed, what: str) -> Any:
     takes_input = what != "network" and not is_class(code)  # the batch, the step or the update
     keywords = keywords_for(code, typed, owner, skip=int(takes_input))
     _require_numbers(code, keywords, owner)
-    return update_wrapper(Configured(code, **keywords), code, ("__module__", "__qualname__"), updated=())
+    return update_wrapper(partial(code, **keywords), code, ("__module__", "__qualname__"), updated=())
 
 
 def is_class(code: object) -> bool:

@@ -5,6 +5,7 @@ import inspect
 from abc import abstractmethod
 from collections.abc import Mapping
 from contextvars import ContextVar
+from functools import partial
 from importlib import import_module
 from typing import Any, Self
 
@@ -36,7 +37,8 @@ def build_module(source: Any, size: Mapping[str, int], layout: Layout) -> Any:
     """The module itself, or what a class or function makes, given those of the settings that it takes."""
     if hasattr(source, "state_dict") and not isinstance(source, type):
         return source
-    wanted = inspect.signature(source).parameters
+    bound = source.keywords if isinstance(source, partial) else {}  # by the user, so they stay
+    wanted = inspect.signature(source).parameters.keys() - bound.keys()
     settings = {**size, "layout": layout, "feature_sizes": feature_sizes(layout)}
     before = layout_being_built.set(layout)
     try:

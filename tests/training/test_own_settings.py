@@ -1,10 +1,14 @@
 """Settings for a user's own code, as in `my.py:guess:weight=0.3`, and the numbers that it logs."""
 
+from functools import partial
+
 import pytest
 
 import fantan
+from fantan.engine.encoding.layout import OBSERVATION
 from fantan.training.checkpoint import read_checkpoint
 from fantan.training.logs import read_log
+from fantan.training.stored import new_module
 from tests.arena.common import refusal
 from tests.common import run_cli
 from tests.training.common import tiny, tiny_file
@@ -80,6 +84,10 @@ def test_a_class_that_is_named_for_a_policy_gets_the_settings_that_it_was_traine
     view = game.view(game.current_player)
     chances = fantan.load_agent(f"{policy}:temperature=1,network={code}:Net").policy(view)
     assert chances.max() == pytest.approx(1 / len(view.legal_actions)) != 1
+
+
+def test_a_width_that_is_bound_in_python_is_not_replaced_by_the_runs():
+    assert new_module(partial(fantan.SuitActor, width=9), {"width": 64}, OBSERVATION).cards.in_features == 9
 
 
 def test_a_logged_number_cannot_pass_for_the_margin(tmp_path, code):
