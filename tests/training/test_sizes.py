@@ -25,14 +25,14 @@ def test_a_run_that_is_made_long_keeps_its_sizes(tmp_path):
 
 
 @pytest.mark.slow
-def test_an_experiment_gives_an_added_seed_the_sizes_that_it_began_with(tmp_path, monkeypatch):
+def test_an_experiment_gives_an_added_seed_or_method_the_sizes_that_it_began_with(tmp_path, monkeypatch):
     out, entry = tmp_path / "out", ALGORITHMS["ppo"]
     fantan.experiment(experiment_file(tmp_path, "[methods.old]\n", [1, 2], **NO_SIZES), out)
     always = entry.for_long_runs[0]._replace(steps=1)  # as if it had been begun before there were such sizes
     monkeypatch.setitem(ALGORITHMS, "ppo", entry._replace(for_long_runs=(always,)))
-    methods = "[methods.old]\n[methods.new]\n"
+    methods = "[methods.old]\n[methods.new]\nent_coef = 0\n"
     fantan.experiment(experiment_file(tmp_path, methods, [1, 3], **NO_SIZES), out, resume=True)
     first, added, new = (
         sizes(read_checkpoint(out / "runs/no_queens" / run).config) for run in ("old-1", "old-3", "new-3")
     )
-    assert first == added != new
+    assert first == added == new

@@ -14,6 +14,7 @@ from fantan.support.paths import absolute_path
 from fantan.support.text import FilePath, counted
 from fantan.training.experiment.carrying import pack_methods
 from fantan.training.experiment.config import read_design, require_true_name
+from fantan.training.experiment.defaults import with_even_defaults
 from fantan.training.experiment.design import Design, Setup
 from fantan.training.experiment.measures import MEASURES
 from fantan.training.experiment.plan import StoredPlan
@@ -58,7 +59,7 @@ def experiment(
     asked = {"json": json, "html": html, "csv": csv, "latex": latex, "plot": plot}
     with sigterm_as_interrupt(), store.place.claimed(resume) as is_resumed:
         plan = store.read_plan() if is_resumed else StoredPlan(deals=design.deals)
-        design = replace(design, setups=tuple(map(plan.with_kept_defaults, design.setups)))
+        design = replace(design, setups=with_even_defaults(design.setups, plan))
         for setup in design.setups:
             if setup.name not in plan.games.get(setup.game.name, {}):
                 require_true_name(setup)

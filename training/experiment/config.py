@@ -21,6 +21,7 @@ from fantan.support.text import FilePath
 from fantan.training.catalogue import ALGORITHMS
 from fantan.training.config import BUDGETS, TrainConfig, anchored, shown
 from fantan.training.experiment import sweeps
+from fantan.training.experiment.defaults import lost_defaults
 from fantan.training.experiment.design import Design, Game, Origin, Setup
 from fantan.training.experiment.sweeps import Sweep
 from fantan.training.parts import Values
@@ -118,7 +119,8 @@ def _setups(name: str, method: _Method, game: Game, shared: Values, folder: Path
             config = check_config(values, TrainConfig, warn_as=warn_as)
             config = anchored(config, folder) if folder else config
         stored_as = f"{name}: {words}" if words else name
-        yield Setup(name, stored_as, sweeps.as_plain(combination), game, values, config, origin)
+        lost = lost_defaults(config, values, shared)
+        yield Setup(name, stored_as, sweeps.as_plain(combination), game, values, config, origin, lost)
 
 
 def _check_size(own: _OwnKeys, methods: Mapping[str, _Method], games: int, top: Origin) -> None:
@@ -256,15 +258,17 @@ def _read_methods(own: _OwnKeys, shared: Values, top: Origin, folder: Path | Non
         with origin.blaming():
             changes = tidy_config(table, _MethodKeys, folder)
         sweep = read_sweep(changes.pop("sweep", {}), origin)
-        for key in sweep.keys() & changes.keys():
+        with origin.blaming():
+            methods[name] = _method(changes, sweep, for_all, replace(origin, shared_keys=frozenset(shared)))
+            replaced = [key for key in sweep if sweeps.is_set_in(changes, key)]
+        for key in replaced:
             warnings.warn(origin.explain(f"{key} is not used, as sweep takes its place"), stacklevel=4)
-        methods[name] = _method(changes, sweep, for_all, replace(origin, shared_keys=frozenset(shared)))
     return methods
 
 
 def _method(changes: Values, sweep: Sweep, for_all: Sweep, origin: Origin) -> _Method:
     """It takes the shared sweep too, but for the keys that it sets itself."""
-    taken = {key: values for key, values in for_all.items() if key not in changes}
+    taken = {key: values for key, values in for_all.items() if not sweeps.is_set_in(changes, key)}
     places: dict[str, KeyPath] = {sweeps.config_key(key): ("sweep", key) for key in taken}
     places |= {sweeps.config_key(key): ("methods", origin.method, "sweep", key) for key in sweep}
     return _Method(

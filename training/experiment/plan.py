@@ -46,12 +46,6 @@ class StoredPlan(BaseModel):
     deals: int
     games: dict[str, dict[str, StoredMethod]] = {}  # by game, and by the name under which runs are stored
 
-    def with_kept_defaults(self, setup: Setup) -> Setup:
-        """A method goes on with the defaults that it began with, in added games too."""
-        stored = next((known[setup.name] for known in self.games.values() if setup.name in known), None)
-        kept = setup.config.kept_defaults(stored.settings) if stored else {}
-        return replace(setup, values=setup.values | kept, config=setup.config.model_copy(update=kept))
-
     def kept_versions(self, setups: Sequence[Setup]) -> Versions:
         """What the plain names stood for when the experiment began. Added methods and games get the same."""
         known = {name: it for methods in self.games.values() for name, it in methods.items()}

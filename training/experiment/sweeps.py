@@ -41,6 +41,16 @@ def config_key(key: str) -> str:
     return key.partition(".")[0]
 
 
+def is_set_in(values: Values, key: str) -> bool:
+    """Whether these values of a config give what a sweep's key stands for."""
+    head, dot, setting = key.partition(".")
+    given = values.get(head)
+    if not dot:
+        return head in values
+    names = split_settings(given)[1] if isinstance(given, str) else given
+    return isinstance(names, Mapping) and fold(setting) in (fold(str(name)) for name in names)
+
+
 def size_of(sweep: Sweep) -> int:
     return math.prod(map(len, sweep.values()))
 

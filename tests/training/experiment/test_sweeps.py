@@ -81,6 +81,24 @@ def over_blocks(*blocks, **changes):
     return SHARED | {"seeds": [1, 2], "tuning_seeds": [101], "sweep": {"blocks": blocks}} | changes
 
 
+@pytest.mark.parametrize(
+    ("key", "own", "other"),
+    [
+        ("loss.weight", {"loss": "my.py:pull:weight=3"}, {"loss": "my.py:pull:power=3"}),
+        ("rules.free_passes", {"rules": {"free_passes": 3}}, {"rules": {}}),
+    ],
+)
+def test_a_shared_sweep_leaves_a_methods_own_rule_or_setting(key, own, other):
+    methods = {"own": own, "other": other}
+    design = read_design({"seeds": [1, 2], "tuning_seeds": [3], "sweep": {key: [1, 2]}, "methods": methods})
+    assert [(it.method, it.swept) for it in design.setups] == [
+        ("own", {}),
+        ("other", {key: 1}),
+        ("other", {key: 2}),
+    ]
+
+
+@pytest.mark.filterwarnings("ignore:.*loss.weight is not used")
 def test_a_shared_sweep_is_for_each_method_that_does_not_set_its_key(tmp_path):
     rest = """tuning_seeds = [9]
 sweep = { Learning-Rate = ["0,5", 2e-2] }
