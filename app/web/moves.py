@@ -18,6 +18,7 @@ from fantan.engine.cards import Action, card_name
 from fantan.engine.game import View
 from fantan.engine.notation.view import view_from_moves
 from fantan.engine.rng import checked_seed
+from fantan.engine.typed_cards import read_moves
 
 
 class Moves:
@@ -41,6 +42,9 @@ class Moves:
             "action": card_name(_choice(opponent, view, checked_seed(asked.seed))),
             "legal_actions": [card_name(action) for action in view.legal_actions],
             "agent": opponent.label,
+            # As they were read, since a warning about doubtful text reaches only the terminal.
+            "hand": [card_name(card) for card in view.hand],
+            "moves": [str(move) for move in read_moves(asked.moves)],
         }
 
 

@@ -84,8 +84,7 @@ def build_app(
 
 async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        return refusal_reply(HTTPStatus.BAD_REQUEST, f"bad {quoted(first['loc'][-1])}: {first['msg']}")
+        return refusal_reply(HTTPStatus.BAD_REQUEST, _cause(error.errors()[0]))
     if isinstance(error, HTTPException):
         return refusal_reply(error.status_code, error.detail)
     if isinstance(error, SettingError):
@@ -96,6 +95,15 @@ async def _refuse(request: Request, error: Exception) -> Response:
         message = f"{error}; the cause is shown in the terminal"
         return refusal_reply(HTTPStatus.BAD_GATEWAY, message, stand_in=error.stand_in)
     return refusal_reply(HTTPStatus.BAD_REQUEST, str(error))
+
+
+def _cause(fault: dict[str, Any]) -> str:
+    place = fault["loc"][-1]
+    if fault["type"] == "json_invalid":
+        return f"the body is not JSON at character {place + 1}: {fault['ctx']['error']}"
+    if tuple(fault["loc"]) == ("body",):
+        return "the body must be a JSON object, sent with Content-Type: application/json"
+    return f"bad {quoted(place)}: {fault['msg']}"
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -155,7 +163,7 @@ def _warm_up(rules: Rules, opponent: Opponent) -> None:
     A user's bot is left out: it may fail or hang, and should be asked only in games that someone sees.
     So is the coach, which takes long to compile and may never be wanted.
     """
-    view_from_moves("fan_tan", "7H 8H", players=2, suits=1, ranks=3, dealer=1, scores=[0, 0])
+    view_from_moves("fan_tan", "7H 8H", players=2, suits=1, ranks=3, dealer=1, scores=[0, 0])  # for /api/move
     if not built_in_name(opponent.source):
         opponent = Opponent("random", "random")
     with closing(TableGame(rules, [opponent], "", seed=0)) as game:

@@ -56,8 +56,26 @@ def test_the_first_agent_answers_from_text_or_lists(site):
     view = fantan.view_from_moves("fan_tan", HAND, "7H 6H pass")
     action = fantan.card_name(fantan.load_agent("heuristic").act(view))
     expected = {"action": action, "legal_actions": ["8H", "7S"], "agent": "heuristic"}
+    expected |= {"hand": list(map(fantan.card_name, view.hand)), "moves": ["7H", "6H", "pass"]}
     assert ask(site).json() == expected
     assert ask(site, hand=HAND.split(), moves=["7H", 31, "pass"]).json() == expected
+
+
+@pytest.mark.filterwarnings("ignore:a dash is read as a pass")
+def test_the_reply_shows_how_doubtful_text_was_read(site):
+    reply = ask(site, hand="♣2 3 9 K ♦4 5 D ♥2 8 K ♠3 7 E", moves="7h - 6h").json()
+    assert (set(reply["hand"]), reply["moves"]) == (set(HAND.split()), ["7H", "pass", "6H"])
+
+
+def test_a_body_that_is_not_json_or_not_marked_so_is_told_that(site):
+    for body, kind, cause in [
+        (json.dumps(ASKED), "text/plain", "Content-Type"),  # as from fetch with no headers
+        (json.dumps(ASKED), "application/x-www-form-urlencoded", "Content-Type"),  # and from curl -d
+        ("{'hand': '7H'}", "application/json", "not JSON at character 2"),
+    ]:
+        reply = site.post("move", content=body, headers={"content-type": kind})
+        assert reply.status_code == 400
+        assert cause in reply.json()["error"]
 
 
 @pytest.mark.slow
