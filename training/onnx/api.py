@@ -48,6 +48,8 @@ def export_model(policy: AgentLike, out: FilePath) -> Path:
                 "it is no trained network; name champion, a run folder or a policy file, "
                 "or ask it through POST /api/move of fantan serve"
             )
+        if type(given) not in (PolicyAgent, *_SHIPPED):
+            raise InputError("its own Python class may change its network's moves; name the policy itself")
         agent = PolicyAgent(exportable(given.network), temperature=given.temperature)
         about = read_policy(_SHIPPED[type(given)]).about if type(given) in _SHIPPED else given.about
         games = list(dict.fromkeys(_trained_for(about)))

@@ -64,6 +64,7 @@ def session_for(model: bytes) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or importing it reports to its makers
     import onnxruntime
 
+    onnxruntime.disable_telemetry_events()  # for the Windows builds that ignore that variable
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # the arrays are small
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

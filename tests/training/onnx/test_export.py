@@ -99,11 +99,25 @@ def test_the_champion_passes_the_check_and_describes_itself(tmp_path):
     assert shapes == {"observation": ["N", 960], "action_mask": ["N", 53]}
 
 
-def test_a_run_exports_without_torch_and_tells_its_rules(tmp_path):
+WITHOUT_TORCH_OR_TELEMETRY = """
+import os, sys
+
+def watch(event, arguments):
+    if event == "import" and arguments[0].startswith("onnxruntime"):
+        assert os.environ.get("ORT_DISABLE_TELEMETRY") == "1"
+
+sys.addaudithook(watch)
+os.environ.pop("ORT_DISABLE_TELEMETRY", None)
+sys.modules["torch"] = None
+import fantan
+fantan.export_model("run", "bot.onnx")
+"""
+
+
+def test_a_run_exports_without_torch_or_telemetry_and_tells_its_rules(tmp_path):
     (tmp_path / "run").mkdir()
     shutil.copy(stored("1-suits"), tmp_path / "run/policy.safetensors")
-    script = "import sys; sys.modules['torch'] = None; import fantan; fantan.export_model('run', 'bot.onnx')"
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=400)
+    subprocess.run([sys.executable, "-c", WITHOUT_TORCH_OR_TELEMETRY], cwd=tmp_path, check=True, timeout=400)
     (game,) = json.loads(metadata(tmp_path / "bot.onnx")["trained_for"])
     assert fantan.Rules(game["game"], game["players"], **game["rules"]) == fantan.Rules("no_queens", 4)
 
@@ -179,6 +193,15 @@ def test_what_cannot_be_exported_is_refused_with_the_cause(name, cause, tmp_path
     status, _, error = run_cli("export-model", name, "--out", tmp_path / "bot.onnx")
     assert (status, list(tmp_path.iterdir())) == (2, [])
     assert cause in error
+
+
+def test_a_subclass_is_not_exported_as_the_network_within_it(tmp_path):
+    class Contrary(PolicyAgent):
+        def act(self, view):
+            return view.legal_actions[-1]
+
+    with pytest.raises(fantan.InputError, match="own Python class"):
+        fantan.export_model(Contrary(loaded("1-mlp").network), tmp_path / "bot.onnx")
 
 
 def test_a_network_that_reads_the_history_is_refused(tmp_path):
