@@ -1,6 +1,6 @@
 """Makes .venv and installs fantan into it with the given extra, unless that is done already.
 
-    python scripts/install.py [train|web|cluster|openspiel|minari|all|dev]
+    python scripts/install.py [train|web|cluster|openspiel|minari|onnx|all|dev]
 
 These scripts need the standard library alone, and an old Python gets far enough to be told so.
 """

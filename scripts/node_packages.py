@@ -16,6 +16,6 @@ def install_node_packages() -> None:
     if npm is None or (stamp.exists() and stamp.read_bytes() == lock.read_bytes()):
         return
     print("Installing onnxruntime-web into examples/browser.", file=sys.stderr)
-    command = [npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
+    command = [npm, "ci", "--no-audit", "--no-fund"]
     if subprocess.run(command, cwd=_FOLDER, stdout=sys.stderr).returncode == 0:
         shutil.copy(lock, stamp)

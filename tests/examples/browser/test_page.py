@@ -58,6 +58,7 @@ def visit(browser, exported):
             page = context.new_page()
             page.goto(url)
             page.wait_for_selector("#problem")
+            page.keyboard.press("p")  # there is no game to pass in
             without_a_bot = page.inner_text("#problem")
             server.bot = exported("champion")
             page.reload()
@@ -109,6 +110,7 @@ def play_out(page, rules, choose):
 
 def test_without_a_bot_it_says_how_to_make_one(visit):
     assert "fantan export-model" in visit.without_a_bot
+    assert visit.faults == []
 
 
 def test_without_its_packages_it_says_how_to_get_them(visit, browser):
