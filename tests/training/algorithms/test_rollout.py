@@ -183,6 +183,12 @@ def test_an_update_in_which_seat_0_has_few_choices_or_none_does_no_harm(tmp_path
     assert np.isfinite(read_log(tmp_path)["value_loss"]).all()
 
 
+@pytest.mark.slow
+def test_a_critics_setting_gets_a_warning_on_a_deck_that_needs_none(tmp_path):
+    with pytest.warns(UserWarning, match=r"critic_sees.*no critic"):
+        fantan.train(tiny(algorithm="rollout", critic_sees="view", steps=256, **SMALL), tmp_path)
+
+
 def test_shaping_is_refused():
     with pytest.raises(ValueError, match=r"rollout.*shaping"):
         tiny(algorithm="rollout", shaping=len)

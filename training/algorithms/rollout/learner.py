@@ -1,8 +1,8 @@
 """Policy iteration on the values of all legal moves, which come from playing each of them out.
 
-Seat 0 explores, and only its decisions are learned from. The other seats keep to the policy, so the hidden
-cards at those decisions are as likely as they would be in real play, however seat 0 came there. The values
-are therefore counterfactual ones, and need no importance weights, as in ESCHER (arXiv 2206.04122).
+Seat 0 explores, and only its decisions are learned from. The other seats nearly keep to the policy, so the
+hidden cards at those decisions are about as likely as they would be in real play, however seat 0 came there.
+The values are therefore close to counterfactual ones with no importance weights (ESCHER, arXiv 2206.04122).
 
 Policies that answer one another go round in circles. A pull towards a magnet, as in magnetic mirror descent
 (arXiv 2206.05825), damps that. The magnet is an average of the recent weights, so the pull ends at rest.
@@ -22,8 +22,11 @@ from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.rules import described_rounds
 from fantan.engine.state import movers
 from fantan.support.arrays import Integers
+from fantan.support.parsing import warn
 from fantan.training.algorithms.learner import Learner, Setup
 from fantan.training.algorithms.rollout.playouts import FEW_CARDS, Playouts, Positions
+from fantan.training.catalogue import ALGORITHMS
+from fantan.training.config import DEFAULT_SETTINGS
 from fantan.training.model import Model, at_slots, load_weights, weight_arrays
 from fantan.training.network import masked_log_probs
 from fantan.training.self_play.seen import Seen
@@ -50,7 +53,10 @@ class RolloutLearner(Learner):
         self.has_critic = any(deck.bit_count() > FEW_CARDS for deck in decks)
         self.temperature = 0.0 if self.has_critic else 1.0  # on a large deck, the likeliest move wins more
         super().__init__(setup)
-        self.model.critic_leaves_actor = self.config.init is not None
+        usual = DEFAULT_SETTINGS | dict(ALGORITHMS["rollout"].defaults)
+        for name in ("vf_coef", "critic_sees", "critic_head", "critic_blocks"):
+            if not self.has_critic and getattr(self.config, name) != usual[name]:
+                warn(f"{name} has no effect in this run: rollout needs no critic for so small a deck")
         self._magnet = Model(copy.deepcopy(setup.actor), self.device, self.dtype).eval().requires_grad_(False)
         self._playouts = Playouts(self.model, self.tables, self.device)
 
