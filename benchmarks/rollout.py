@@ -41,7 +41,7 @@ def main():
     parser.add_argument("games", nargs="*", default=SMALL_DECKS + FULL_DECKS)
     parser.add_argument("--methods", nargs="+", default=["rollout", "ppo"])
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
-    parser.add_argument("--cpu-minutes", type=float, default=1.5)
+    parser.add_argument("--cpu-minutes", type=float, default=1.0)
     given = parser.parse_args()
     print(machine(), end="\n\n")
     print_table(

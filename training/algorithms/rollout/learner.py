@@ -56,7 +56,7 @@ class RolloutLearner(Learner):
         usual = DEFAULT_SETTINGS | dict(ALGORITHMS["rollout"].defaults)
         for name in ("vf_coef", "critic_sees", "critic_head", "critic_blocks"):
             if not self.has_critic and getattr(self.config, name) != usual[name]:
-                warn(f"{name} has no effect in this run: rollout needs no critic for so small a deck")
+                warn(f"{name} is not used: rollout needs no critic for so small a deck")
         self._magnet = Model(copy.deepcopy(setup.actor), self.device, self.dtype).eval().requires_grad_(False)
         self._playouts = Playouts(self.model, self.tables, self.device)
 
