@@ -1,6 +1,7 @@
 """Fixtures that several folders' tests use, and the skips for a machine without torch."""
 
 import re
+import signal
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -23,6 +24,12 @@ def _own_cache_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _ctrl_c_interrupts():
+    """A shell's background job begins with it ignored."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

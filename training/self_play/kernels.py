@@ -7,6 +7,7 @@ from fantan.engine.beliefs.conceal import conceal
 from fantan.engine.cards import ACTIONS, NO_ACTION
 from fantan.engine.compile.jit import bulk_kernel, inner
 from fantan.engine.compile.prefetch import prefetcher
+from fantan.engine.hot_words import fetch_state_and_log
 from fantan.engine.moves import NO_SEAT, play_to_choice
 from fantan.engine.rng import Key, derive
 from fantan.engine.rounds import finish_round, start_game
@@ -20,7 +21,6 @@ from fantan.training.self_play.rows import write_row
 DEAL = -2  # in the place of an action: start the table's next game
 NO_CHOICE = -1
 _MOST_GAMES_WITHOUT_A_CHOICE = 10_000
-_fetch_state = prefetcher((8 * s.BUSY, 8 * s.LOG + 128))
 _fetch_row = prefetcher((0, 1024))
 
 
@@ -76,7 +76,7 @@ def play_to_next_choice(
     for index in range(len(tables)):
         table = tables[index]
         state, action, first_game = states[table], actions[index], games_dealt[table]
-        _fetch_state(state, 8 * len(state))  # the next table's, which is likely to follow
+        fetch_state_and_log(state, 8 * len(state))  # the next table's, which is likely to follow
         _fetch_row(rows[table], rows.shape[1])
         reward, key = rewards[table], derive(style_key, table)
         while True:
