@@ -1,4 +1,4 @@
-"""Prefetching the words of a state that a step reads. The log is only written to, so no step waits for it."""
+"""Prefetching the words of a state that a step reads. A batch only writes to the log, and leaves it out."""
 
 from fantan.engine import state as s
 from fantan.engine.compile.prefetch import prefetcher
