@@ -20,7 +20,7 @@ def load_code(given: Any, what: str, trained_as: object = None) -> Any:
     if isinstance(given, str):
         head, typed = split_settings(given)
         given = load_named(head, what)
-    if not typed and isinstance(trained_as, str) and not _is_built(given):
+    if not typed and isinstance(trained_as, str) and not is_built(given):
         typed = split_settings(trained_as)[1]
     return configured(given, typed, what)
 
@@ -29,7 +29,7 @@ def configured(code: Any, typed: Typed, what: str) -> Any:
     if not (typed := own_settings(code, typed)):
         return code
     owner = f"the {what} {getattr(code, '__name__', '')}".strip()
-    if _is_built(code):
+    if is_built(code):
         raise InputError(f"{owner} is already built, so it cannot take {quoted(min(typed))}; give its class")
     takes_input = what != "network" and not is_class(code)  # the batch, the step or the update
     keywords = keywords_for(code, typed, owner, skip=int(takes_input))
@@ -41,7 +41,7 @@ def is_class(code: object) -> bool:
     return is_class(code.func) if isinstance(code, partial) else isinstance(code, type)
 
 
-def _is_built(code: object) -> bool:
+def is_built(code: object) -> bool:
     return hasattr(code, "state_dict") and not isinstance(code, type)
 
 

@@ -25,6 +25,7 @@ from fantan.training.mix import MOST_KINDS, Kind, MixEntry, Reward
 DEFAULT_MINUTES = 3.0
 BUDGETS = ("minutes", "cpu_minutes", "steps")
 MACHINE_SETTINGS = frozenset({"device", "threads", "precision", "workers"})  # a resumed run may change these
+SIZE_SETTINGS = frozenset({"tables", "n_steps", "batch_size"})  # a long run picks them, unless one is given
 CODE_SETTINGS = ("network", "loss", "shaping", "callback")  # each takes a Python object, or its name
 AGENT_SETTINGS = ("opponents", "evaluate_against", "init")
 BUILT_IN_NETWORKS = ("suits", "flat")
@@ -212,7 +213,7 @@ class TrainConfig(GameConfig):
         defaults |= entry.defaults
         if self.init is not None and "critic_warmup" in entry.settings:
             defaults |= _FINE_TUNING_DEFAULTS
-        elif not {"tables", "n_steps", "batch_size"} & self.model_fields_set:
+        elif not SIZE_SETTINGS & self.model_fields_set:
             defaults |= sizes
         if self.optimizer == "adam" and "optimizer" in entry.settings:
             defaults["learning_rate"] = round(_ADAM_RATE * (DEFAULT_SETTINGS | defaults)["learning_rate"], 9)

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from fantan.support.errors import InputError, quoted
 
+ROWS_IN_CACHE = 512  # given to a network at once; with more, a processor waits for its memory
 _MOST_USEFUL_THREADS = 4
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # as in malloc.h
 

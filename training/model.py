@@ -253,6 +253,14 @@ def load_weights(module: nn.Module, arrays: Arrays) -> None:
         tensor.copy_(_fitting(arrays[name], tensor.shape))
 
 
+def move_towards(average: nn.Module, learned: nn.Module, share: float) -> None:
+    """One step of a running average of the weights."""
+    weights = learned.state_dict()
+    for name, own in average.state_dict().items():
+        if own.is_floating_point():
+            own.lerp_(weights[name], share)
+
+
 def _fitting(array: NDArray[Any], shape: tuple[int, ...]) -> Tensor:
     if array.shape != shape or np.isnan(array).any():
         raise ValueError(shape)

@@ -17,7 +17,7 @@ from fantan.agents.neural.graph import Graph
 from fantan.agents.neural.inputs import INPUT_NAMES, by_action
 from fantan.agents.neural.layouts import from_settings
 from fantan.agents.neural.network import Network, Weights
-from fantan.agents.own_code import load_code
+from fantan.agents.own_code import is_built, load_code
 from fantan.engine.cards import ACTIONS
 from fantan.engine.encoding.layout import OBSERVATION, Layout
 from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS
@@ -35,7 +35,7 @@ layout_being_built = ContextVar("layout_being_built", default=OBSERVATION)
 
 def build_module(source: Any, size: Mapping[str, int], layout: Layout) -> Any:
     """The module itself, or what a class or function makes, given those of the settings that it takes."""
-    if hasattr(source, "state_dict") and not isinstance(source, type):
+    if is_built(source):
         return source
     bound = source.keywords if isinstance(source, partial) else {}  # by the user, so they stay
     wanted = inspect.signature(source).parameters.keys() - bound.keys()

@@ -30,7 +30,7 @@ def test_a_part_of_the_tables_is_played_while_the_other_is_with_the_network(monk
         return lambda: events.append("wait") or fetching(logits)()
 
     monkeypatch.setattr(ppo, "fetching", watched)
-    monkeypatch.setattr(ppo, "_ROWS_IN_CACHE", 8)
+    monkeypatch.setattr(ppo, "ROWS_IN_CACHE", 8)
     with trainer_of(tables=15, self_play=0.5, opponents=["random"]) as trainer:
         learner = trainer.learner
         rollout, _ = learner._play()

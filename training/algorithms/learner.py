@@ -1,5 +1,6 @@
 """What every algorithm is given, and what a run asks of it."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -38,6 +39,10 @@ class Setup:
     device: torch.device
     actor: nn.Module
     loss: Callable[[Batch], Tensor] | None
+
+    def frozen_model(self, dtype: torch.dtype, critic_for: TrainConfig | None = None) -> Model:
+        """With a copy of the actor, which no gradient changes."""
+        return Model(copy.deepcopy(self.actor), self.device, dtype, critic_for).eval().requires_grad_(False)
 
 
 class Learner(ABC):

@@ -23,6 +23,7 @@ from fantan.training.algorithms.learner import Learner, Setup
 from fantan.training.model import Model, load_state, state_arrays
 from fantan.training.network import MlpActor
 from fantan.training.self_play.seating import SELF
+from fantan.training.self_play.seen import slots_for
 from fantan.training.self_play.tables import SelfPlayTables
 
 _LOGGED = ("learning_rate", "explained_variance", "entropy_loss", "value_loss", "approx_kl", "clip_fraction")
@@ -96,8 +97,7 @@ class _FirstSeat(VecEnv):
         return observations.astype(np.float32)
 
     def step_async(self, actions: Any) -> None:
-        seen = self._tables.seen
-        self._slots = ((seen.cards == actions[:, None]) & (seen.mask != 0)).argmax(axis=1)
+        self._slots = slots_for(self._tables.seen, actions)
 
     def step_wait(self) -> VecEnvStepReturn:
         _, rewards, ended = self._tables.step(self._slots)[1]

@@ -5,15 +5,13 @@ The magnet is uniform, or now and then refreshed to the current policy. The resu
 played as the mixture that it is.
 """
 
-import copy
-
 from torch import Tensor
 
 from fantan.agents.neural.network import prefixed, under
 from fantan.agents.neural.tensor_file import Arrays
 from fantan.training.algorithms.learner import Setup
 from fantan.training.algorithms.ppo import Ppo
-from fantan.training.model import Batch, Model, load_weights, weight_arrays
+from fantan.training.model import Batch, load_weights, weight_arrays
 from fantan.training.network import masked_log_probs
 
 
@@ -23,10 +21,7 @@ class Mmd(Ppo):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.periods = self.config.magnet_refreshes
-        self._last, self._magnet = (
-            Model(copy.deepcopy(setup.actor), self.device, self.dtype).eval().requires_grad_(False)
-            for _ in range(2)
-        )
+        self._last, self._magnet = (setup.frozen_model(self.dtype) for _ in range(2))
 
     def improve(self) -> None:
         self._last.actor.load_state_dict(self.model.actor.state_dict())

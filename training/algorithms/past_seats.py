@@ -1,7 +1,5 @@
 """Seats at the self-play tables that a past policy plays, on the learner's own device and in its steps."""
 
-import copy
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -11,7 +9,6 @@ from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.state import movers
 from fantan.support.arrays import Flags, Integers
 from fantan.training.algorithms.learner import Setup
-from fantan.training.model import Model
 from fantan.training.self_play.seating import SELF
 from fantan.training.self_play.seen import Seen
 from fantan.training.stored import module_weights
@@ -20,7 +17,7 @@ from fantan.training.stored import module_weights
 class PastSeats:
     def __init__(self, setup: Setup, dtype: torch.dtype) -> None:
         config, self._tables = setup.config, setup.tables
-        self._model = Model(copy.deepcopy(setup.actor), setup.device, dtype).eval().requires_grad_(False)
+        self._model = setup.frozen_model(dtype)
         draws = np.random.default_rng([config.seed, 0, 1]).random((config.tables, MAX_PLAYERS))
         is_self_play = (self._tables.rivals.seated == SELF).all(axis=1, keepdims=True)
         self._is_past = (draws[self._tables.numbers] < config.past_seats) & is_self_play

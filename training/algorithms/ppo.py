@@ -20,13 +20,12 @@ from fantan.training.algorithms.learner import Learner, Setup
 from fantan.training.algorithms.past_seats import PastSeats
 from fantan.training.cuda import Graphed, Tensors, fetching
 from fantan.training.layers import has_dropout
+from fantan.training.machine import ROWS_IN_CACHE
 from fantan.training.model import Batch, at_slots, require_finite
 from fantan.training.network import SuitActor, masked_log_probs
 from fantan.training.self_play.advantages import Payout, seat_advantages
 from fantan.training.self_play.drawing import drawn_slots
 from fantan.training.self_play.seen import Seen
-
-_ROWS_IN_CACHE = 512  # with more at once, a processor waits for its memory
 
 
 class Rollout(NamedTuple):
@@ -57,7 +56,7 @@ class Ppo(Learner):
         self._rows = torch.empty((*shape, tables.layout.size), dtype=torch.int8, device=self.device)
         self._values = torch.empty(shape, device=self.device)
         # While a card works on one half of the tables, the processor plays at the other.
-        self._parts = tables.parts(_ROWS_IN_CACHE if self._rows.is_cpu else (len(tables) + 1) // 2)
+        self._parts = tables.parts(ROWS_IN_CACHE if self._rows.is_cpu else (len(tables) + 1) // 2)
         # A user's network may branch on its data, and past seats make minibatches of ever new sizes.
         fits_a_graph = self._rows.is_cuda and type(setup.actor) is SuitActor and not self._past
         self._losses_of = Graphed(self._losses, model) if fits_a_graph else self._losses
@@ -71,12 +70,12 @@ class Ppo(Learner):
         chosen, weights = sampled(advantages, log_probs, config.update_share, self.rng)
         # A user's loss knows nothing of those weights, so it gets a sample in which all are equally likely.
         needs_even_sample = model.loss is not None and config.update_share < 1
-        even = self.rng.spawn(1)[0].permutation(own)
+        even = self.rng.spawn(1)[0].permutation(own) if needs_even_sample else None
         with self.at_scheduled_rate(self.stage()) as is_warming_up:
             for places in self.minibatches(len(chosen)):
                 places = np.resize(places, max(2, len(places)))  # one alone has no spread
                 minibatch = rollout.at(own[chosen[places]])
-                for_user = rollout.at(even[places]) if needs_even_sample else None
+                for_user = None if even is None else rollout.at(even[places])
                 self._learn_from(minibatch, self.tensor(weights[places]).float(), for_user)
         if not is_warming_up:
             model.update_statistics(Seen(minibatch.rows, self.tables.layout))

@@ -5,7 +5,6 @@ NeuRD's update follows the replicator dynamics to the one equilibrium of that ga
 magnet. The result is the target network, a running average of the weights, played as the mixture that it is.
 """
 
-import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.state import PLAYERS
 from fantan.support.arrays import Floats32, Integers
 from fantan.training.algorithms.learner import Learner, Setup
-from fantan.training.model import Model, at_slots, draw_slots, load_weights, weight_arrays
+from fantan.training.model import at_slots, draw_slots, load_weights, move_towards, weight_arrays
 from fantan.training.network import masked_log_probs
 from fantan.training.self_play.advantages import Payout, seat_advantages
 from fantan.training.self_play.seen import Seen
@@ -40,10 +39,7 @@ class Rnad(Learner):
         super().__init__(setup)
         self.periods = self.config.magnet_refreshes
         self._target, self._magnet, self._last_magnet = (
-            Model(copy.deepcopy(setup.actor), self.device, self.dtype, critic_for)
-            .eval()
-            .requires_grad_(False)
-            for critic_for in (self.config, None, None)
+            setup.frozen_model(self.dtype, critic_for) for critic_for in (self.config, None, None)
         )
         self._target.load_state_dict(self.model.state_dict(), strict=False)  # but for a user's loss
         self._copies = torch.nn.ModuleList([self._target, self._magnet, self._last_magnet])
@@ -55,7 +51,7 @@ class Rnad(Learner):
             self.model.set_mode(is_training=True)
             for picked in map(self.tensor, self.minibatches(len(advantages))):
                 self._learn_from(_Decisions(*(part[picked] for part in played)), advantages[picked])
-                self._move_target()
+                move_towards(self._target, self.model, self.config.target_rate)
         self.workers.copy_from_leader(self._target)
 
     @torch.no_grad()
@@ -95,12 +91,6 @@ class Rnad(Learner):
         self.noted("entropy_loss", (log_probs.softmax(1) * log_probs).sum(1).mean())
         outputs = {"logits": logits, "log_probs": log_probs, "values": values, "returns": returns}
         self.descend(loss, self.batch(seen, actions=played.slots, advantages=advantages, **outputs))
-
-    def _move_target(self) -> None:
-        learned = self.model.state_dict()
-        for name, average in self._target.state_dict().items():
-            if average.is_floating_point():
-                average.lerp_(learned[name], self.config.target_rate)
 
     def end_period(self) -> None:
         self._last_magnet.load_state_dict(self._magnet.state_dict())

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fantan.configs.reading import check_config
-from fantan.training.config import TrainConfig
+from fantan.training.config import SIZE_SETTINGS, TrainConfig
 from fantan.training.experiment.design import Setup
 from fantan.training.experiment.plan import StoredPlan
 from fantan.training.parts import Values
 
-_SIZES = {"tables", "n_steps", "batch_size"}
-
 
 def lost_defaults(config: TrainConfig, values: Values, shared: Values) -> Values:
     """Those of a long run, which the other methods have and this one lacks only since it sets a size."""
-    if _SIZES & shared.keys() or not _SIZES & values.keys():
+    if SIZE_SETTINGS & shared.keys() or not SIZE_SETTINGS & values.keys():
         return {}
-    usual = dict(check_config({key: it for key, it in values.items() if key not in _SIZES}, TrainConfig))
-    unset = {*_SIZES, "learning_rate"} - values.keys()
+    usual = dict(
+        check_config({key: it for key, it in values.items() if key not in SIZE_SETTINGS}, TrainConfig)
+    )
+    unset = {*SIZE_SETTINGS, "learning_rate"} - values.keys()
     return {key: usual[key] for key in sorted(unset) if usual[key] != getattr(config, key)}
 
 

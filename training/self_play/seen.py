@@ -2,11 +2,14 @@
 
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
 from fantan.agents.neural.features.sets import feature_sizes
 from fantan.engine.cards import ACTIONS, CARDS
 from fantan.engine.encoding.layout import Layout, Part
 from fantan.engine.encoding.ordered_history import HISTORY_COLUMNS
 from fantan.engine.options import MAX_PLAYERS
+from fantan.support.arrays import Bytes, Integers
 from fantan.support.errors import InputError
 from fantan.training.self_play.hands import HANDS_SIZE
 from fantan.training.self_play.rows import HIDDEN_FEATURES
@@ -76,3 +79,8 @@ class Seen(Generic[A]):
             raise InputError("this algorithm has no critic, and keeps no hidden hands")
         part: A = self.rows[:, self.layout[name]]
         return part
+
+
+def slots_for(seen: Seen[Bytes], actions: Integers) -> Integers:
+    """The slot of a legal action in each row."""
+    return np.asarray((seen.mask & (seen.cards == actions.astype(np.int8)[:, None])).argmax(1))

@@ -8,7 +8,6 @@ Policies that answer one another go round in circles. A pull towards a magnet, a
 (arXiv 2206.05825), damps that. The magnet is an average of the recent weights, so the pull ends at rest.
 """
 
-import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -27,9 +26,9 @@ from fantan.training.algorithms.learner import Learner, Setup
 from fantan.training.algorithms.rollout.playouts import FEW_CARDS, Playouts, Positions
 from fantan.training.catalogue import ALGORITHMS
 from fantan.training.config import DEFAULT_SETTINGS
-from fantan.training.model import Model, at_slots, load_weights, weight_arrays
+from fantan.training.model import at_slots, load_weights, move_towards, weight_arrays
 from fantan.training.network import masked_log_probs
-from fantan.training.self_play.seen import Seen
+from fantan.training.self_play.seen import Seen, slots_for
 
 _OTHERS_EXPLORE = 0.2  # as a share of seat 0's chance, so that it also meets moves that the policy shuns
 _FINAL_ENTROPY = 0.1  # the share of `ent_coef` that is left at the end
@@ -57,7 +56,7 @@ class RolloutLearner(Learner):
         for name in ("vf_coef", "critic_sees", "critic_head", "critic_blocks"):
             if not self.has_critic and getattr(self.config, name) != usual[name]:
                 warn(f"{name} is not used: rollout needs no critic for so small a deck")
-        self._magnet = Model(copy.deepcopy(setup.actor), self.device, self.dtype).eval().requires_grad_(False)
+        self._magnet = setup.frozen_model(self.dtype)
         self._playouts = Playouts(self.model, self.tables, self.device)
 
     def improve(self) -> None:
@@ -76,10 +75,7 @@ class RolloutLearner(Learner):
 
     def _move_magnet(self) -> None:
         updates = self.steps / (self.config.tables * self.config.n_steps)
-        share, learned = 1 / max(1, _MAGNET_MEMORY * updates), self.model.actor.state_dict()
-        for name, average in self._magnet.actor.state_dict().items():
-            if average.is_floating_point():
-                average.lerp_(learned[name], share)
+        move_towards(self._magnet.actor, self.model.actor, 1 / max(1, _MAGNET_MEMORY * updates))
 
     def _explore(self) -> tuple[Positions, Integers]:
         """Play `n_steps` at every table. Returns seat 0's decisions, and the slots that it chose."""
@@ -90,7 +86,7 @@ class RolloutLearner(Learner):
         for _ in range(self.config.n_steps):
             now = Positions(tables.states, every)
             actions = self._playouts.choose(now, every, epsilons, self._streams(len(every)))
-            slots = (tables.seen.mask & (tables.seen.cards == actions.astype(np.int8)[:, None])).argmax(1)
+            slots = slots_for(tables.seen, actions)
             own = np.flatnonzero(movers(tables.states) == 0)
             found.append((*now.copies(own), slots[own]))
             tables.step(slots)

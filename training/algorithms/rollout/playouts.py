@@ -23,6 +23,7 @@ from fantan.training.algorithms.rollout.kernels import (
     hash_observations,
     play_actions,
 )
+from fantan.training.machine import ROWS_IN_CACHE
 from fantan.training.model import Model, require_finite
 from fantan.training.network import masked_log_probs
 from fantan.training.self_play.seating import SELF
@@ -32,7 +33,6 @@ from fantan.training.self_play.tables import SelfPlayTables
 FEW_CARDS = 14  # with no more than these still unplayed, a playout goes on to the end
 _CACHE_SIZE = 1 << 17
 _MOST_COPIES = 16384  # played at once
-_MOST_ROWS = 512  # given to the network at once; with more, a processor waits for its memory
 _NO_EXPLORATION = np.zeros(MAX_PLAYERS)
 
 
@@ -73,7 +73,7 @@ class Playouts:
             self.forget()
         places, actions, is_new = np.empty_like(rows), np.empty_like(rows), np.empty(len(rows), bool)
         find_places(self.keys(positions, rows), self._keys, places, is_new)
-        for new in _pieces(np.flatnonzero(is_new), _MOST_ROWS):
+        for new in _pieces(np.flatnonzero(is_new), ROWS_IN_CACHE):
             seen = self._tables.seen_at(*positions.copies(rows[new]))
             chances = masked_log_probs(self._model.logits(self._on_device(seen)), seen.mask).softmax(1)
             require_finite(chances)
@@ -111,7 +111,7 @@ class Playouts:
                 streams[others] += 1
                 actions[others] = rivals.actions(states, others, streams[others])
         gains /= units
-        for cut in _pieces(np.flatnonzero(is_cut), _MOST_ROWS):
+        for cut in _pieces(np.flatnonzero(is_cut), ROWS_IN_CACHE):
             seen = self._on_device(self._tables.seen_at(*copies.copies(cut)))
             gains[cut] += self._model.logits_and_values(seen)[1].cpu().numpy()
         return gains
