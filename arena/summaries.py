@@ -100,6 +100,25 @@ class AgentSummary:
 
 
 @dataclass(frozen=True)
+class Check:
+    """Whether an agent started, and played a few games without a fault."""
+
+    agent: str
+    ok: bool
+    cause: str | None = None  # one line, for its author
+    position: str | None = None  # some lines, if it failed at a move
+
+
+@dataclass(frozen=True)
+class Changes:
+    """The agents, by name, in which a stored tournament differed when they last changed."""
+
+    changed: tuple[str, ...] = ()  # their matches were played again
+    joined: tuple[str, ...] = ()
+    withdrawn: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Contest:
     """Everything that was played, and on what terms."""
 
@@ -109,6 +128,8 @@ class Contest:
     ranking: tuple[Standing, ...] = ()
     comparison: Comparison | None = None
     unsaved: str = field(default="", compare=False)  # why a report is missing from the run's folder
+    failed: tuple[Check, ...] = ()  # entries that took no part, and are not among the `agents`
+    changes: Changes = field(default=Changes(), compare=False)  # not in the JSON, which is a fresh run's
 
     @property
     def retired(self) -> tuple[AgentSummary, ...]:
