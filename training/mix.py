@@ -24,6 +24,7 @@ class Kind(NamedTuple):
     weight: float
     reward: Reward | None = None  # or the run's
     family: str | None = None
+    round: int | None = None  # the only one that is learned, from 1
 
     def games(self, tables: int, first: int = 0) -> list[Rules]:
         """The rules of this many tables, from the table with this number on."""
@@ -34,8 +35,8 @@ class Kind(NamedTuple):
     def plain(self) -> dict[str, Any]:
         """As an entry of `mix`."""
         game = {"game": self.rules.game, "players": self.rules.players, "rules": self.rules.options}
-        reward = {"reward": self.reward} if self.reward else {}
-        return ({"random": self.family} if self.family else game) | {"weight": self.weight} | reward
+        given = {name: value for name in ("weight", "reward", "round") if (value := getattr(self, name))}
+        return ({"random": self.family} if self.family else game) | given
 
 
 @lru_cache(maxsize=2 * MOST_DRAWN)
@@ -52,20 +53,23 @@ class MixEntry(GameConfig):
     reward: Reward | None = None
     player_counts: list[int] = Field(default_factory=list, max_length=MOST_KINDS)  # they share the weight
     random: Literal["contracts", "rows"] | None = None
+    round: int | None = Field(None, ge=1)
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         if self.random and (self.game != "fan_tan" or self.players or self.rules or self.player_counts):
             raise InputError("random draws its own games, so it cannot go with game, players or rules")
         with under("player_counts"):
-            self.kinds()
+            rounds = len(self.kinds()[0].rules.rounds)
+        if self.round and (self.reward != "win" or rounds == 1):
+            raise InputError('round needs reward = "win" beside it, and a game of several rounds')
+        if self.round and self.round > rounds:
+            raise InputError(f"round is {self.round}, but the game has only {rounds} rounds")
         return self
 
     def kinds(self) -> list[Kind]:
         if self.random:
             return [Kind(drawn_game(self.random, 0), self.weight, self.reward, self.random)]
         counts = [*self.player_counts] or [self.to_rules().players]
-        return [
-            Kind(Rules.from_options(self.game, players, self.rules), self.weight / len(counts), self.reward)
-            for players in counts
-        ]
+        games = [Rules.from_options(self.game, players, self.rules) for players in counts]
+        return [Kind(rules, self.weight / len(games), self.reward, round=self.round) for rules in games]

@@ -14,6 +14,7 @@ MIX = [
     {"game": "sevens", "player_counts": [2, 8], "weight": 3},
     {"random": "contracts", "reward": "win"},
     {"random": "rows"},
+    {"game": "femkamp", "reward": "win", "round": 5},
 ]
 
 
@@ -46,6 +47,9 @@ def test_each_random_table_has_rules_of_its_own_whatever_the_workers():
         ({"mix": [{"random": "rows"}], "layout": "v0"}, "v0 cannot show every game that random draws"),
         ({"mix": [{"game": "grand", "player_counts": [3, 6]}]}, "players in grand must be"),
         ({"mix": [{"game": "sjuan", "player_counts": [3, 4]}] * 51}, "at most 100 kinds"),
+        ({"mix": [{"game": "femkamp", "round": 2}]}, "round needs reward"),
+        ({"mix": [{"game": "grand", "reward": "win", "round": 1}]}, "several rounds"),
+        ({"mix": [{"game": "femkamp", "reward": "win", "round": 6}]}, "only 5 rounds"),
     ],
 )
 def test_a_wrong_mix_is_refused(settings, message):

@@ -1,5 +1,6 @@
 """The kernels that carry training tables from one decision to the next, pay the seats, and observe."""
 
+from fantan.agents.search.winning import win_chance
 from fantan.agents.styles.names import NO_STYLE
 from fantan.agents.styles.play import styled_action
 from fantan.engine import state as s
@@ -8,18 +9,21 @@ from fantan.engine.cards import ACTIONS, NO_ACTION
 from fantan.engine.compile.jit import bulk_kernel, inner
 from fantan.engine.compile.prefetch import prefetcher
 from fantan.engine.hot_words import fetch_state_and_log
-from fantan.engine.moves import NO_SEAT, play_to_choice
+from fantan.engine.moves import EVERY_SEAT, NO_SEAT, play_to_choice
+from fantan.engine.playouts import random_action
 from fantan.engine.rng import Key, derive
-from fantan.engine.rounds import finish_round, start_game
+from fantan.engine.rounds import finish_round, play_on, start_game
 from fantan.engine.seats import all_seats
 from fantan.engine.state import State, States
 from fantan.envs.rewards import WIN, total_reward
 from fantan.envs.tables.dealing import deal_number
 from fantan.support.arrays import Bytes, Flags, Floats, Floats32, Integers
 from fantan.training.self_play.rows import write_row
+from fantan.training.self_play.seating import EVERY_ROUND
 
 DEAL = -2  # in the place of an action: start the table's next game
 NO_CHOICE = -1
+_WIN_CHANCE = -1  # in the place of a reward
 _MOST_GAMES_WITHOUT_A_CHOICE = 10_000
 _fetch_row = prefetcher((0, 1024))
 
@@ -50,7 +54,7 @@ def play_to_next_choice(
     tables: Integers,
     actions: Integers,
     dealing: tuple[Key, Integers, Integers],
-    accounts: tuple[Integers, Floats, Floats, Flags],
+    accounts: tuple[Integers, Integers, Floats, Floats, Floats, Flags],
     seated: Integers,
     styles: Integers | None,
     style_key: Key,
@@ -69,19 +73,24 @@ def play_to_next_choice(
     which sets `ended`. An episode is a round, since no play changes the rounds after it; only a win is
     decided by the whole game. `places` are the tables' in the whole run, which may have other workers.
 
+    A table with one of `only_rounds` reaches it by random play, and pays the chance of winning as it changes.
+
     Where a table has one of `styles`, all its seats but the first are played here, with random draws from
     `style_key`. `known` is room for such a seat's view.
     """
-    (deals, places, games_dealt), (rewards, totals, gains, ended), waiting = dealing, accounts, 0
+    (deals, places, games_dealt), waiting = dealing, 0
+    rewards, only_rounds, luck, totals, gains, ended = accounts
     for index in range(len(tables)):
         table = tables[index]
         state, action, first_game = states[table], actions[index], games_dealt[table]
         fetch_state_and_log(state, 8 * len(state))  # the next table's, which is likely to follow
         _fetch_row(rows[table], rows.shape[1])
-        reward, key = rewards[table], derive(style_key, table)
+        only_round, key = only_rounds[table], derive(style_key, table)
+        reward = rewards[table] if only_round == EVERY_ROUND else _WIN_CHANCE
         while True:
             if action == DEAL:
                 start_game(state, derive(deals, deal_number(places[table], games_dealt[table])))
+                _skip_to(state, only_round)
                 games_dealt[table] += 1
                 if games_dealt[table] - first_game > _MOST_GAMES_WITHOUT_A_CHOICE:
                     return NO_CHOICE
@@ -94,15 +103,15 @@ def play_to_next_choice(
             if state[s.MOVER] != s.NOBODY:
                 break
             if reward != WIN and not ended[table]:
-                _pay(state, reward, totals[table], gains[table], True)
+                _pay(state, reward, luck[table], totals[table], gains[table], True)
                 ended[table] = True
             finish_round(state)
             if state[s.WINNERS] and not ended[table]:
-                _pay(state, reward, totals[table], gains[table], True)
+                _pay(state, reward, luck[table], totals[table], gains[table], True)
                 ended[table] = True
-            action = DEAL if state[s.WINNERS] else NO_ACTION
+            action = DEAL if state[s.WINNERS] or reward == _WIN_CHANCE else NO_ACTION
         if seated[table, state[s.MOVER]] < 0:  # no rival is seated there
-            _pay(state, reward, totals[table], gains[table], not ended[table])
+            _pay(state, reward, luck[table], totals[table], gains[table], not ended[table])
             write_row(state, shows_scores[table], packed, numbers, hidden_at, rows[table])
         else:
             waiting += 1
@@ -110,9 +119,20 @@ def play_to_next_choice(
 
 
 @inner
-def _pay(state: State, reward: int, totals: Floats, gains: Floats, counts: bool) -> None:
+def _skip_to(state: State, round_index: int) -> None:
+    key = derive(state[s.KEY], -1)
+    while state[s.ROUND_INDEX] < round_index:
+        key = derive(key, 0)
+        play_on(state, random_action(state, key), EVERY_SEAT)
+
+
+@inner
+def _pay(state: State, reward: int, luck: Floats, totals: Floats, gains: Floats, counts: bool) -> None:
     for seat in all_seats(state):
-        total = total_reward(state, seat, reward)
+        if reward == _WIN_CHANCE:
+            total = win_chance(state, seat, luck[state[s.ROUND_INDEX] + (state[s.MOVER] == s.NOBODY)])
+        else:
+            total = total_reward(state, seat, reward)
         if counts:
             gains[seat] = total - totals[seat]
         totals[seat] = total

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fantan.agents.search.winning import luck_to_come
 from fantan.engine.blank import blank_state
 from fantan.engine.options import MAX_ROUNDS
 from fantan.engine.playouts import random_games
@@ -16,6 +17,7 @@ from fantan.training.config import TrainConfig
 from fantan.training.mix import Kind
 
 SELF = -1
+EVERY_ROUND = -1
 
 
 class Seating(NamedTuple):
@@ -34,6 +36,8 @@ class TablePlan(NamedTuple):
     rivals: Integers  # as in `Seating`
     rewards: Integers  # a place in REWARDS
     units: Floats  # by round, what its rewards are divided by
+    only_rounds: Integers  # the index of the one round that is learned, or EVERY_ROUND
+    luck: Floats  # `luck_to_come`, where only one is
     sees_scores: bool  # whether the network gets the totals at every table
     has_both_goals: bool  # whether it gets them only at those that play to win, beside others that do not
 
@@ -41,25 +45,30 @@ class TablePlan(NamedTuple):
 def plan_tables(config: TrainConfig, numbers: Integers, sees_scores: bool) -> TablePlan:
     """Of the run's tables with these numbers. `sees_scores` is for a network that began with the totals."""
     run = [
-        (rules, rival, kind.reward or config.reward)
+        (rules, rival, kind.reward or config.reward, kind.round - 1 if kind.round else EVERY_ROUND)
         for kind, rival, tables in plan_seating(config)
         for rules in kind.games(tables.stop - tables.start, tables.start)
     ]
-    places = {rules: place for place, rules in enumerate(dict.fromkeys(rules for rules, _, _ in run))}
-    plays_to_win = {reward == "win" for _, _, reward in run}
+    places = {rules: place for place, rules in enumerate(dict.fromkeys(rules for rules, *_ in run))}
+    plays_to_win = {reward == "win" for _, _, reward, _ in run}
     has_both_goals = len(plays_to_win) == 2 and not sees_scores
 
-    games, rivals, reward_names = zip(*(run[number] for number in numbers), strict=True)
+    games, rivals, reward_names, only_rounds = zip(*(run[number] for number in numbers), strict=True)
     rewards = np.array(list(map(REWARDS.index, reward_names)))
     units = np.array(list(map(cache(reward_units), games, reward_names)))
     if has_both_goals:  # a win is spread over all the rounds, and must not be drowned either
         units /= np.where(rewards == WIN, np.sqrt([len(rules.rounds) for rules in games]), 1)[:, None]
+    luck = np.ones((len(games), MAX_ROUNDS + 1))
+    for table in np.flatnonzero(np.array(only_rounds) != EVERY_ROUND):
+        luck[table] = luck_to_come(games[table])
     return TablePlan(
         rules=list(places),
         games=np.array([places[rules] for rules in games]),
         rivals=np.array(rivals),
         rewards=rewards,
         units=units,
+        only_rounds=np.array(only_rounds),
+        luck=luck,
         sees_scores=sees_scores or plays_to_win == {True},
         has_both_goals=has_both_goals,
     )

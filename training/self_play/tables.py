@@ -215,7 +215,7 @@ class SelfPlayTables:
         """Play on to the next choices, and write their rows. Returns the rewards, and what has ended."""
         gains, ended = np.zeros(self._totals.shape), np.zeros(len(self), bool)
         dealing = (self._deals, self.numbers, self.games_dealt)
-        accounts = (self.plan.rewards, self._totals, gains, ended)
+        accounts = (self.plan.rewards, self.plan.only_rounds, self.plan.luck, self._totals, gains, ended)
         rivals, tables = self.rivals, self._tables[part]
         style_key = 0 if rivals.styles is None else int(self.rng.integers(1 << 63))
 

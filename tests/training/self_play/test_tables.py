@@ -7,6 +7,8 @@ import torch
 import fantan
 from fantan.agents.baselines import HeuristicAgent
 from fantan.agents.neural.features.sets import feature_sizes
+from fantan.agents.search.model_rollouts import play_out
+from fantan.agents.search.winning import luck_to_come, win_chances
 from fantan.agents.styles.agent import StyledAgent
 from fantan.engine import state as s
 from fantan.engine.beliefs.conceal import conceal_into
@@ -188,6 +190,26 @@ def test_only_the_tables_that_play_to_win_show_the_totals_and_pay_for_a_win(layo
     assert not shown[:8].any() and shown[8:].all()
     assert (ends[:8] >= 5).all() and (ends[8:] == 1).all()
     assert paid == pytest.approx([0] * 8 + [5**0.5 / 0.5] * 8)
+
+
+@pytest.mark.parametrize("number", [1, 3, 5])
+def test_a_table_of_one_round_pays_the_change_in_the_chance_of_winning(number):
+    rules, mix = fantan.Rules("femkamp"), [{"game": "femkamp", "reward": "win", "round": number}]
+    tables, rng = SelfPlayTables(tiny(game=None, mix=mix)), np.random.default_rng(0)
+    tables.reset()
+    first = tables.states[0].copy()
+    assert first[s.SCORE : s.SCORE + 4].any() == (number > 1)
+    paid, payout = np.zeros(8), None
+    while not (payout and payout.ended[0]):
+        assert (tables.states[:, s.ROUND_INDEX] == number - 1).all()
+        last, slots = tables.states[:1].copy(), random_slots(tables, rng)
+        action = int(tables.seen.cards[0, slots[0]])
+        payout = tables.step(slots)[1]
+        paid += payout.rewards[0] * 0.5
+    play_out(None, last, np.array([action]))  # no choice is left
+    odds = np.exp(-first[s.SCORE : s.SCORE + 4] / luck_to_come(rules)[number - 1])
+    after = [win_chances(rules, last.copy(), seat).item() for seat in range(4)]
+    assert odds / odds.sum() + paid[:4] == pytest.approx(after, abs=1e-3)
 
 
 def test_a_pickled_copy_goes_on_alike():
