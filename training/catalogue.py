@@ -24,6 +24,24 @@ class Entry(NamedTuple):
     for_long_runs: tuple[Sizes, ...] = ()  # the last that fits holds, unless a size or `init` is given
     refuses: Mapping[str, str] = {}  # settings that must keep their defaults, each with the reason
 
+    def sizes_for(self, budget: tuple[str, float], workers: int) -> Mapping[str, Any]:
+        """The set of defaults that a new run gets."""
+        unit, amount = budget
+        for sizes in reversed(self.for_long_runs):
+            if amount >= (sizes.steps if unit == "steps" else sizes.minutes) and workers >= sizes.workers:
+                return sizes.defaults
+        return {}
+
+    @property
+    def default_sets(self) -> list[Mapping[str, Any]]:
+        """All that a run of any length and release may have had on top of `defaults`."""
+        sizes = [{}, *(it.defaults for it in self.for_long_runs)]
+        return [{**former, **it} for former in ({}, self.former_defaults) for it in sizes]
+
+    @property
+    def varying_settings(self) -> set[str]:
+        return set().union(*self.default_sets)
+
 
 _CRITIC = ("vf_coef", "critic_sees", "critic_head", "critic_width", "critic_blocks", "critic_warmup")
 _PPO = ("optimizer", *_CRITIC, "gae_lambda", "clip_range", "ent_coef", "update_share")

@@ -183,7 +183,7 @@ class TrainConfig(GameConfig):
             raise InputError("self_play and past_play add up to less than 1: name opponents for the rest")
         if self.opponents and not self.fixed_play:
             raise InputError("no table is left for the opponents: lower self_play")
-        self._lay_defaults(self.workers)
+        self._lay_defaults(self._sizes(self.workers))
         if self.tables * self.n_steps > 2**21:
             raise InputError("tables times n_steps may be at most 2,097,152")
         weights = self.opponent_weights
@@ -199,49 +199,40 @@ class TrainConfig(GameConfig):
         return self
 
     def _sizes(self, workers: int) -> Mapping[str, Any]:
-        """The larger defaults that this budget and these workers call for, if any."""
-        (unit, amount), found = self.budget, []
-        for sizes in ALGORITHMS[self.algorithm].for_long_runs:
-            if amount >= (sizes.steps if unit == "steps" else sizes.minutes) and workers >= sizes.workers:
-                found.append(sizes.defaults)
-        return found[-1] if found else {}
+        is_given = SIZE_SETTINGS & self.model_fields_set
+        return {} if is_given else ALGORITHMS[self.algorithm].sizes_for(self.budget, workers)
 
-    def _defaults(self, sizes: Mapping[str, Any]) -> dict[str, Any]:
-        """Those that depend on other settings."""
+    def _defaults(self, default_set: Mapping[str, Any]) -> dict[str, Any]:
+        """What a setting is if it is left out, where that depends on other settings."""
         entry = ALGORITHMS[self.algorithm]
-        defaults = {name: DEFAULT_SETTINGS[name] for it in entry.for_long_runs for name in it.defaults}
-        defaults |= entry.defaults
-        if self.init is not None and "critic_warmup" in entry.settings:
-            defaults |= _FINE_TUNING_DEFAULTS
-        elif not SIZE_SETTINGS & self.model_fields_set:
-            defaults |= sizes
+        is_fine_tuning = self.init is not None and "critic_warmup" in entry.settings
+        defaults = {name: DEFAULT_SETTINGS[name] for name in ("learning_rate", *entry.varying_settings)}
+        defaults |= {**entry.defaults, **(_FINE_TUNING_DEFAULTS if is_fine_tuning else default_set)}
         if self.optimizer == "adam" and "optimizer" in entry.settings:
-            defaults["learning_rate"] = round(_ADAM_RATE * (DEFAULT_SETTINGS | defaults)["learning_rate"], 9)
+            defaults["learning_rate"] = round(_ADAM_RATE * defaults["learning_rate"], 9)
         return defaults
 
-    def _lay_defaults(self, workers: int) -> None:
+    def _lay_defaults(self, default_set: Mapping[str, Any]) -> None:
         """Past pydantic's setter, so that they still count as not given when flags are laid over them."""
-        defaults = self._defaults(self._sizes(workers))
+        defaults = self._defaults(default_set)
         self.__dict__.update({k: v for k, v in defaults.items() if k not in self.model_fields_set})
+
+    def with_defaults(self, default_set: Mapping[str, Any]) -> Self:
+        """With another of the algorithm's `default_sets`."""
+        config = self.model_copy()
+        config._lay_defaults(default_set)
+        return config
 
     def for_workers(self, workers: int) -> Self:
         """With the defaults for this many, which under torchrun the config does not know."""
         if workers > 1 and (reason := ALGORITHMS[self.algorithm].refuses.get("workers")):
             raise InputError(f"{self.algorithm} {reason}, so it cannot go with torchrun")
-        config = self.model_copy()
-        config._lay_defaults(workers)
-        return config
+        return self.with_defaults(self._sizes(workers))
 
-    def kept_defaults(self, stored: Mapping[str, Any]) -> dict[str, Any]:
-        """What is left out here, and stored work has by a former default or one for another size of run."""
-        stored, entry = DEFAULT_SETTINGS | dict(stored), ALGORITHMS[self.algorithm]
-        all_sizes = [{}, *(it.defaults for it in entry.for_long_runs)]
-        return {
-            name: value
-            for defaults in (entry.former_defaults, *map(self._defaults, all_sizes))
-            for name, value in defaults.items()
-            if name not in self.model_fields_set and stored[name] == value != getattr(self, name)
-        }
+    def is_changed(self, name: str) -> bool:
+        """Whether it has neither its default nor a former one."""
+        usual = (DEFAULT_SETTINGS | self._defaults(self._sizes(self.workers)))[name]
+        return getattr(self, name) not in (usual, ALGORITHMS[self.algorithm].former_defaults.get(name, usual))
 
     def idle_settings(self) -> dict[str, str]:
         """The settings that were changed and have no effect, each with the reason."""
@@ -266,13 +257,7 @@ class TrainConfig(GameConfig):
             reasons["precision"] = "it is for the built-in suit network"
         if self.batch_size > self.tables * self.n_steps:
             reasons["batch_size"] = "a whole rollout, tables times n_steps, is smaller"
-        usual = DEFAULT_SETTINGS | self._defaults(self._sizes(self.workers))
-        former = ALGORITHMS[self.algorithm].former_defaults
-        return {
-            name: why
-            for name, why in reasons.items()
-            if getattr(self, name) not in (usual[name], former.get(name, usual[name]))
-        }
+        return {name: why for name, why in reasons.items() if self.is_changed(name)}
 
     @property
     def fixed_play(self) -> float:

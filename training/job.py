@@ -13,6 +13,7 @@ from fantan.support.errors import quoted
 from fantan.support.resuming import Place, differences
 from fantan.training.checkpoint import Checkpoint
 from fantan.training.config import BUDGETS, TrainConfig, budget_flag, shown, warn_of_idle_settings
+from fantan.training.kept_defaults import with_kept_defaults
 from fantan.training.object_state import object_state
 from fantan.training.parts import (
     ObjectPart,
@@ -62,7 +63,7 @@ def new_job(config: TrainConfig) -> Job:
 
 def resumed_job(config: TrainConfig, stored: Checkpoint, place: Place) -> Job:
     """It may have a larger budget or another machine, and nothing else may differ."""
-    config = config.model_copy(update=config.kept_defaults(dict(stored.config)))
+    config = with_kept_defaults(config, [(config, dict(stored.config))])
     if stored.start and config.init is not None:
         config = fitted_to(config, stored.start)
     parts = _loaded_parts(config, stored.versions)

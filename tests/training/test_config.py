@@ -8,6 +8,7 @@ from fantan.configs.reading import check_config, load_config, preset_files
 from fantan.support.errors import InputError
 from fantan.training.catalogue import ALGORITHMS, Algorithm
 from fantan.training.config import TrainConfig, load_training_config, warn_of_idle_settings
+from fantan.training.kept_defaults import with_kept_defaults
 from fantan.training.self_play.seating import plan_seating
 from tests.common import FIXTURES
 
@@ -107,8 +108,8 @@ def test_long_runs_and_several_workers_get_larger_sizes_unless_one_is_given():
 def test_a_run_keeps_its_sizes_under_another_budget_or_other_workers(begun_with, resumed_with, optimizer):
     stored = dict(TrainConfig(**begun_with, optimizer=optimizer))
     given = TrainConfig(**resumed_with, optimizer=optimizer)
-    assert dict(given) | given.kept_defaults(stored) == stored | {"workers": 1} | resumed_with
-    assert "tables" not in given.kept_defaults(stored | {"tables": 64})  # which was no default
+    assert dict(with_kept_defaults(given, [(given, stored)])) == stored | {"workers": 1} | resumed_with
+    assert with_kept_defaults(given, [(given, stored | {"tables": 64})]).tables != 64  # which was no default
 
 
 def test_a_learner_of_one_process_is_refused_under_torchrun():

@@ -14,7 +14,6 @@ from fantan.support.paths import absolute_path
 from fantan.support.text import FilePath, counted
 from fantan.training.experiment.carrying import pack_methods
 from fantan.training.experiment.config import read_design, require_true_name
-from fantan.training.experiment.defaults import with_even_defaults
 from fantan.training.experiment.design import Design, Setup
 from fantan.training.experiment.measures import MEASURES
 from fantan.training.experiment.plan import StoredPlan
@@ -59,7 +58,7 @@ def experiment(
     asked = {"json": json, "html": html, "csv": csv, "latex": latex, "plot": plot}
     with sigterm_as_interrupt(), store.place.claimed(resume) as is_resumed:
         plan = store.read_plan() if is_resumed else StoredPlan(deals=design.deals)
-        design = replace(design, setups=with_even_defaults(design.setups, plan))
+        design = replace(design, setups=plan.with_kept_defaults(design.setups))
         for setup in design.setups:
             if setup.name not in plan.games.get(setup.game.name, {}):
                 require_true_name(setup)

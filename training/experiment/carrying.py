@@ -12,6 +12,7 @@ from fantan.arena.entrants.entrant import Entrant
 from fantan.configs.reading import check_config
 from fantan.support.errors import InputError
 from fantan.support.paths import keeping_working_folder
+from fantan.training.catalogue import ALGORITHMS
 from fantan.training.config import MACHINE_SETTINGS, TrainConfig, shown
 from fantan.training.experiment.design import Setup
 from fantan.training.object_state import object_state
@@ -25,7 +26,7 @@ class PackedObject(ObjectPart):
 
 @dataclass(frozen=True)
 class PackedConfig:
-    values: Values  # the plain settings that were given
+    values: Values  # the plain settings that were given, and those whose defaults vary
     parts: dict[str, Entrant | PackedObject]
     settings: Values  # all else that a run's result depends on, but for its seed
 
@@ -57,7 +58,8 @@ def pack_methods(setups: Sequence[Setup], versions: Versions, must_travel: bool)
                 parts[label] = entered(label, given) if is_named else _pack_object(label, given, must_travel)
         settings = split_parts(config.identity())[0] | config.model_dump(include=set(MACHINE_SETTINGS))
         del settings["seed"]
-        return PackedConfig(split_parts(setup.values)[0], parts, settings)
+        resolved = config.model_dump(include=ALGORITHMS[config.algorithm].varying_settings)
+        return PackedConfig(split_parts(setup.values)[0] | resolved, parts, settings)
 
     with keeping_working_folder():
         return [(setup, pack(setup)) for setup in setups]

@@ -19,9 +19,8 @@ from fantan.support.errors import InputError, KeyPath, quoted
 from fantan.support.parsing import fold
 from fantan.support.text import FilePath
 from fantan.training.catalogue import ALGORITHMS
-from fantan.training.config import BUDGETS, TrainConfig, anchored, shown
+from fantan.training.config import BUDGETS, SIZE_SETTINGS, TrainConfig, anchored, shown
 from fantan.training.experiment import sweeps
-from fantan.training.experiment.defaults import lost_defaults
 from fantan.training.experiment.design import Design, Game, Origin, Setup
 from fantan.training.experiment.sweeps import Sweep
 from fantan.training.parts import Values
@@ -118,9 +117,11 @@ def _setups(name: str, method: _Method, game: Game, shared: Values, folder: Path
         with origin.blaming():
             config = check_config(values, TrainConfig, warn_as=warn_as)
             config = anchored(config, folder) if folder else config
+        if not SIZE_SETTINGS & shared.keys():  # a method's own size must not cost it the others' defaults
+            sizes = ALGORITHMS[config.algorithm].sizes_for(config.budget, config.workers)
+            config = config.with_defaults(sizes)
         stored_as = f"{name}: {words}" if words else name
-        lost = lost_defaults(config, values, shared)
-        yield Setup(name, stored_as, sweeps.as_plain(combination), game, values, config, origin, lost)
+        yield Setup(name, stored_as, sweeps.as_plain(combination), game, values, config, origin)
 
 
 def _check_size(own: _OwnKeys, methods: Mapping[str, _Method], games: int, top: Origin) -> None:

@@ -79,7 +79,6 @@ class Setup:
     values: Values
     config: TrainConfig
     origin: Origin
-    lost_defaults: Values  # see defaults.py, which gives them back
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from fantan.support.resuming import Description, Migrations, differences
 from fantan.training.config import DEFAULT_SETTINGS, MACHINE_SETTINGS
 from fantan.training.experiment.carrying import PackedConfig
 from fantan.training.experiment.design import Setup
+from fantan.training.kept_defaults import with_kept_defaults
 from fantan.training.parts import StoredPart, change_in, split_parts, stored_part
 
 PLAN_FORMAT = 2
@@ -45,6 +46,18 @@ class StoredPlan(BaseModel):
     format: int = PLAN_FORMAT
     deals: int
     games: dict[str, dict[str, StoredMethod]] = {}  # by game, and by the name under which runs are stored
+
+    def with_kept_defaults(self, setups: Sequence[Setup]) -> tuple[Setup, ...]:
+        """A method keeps the defaults that it began with. An added one gets those of its algorithm's."""
+        stored = {name: it.settings for methods in self.games.values() for name, it in methods.items()}
+        begun = {it.name: (it.config, stored[it.name]) for it in setups if it.name in stored}
+
+        def kept(setup: Setup) -> Setup:
+            alike = (it for it in begun.values() if it[0].algorithm == setup.config.algorithm)
+            models = [begun[setup.name]] if setup.name in begun else list(alike)
+            return replace(setup, config=with_kept_defaults(setup.config, models))
+
+        return tuple(map(kept, setups))
 
     def kept_versions(self, setups: Sequence[Setup]) -> Versions:
         """What the plain names stood for when the experiment began. Added methods and games get the same."""

@@ -4,7 +4,6 @@ import pytest
 
 from fantan.training.experiment.carrying import pack_methods
 from fantan.training.experiment.config import read_design
-from fantan.training.experiment.defaults import with_even_defaults
 from fantan.training.experiment.plan import StoredMethod, StoredPlan
 
 LONG = {"steps": 10**6, "seeds": [1, 2]}
@@ -16,7 +15,7 @@ def settings_of(methods, begun=None, **shared):
     """As each method's runs get them. `begun` has the settings of those that are stored."""
     known = {name: StoredMethod(settings=it, parts={}) for name, it in (begun or {}).items()}
     design = read_design(LONG | shared | {"methods": methods})
-    setups = with_even_defaults(design.setups, StoredPlan(deals=2, games={"fan_tan": known}))
+    setups = StoredPlan(deals=2, games={"fan_tan": known}).with_kept_defaults(design.setups)
     found = {}
     for setup, packed in pack_methods(setups, {}, False):
         as_run = packed.config(1, False).model_dump(mode="json", exclude={"evaluate_against"})

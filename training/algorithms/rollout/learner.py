@@ -24,8 +24,6 @@ from fantan.support.arrays import Integers
 from fantan.support.parsing import warn
 from fantan.training.algorithms.learner import Learner, Setup
 from fantan.training.algorithms.rollout.playouts import FEW_CARDS, Playouts, Positions
-from fantan.training.catalogue import ALGORITHMS
-from fantan.training.config import DEFAULT_SETTINGS
 from fantan.training.model import at_slots, load_weights, move_towards, weight_arrays
 from fantan.training.network import masked_log_probs
 from fantan.training.self_play.seen import Seen, slots_for
@@ -52,9 +50,8 @@ class RolloutLearner(Learner):
         self.has_critic = any(deck.bit_count() > FEW_CARDS for deck in decks)
         self.temperature = 0.0 if self.has_critic else 1.0  # on a large deck, the likeliest move wins more
         super().__init__(setup)
-        usual = DEFAULT_SETTINGS | dict(ALGORITHMS["rollout"].defaults)
         for name in ("vf_coef", "critic_sees", "critic_head", "critic_blocks"):
-            if not self.has_critic and getattr(self.config, name) != usual[name]:
+            if not self.has_critic and self.config.is_changed(name):
                 warn(f"{name} is not used: rollout needs no critic for so small a deck")
         self._magnet = setup.frozen_model(self.dtype)
         self._playouts = Playouts(self.model, self.tables, self.device)
