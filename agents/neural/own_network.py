@@ -33,6 +33,10 @@ _HISTORY_CHUNK = 32  # rows at a time, since attention needs memory for each pai
 layout_being_built = ContextVar("layout_being_built", default=OBSERVATION)
 
 
+class NeedsClass(InputError):
+    """A policy was loaded without the class of its network."""
+
+
 def build_module(source: Any, size: Mapping[str, int], layout: Layout) -> Any:
     """The module itself, or what a class or function makes, given those of the settings that it takes."""
     if is_built(source):
@@ -116,7 +120,7 @@ class ModuleNetwork(OwnNetwork):
         if source is None:
             name = split_settings(self.name)[0]
             name = name if ":" in name else f"FILE.py:{name.rpartition('.')[2].rstrip('>')}"
-            raise InputError(
+            raise NeedsClass(
                 f"{path} needs the class of its network, and opening a file never runs code; if you trust "
                 f"that code, name the agent as {path}:network={name}"
             )

@@ -10,8 +10,8 @@ from typing import Any
 from fantan.agents import champion_v1, champion_v2
 from fantan.agents.loading import AgentLike, agent_from, built_in_name, command_in, policy_path
 from fantan.agents.names import split_settings
+from fantan.agents.neural.own_network import NeedsClass
 from fantan.agents.neural.policy import PolicyAgent, read_policy
-from fantan.agents.neural.tensor_file import holds
 from fantan.engine.cards import ACTIONS, card_name
 from fantan.engine.rules import Rules, every_option
 from fantan.support.errors import InputError, quoted, under
@@ -34,15 +34,16 @@ def export_model(policy: AgentLike, out: FilePath) -> Path:
     from onnx.helper import set_model_props
 
     from fantan.training.onnx.check import check_model, every_preset, positions_for
-    from fantan.training.onnx.networks import exportable, policy_model
+    from fantan.training.onnx.networks import NEEDS_CLASS, exportable, policy_model
 
     name = fspath(policy).strip() if isinstance(policy, str | PathLike) else None
     file = policy_path(split_settings(name)[0]) if name and not built_in_name(name) else None
     check_outputs(out, inputs=[file])
     with under(prefix=f"cannot export {'this agent' if name is None else quoted(name, 200)}: "):
-        if file and holds(file, "policy"):  # before its loader asks for a class, which would not help
-            exportable(read_policy(file).network)
-        given = None if name and command_in(name) else agent_from(policy, 0)
+        try:
+            given = None if name and command_in(name) else agent_from(policy, 0)
+        except NeedsClass:  # naming it would not help
+            raise InputError(NEEDS_CLASS) from None
         if not isinstance(given, PolicyAgent):
             raise InputError(
                 "it is no trained network; name champion, a run folder or a policy file, "

@@ -20,6 +20,10 @@ from fantan.training.onnx.features.axes import Array
 from fantan.training.onnx.steps import traced_step
 from fantan.training.onnx.tensor import Trace, node, shape_of
 
+NEEDS_CLASS = (
+    "its network needs its own Python class, since it branches on its data or uses an operation "
+    "that a policy file cannot hold"
+)
 _LARGEST = np.finfo(np.float32).max
 
 
@@ -32,10 +36,7 @@ def exportable(network: Network) -> Network:
     if network.history_rows:
         raise InputError("its network reads the history of moves, which no observation shows")
     if not isinstance(network, SuitNetwork | FlatNetwork | Specialists | GraphNetwork):
-        raise InputError(
-            "its network needs its own Python class, since it branches on its data or uses an operation "
-            "that a policy file cannot hold"
-        )
+        raise InputError(NEEDS_CLASS)
     return network
 
 
