@@ -41,8 +41,8 @@ from .support.errors import IllegalMove as IllegalMove
 from .support.errors import InputError as InputError
 from .training.config import TrainConfig as TrainConfig
 from .training.experiment.api import experiment as experiment
-from .training.export import agent_from_model as agent_from_model
-from .training.export import save_policy as save_policy
+from .training.stable_baselines.models import agent_from_model as agent_from_model
+from .training.stable_baselines.models import save_policy as save_policy
 from .training.muon import Muon as Muon
 from .training.network import SuitActor as SuitActor
 from .training.network import SuitCritic as SuitCritic
@@ -53,6 +53,6 @@ from .training.self_play.advantages import seat_advantages as seat_advantages
 from .training.self_play.tables import make_self_play as make_self_play
 from .training.stored import agent_from_network as agent_from_network
 from .training.stored import torch_network as torch_network
-from .training.vec_env import make_vec_env as make_vec_env
+from .training.stable_baselines.vec_env import make_vec_env as make_vec_env
 
 __version__: str

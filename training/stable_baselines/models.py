@@ -26,7 +26,7 @@ from fantan.support.errors import InputError
 from fantan.support.outputs import as_output
 from fantan.support.parsing import switch
 from fantan.support.version import VERSION
-from fantan.training.model_inputs import check_spaces, layout_of, require_unchanged_inputs
+from fantan.training.stable_baselines.model_inputs import check_spaces, layout_of, require_unchanged_inputs
 
 _ACTIVATIONS = {nn.Tanh: "tanh", nn.ReLU: "relu"}
 

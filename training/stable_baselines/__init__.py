@@ -1,0 +1,1 @@
+"""For users of Stable-Baselines3: our tables as its `VecEnv`, and its models as agents."""
