@@ -20,7 +20,7 @@ from fantan.support.arrays import Bytes, Integers
 from fantan.training.config import TrainConfig, shown
 from fantan.training.layers import frozen
 from fantan.training.machine import chosen_dtype, keep_freed_memory
-from fantan.training.model import Batch, Model
+from fantan.training.model import Batch, Model, load_weights, weight_arrays
 from fantan.training.self_play.seen import Seen
 from fantan.training.self_play.tables import SelfPlayTables
 from fantan.training.stored import to_stored
@@ -64,6 +64,7 @@ class Learner(ABC):
         self.progress = 0.0  # the share of the budget that was spent before it
         # Of this update; the means are logged. Tensors are read only then, so that a GPU need not stop.
         self.notes: defaultdict[str, list[float | Tensor]] = defaultdict(list)
+        self.kept_models = nn.ModuleDict()  # frozen ones, such as a magnet, that a checkpoint holds too
         self._latest: Network | None = None
 
     @abstractmethod
@@ -82,11 +83,12 @@ class Learner(ABC):
 
     def to_arrays(self) -> Arrays:
         """What a checkpoint needs of that which all workers have in common."""
-        return self.model.to_arrays()
+        return self.model.to_arrays() | weight_arrays(self.kept_models)
 
     def load_arrays(self, arrays: Arrays) -> None:
         """The reverse of `to_arrays`. Arrays that do not fit raise KeyError or ValueError."""
         self.model.load_arrays(arrays)
+        load_weights(self.kept_models, arrays)
 
     def memory_to_arrays(self) -> Arrays:
         """What it needs of this worker's own: the play that is still to be learned from."""

@@ -7,11 +7,9 @@ played as the mixture that it is.
 
 from torch import Tensor
 
-from fantan.agents.neural.network import prefixed, under
-from fantan.agents.neural.tensor_file import Arrays
 from fantan.training.algorithms.learner import Setup
 from fantan.training.algorithms.ppo import Ppo
-from fantan.training.model import Batch, load_weights, weight_arrays
+from fantan.training.model import Batch
 from fantan.training.network import masked_log_probs
 
 
@@ -22,6 +20,7 @@ class Mmd(Ppo):
         super().__init__(setup)
         self.periods = self.config.magnet_refreshes
         self._last, self._magnet = (setup.frozen_model(self.dtype) for _ in range(2))
+        self.kept_models["magnet"] = self._magnet
 
     def improve(self) -> None:
         self._last.actor.load_state_dict(self.model.actor.state_dict())
@@ -38,13 +37,6 @@ class Mmd(Ppo):
 
     def end_period(self) -> None:
         self._magnet.actor.load_state_dict(self.model.actor.state_dict())
-
-    def to_arrays(self) -> Arrays:
-        return super().to_arrays() | prefixed("magnet.", weight_arrays(self._magnet))
-
-    def load_arrays(self, arrays: Arrays) -> None:
-        super().load_arrays(arrays)
-        load_weights(self._magnet, under("magnet.", arrays))
 
 
 def _divergence(batch: Batch, logits: Tensor) -> Tensor:

@@ -11,13 +11,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fantan.agents.neural.network import Network, prefixed, under
-from fantan.agents.neural.tensor_file import Arrays
+from fantan.agents.neural.network import Network
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.state import PLAYERS
 from fantan.support.arrays import Floats32, Integers
 from fantan.training.algorithms.learner import Learner, Setup
-from fantan.training.model import at_slots, draw_slots, load_weights, move_towards, weight_arrays
+from fantan.training.model import at_slots, draw_slots, move_towards
 from fantan.training.network import masked_log_probs
 from fantan.training.self_play.advantages import Payout, seat_advantages
 from fantan.training.self_play.seen import Seen
@@ -42,7 +41,7 @@ class Rnad(Learner):
             setup.frozen_model(self.dtype, critic_for) for critic_for in (self.config, None, None)
         )
         self._target.load_state_dict(self.model.state_dict(), strict=False)  # but for a user's loss
-        self._copies = torch.nn.ModuleList([self._target, self._magnet, self._last_magnet])
+        self.kept_models["copies"] = torch.nn.ModuleList([self._target, self._magnet, self._last_magnet])
 
     def improve(self) -> None:
         self.model.set_mode(is_training=False)
@@ -98,13 +97,6 @@ class Rnad(Learner):
 
     def network(self) -> Network:
         return self.actor_copy(self._target.actor)
-
-    def to_arrays(self) -> Arrays:
-        return super().to_arrays() | prefixed("copies.", weight_arrays(self._copies))
-
-    def load_arrays(self, arrays: Arrays) -> None:
-        super().load_arrays(arrays)
-        load_weights(self._copies, under("copies.", arrays))
 
 
 def fined(payout: Payout, fines: Floats32, players: Integers) -> Payout:

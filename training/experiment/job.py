@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from fantan.agents.neural.own_network import NeedsClass
 from fantan.agents.neural.policy import PolicyAgent
 from fantan.arena.entrants.fingerprints import require_unchanged
 from fantan.support.errors import InputError, printable
@@ -118,7 +119,7 @@ class Job:
 def _trained_agent(policy: Path, config: TrainConfig) -> PolicyAgent:
     try:
         return PolicyAgent.load(policy)
-    except InputError:  # the file could not hold the network's steps, and needs its class
+    except NeedsClass:
         return PolicyAgent.load(policy, network=config.network)
 
 

@@ -14,8 +14,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fantan.agents.neural.network import prefixed, under
-from fantan.agents.neural.tensor_file import Arrays
 from fantan.engine.cards import ACTIONS
 from fantan.engine.options import MAX_PLAYERS
 from fantan.engine.rules import described_rounds
@@ -24,7 +22,7 @@ from fantan.support.arrays import Integers
 from fantan.support.parsing import warn
 from fantan.training.algorithms.learner import Learner, Setup
 from fantan.training.algorithms.rollout.playouts import FEW_CARDS, Playouts, Positions
-from fantan.training.model import at_slots, load_weights, move_towards, weight_arrays
+from fantan.training.model import at_slots, move_towards
 from fantan.training.network import masked_log_probs
 from fantan.training.self_play.seen import Seen, slots_for
 
@@ -53,7 +51,7 @@ class RolloutLearner(Learner):
         for name in ("vf_coef", "critic_sees", "critic_head", "critic_blocks"):
             if not self.has_critic and self.config.is_changed(name):
                 warn(f"{name} is not used: rollout needs no critic for so small a deck")
-        self._magnet = setup.frozen_model(self.dtype)
+        self._magnet = self.kept_models["magnet"] = setup.frozen_model(self.dtype)
         self._playouts = Playouts(self.model, self.tables, self.device)
 
     def improve(self) -> None:
@@ -128,13 +126,6 @@ class RolloutLearner(Learner):
 
     def _streams(self, count: int) -> Integers:
         return self.rng.integers(1 << 62, size=count)
-
-    def to_arrays(self) -> Arrays:
-        return super().to_arrays() | prefixed("magnet.", weight_arrays(self._magnet))
-
-    def load_arrays(self, arrays: Arrays) -> None:
-        super().load_arrays(arrays)
-        load_weights(self._magnet, under("magnet.", arrays))
 
 
 def logit_steps(log_probs: Tensor, mask: Tensor, gains: Tensor) -> Tensor:
