@@ -65,6 +65,11 @@ def mean(samples: Sequence[float], form: str) -> str:
     return f"{statistics.fmean(samples):{form}} ± {reach:{form.lstrip('+')}}"
 
 
+def margin(result: Any, digits: int = 2) -> str:
+    """A match's, with its 95% interval."""
+    return f"{result.margin:+.{digits}f} ± {result.margin_ci95[1] - result.margin:.{digits}f}"
+
+
 def name_of(rules: Any) -> str:
     from fantan.configs.rule_flags import rule_flags
 

@@ -8,7 +8,7 @@ import argparse
 import time
 from collections.abc import Iterator
 
-from common import machine, print_table
+from common import machine, margin, print_table
 
 import fantan
 from fantan.agents.loading import full_name
@@ -32,10 +32,6 @@ def play(agent: str, field: str, deals: int) -> fantan.MatchResult:
     if key not in _played:
         _played[key] = fantan.match(agent, field, "femkamp", 4, deals, SEED)
     return _played[key]
-
-
-def margin(result: fantan.MatchResult) -> str:
-    return f"{result.margin:+.2f} ± {result.margin_ci95[1] - result.margin:.2f}"
 
 
 def label(agent: str) -> str:

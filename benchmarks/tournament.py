@@ -1,6 +1,5 @@
 """The harness's speed beside OpenSpiel's C++ loop, what slows it, a second worker's gain, and its growth."""
 
-import argparse
 import multiprocessing
 import resource
 import sys
@@ -11,19 +10,19 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from common import machine, openspiel_hearts_rate, print_table, rate
+from common import openspiel_hearts_rate, print_parts, rate
 
 import fantan
 
 BASELINES = ("heuristic", "random")
 
 
-def speed_rows(scale: float) -> Iterator[list[str]]:
-    peer = openspiel_hearts_rate(2 * scale)
+def speed_rows() -> Iterator[list[str]]:
+    peer = openspiel_hearts_rate(2)
     yield ["OpenSpiel's hearts, random bots in C++", f"{peer:,.0f}", ""]
     for game in ("hearts", "fan_tan", "femkamp"):
         rules = fantan.load_rules(game)
-        own = rate(lambda rules=rules: fantan.match(*BASELINES, rules, deals=10_000).moves, 2 * scale)
+        own = rate(lambda rules=rules: fantan.match(*BASELINES, rules, deals=10_000).moves, 2)
         yield [f"`heuristic` v `random`, `{game}`", f"{own:,.0f}", f"{own / peer:.1f} x"]
 
 
@@ -38,29 +37,30 @@ class HistoryReader:
         return view.legal_actions[0]
 
 
-def cost_rows(scale: float, records: Path) -> Iterator[list[str]]:
+def cost_rows() -> Iterator[list[str]]:
     """Medians of short turns, taken in rotation. The classes sit in every seat, and make the same moves."""
 
     def moves_a_second(agents, game, deals, **options):
-        return rate(lambda: fantan.match(*agents, game, deals=deals, **options).moves, 0.2 * scale)
+        return rate(lambda: fantan.match(*agents, game, deals=deals, **options).moves, 0.2)
 
     for game in ("hearts", "fan_tan", "femkamp"):
-        turns = [
-            (
-                moves_a_second(BASELINES, game, 4000, records=records),
-                moves_a_second(BASELINES, game, 4000),
-                moves_a_second([HistoryReader] * 2, game, 20),
-                moves_a_second([FirstLegal] * 2, game, 20),
-            )
-            for _ in range(5)
-        ]
+        with TemporaryDirectory() as folder:
+            turns = [
+                (
+                    moves_a_second(BASELINES, game, 4000, records=Path(folder, "games.jsonl")),
+                    moves_a_second(BASELINES, game, 4000),
+                    moves_a_second([HistoryReader] * 2, game, 20),
+                    moves_a_second([FirstLegal] * 2, game, 20),
+                )
+                for _ in range(5)
+            ]
         rates = list(map(median, zip(*turns, strict=True)))
         names = "`heuristic` v `random`, `--records`", "A class, reading `view.history`"
         for name, slow, quick in zip(names, rates[::2], rates[1::2], strict=True):
             yield [f"{name}, `{game}`", f"{slow:,.0f}", f"{quick:,.0f}", f"{slow / quick:.2f} x"]
 
 
-def worker_rows(deals: int) -> Iterator[list[str]]:
+def worker_rows(deals: int = 1600) -> Iterator[list[str]]:
     """By the clock on the wall, the start of the workers included."""
     fantan.match("pimc", "heuristic", deals=1)  # compile
     seconds, results = [], []
@@ -83,7 +83,7 @@ def cost_of(deals: int) -> tuple[float, float]:
     return time.process_time() - start, peak / 1e6
 
 
-def growth_rows(deals: int) -> Iterator[list[str]]:
+def growth_rows(deals: int = 1_000_000) -> Iterator[list[str]]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
         (few_seconds, few_peak), (seconds, peak) = fresh.map(cost_of, (deals // 10, deals))
     ratio = seconds / few_seconds
@@ -91,34 +91,13 @@ def growth_rows(deals: int) -> Iterator[list[str]]:
     yield [f"{deals:,}", f"{seconds:.1f}", f"{ratio:.1f} x", f"{peak:.0f}"]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "parts", nargs="*", metavar="PART", help="speed, costs, workers, growth; default: all"
-    )
-    parser.add_argument("--scale", type=float, default=1.0, help="a share of the work, to try the script")
-    flags = parser.parse_args()
-    every = ("growth", "speed", "costs", "workers")
-    if unknown := set(flags.parts) - set(every):
-        parser.error(f"unknown part {min(unknown)}")
-    parts = flags.parts or every
-    print(f"{machine()}\n")
-    if "growth" in parts:  # first, since a child's peak memory starts from its parent's
-        header = ["Deals", "CPU-seconds", "Ratio", "Peak MB"]
-        rows = growth_rows(round(1_000_000 * flags.scale))
-        print_table("A tournament of `heuristic` and `random` in `fan_tan`", header, rows)
-    if "speed" in parts:
-        header = ["Match", "Moves a second", "Ratio"]
-        print_table("Moves in a match, on one core", header, speed_rows(flags.scale))
-    if "costs" in parts:
-        header = ["Match", "Moves a second", "Without that", "Ratio"]
-        with TemporaryDirectory() as folder:
-            print_table("What slows a match", header, cost_rows(flags.scale, Path(folder, "games.jsonl")))
-    if "workers" in parts:
-        deals = max(1, round(1_600 * flags.scale))
-        header = ["Workers", "Seconds", "Gain"]
-        print_table(f"`pimc` v `heuristic`, {deals:,} deals of `fan_tan`", header, worker_rows(deals))
-
+PARTS = {
+    # First, since a child's peak memory starts from its parent's.
+    "growth": (["Deals", "CPU-seconds", "Ratio", "Peak MB"], growth_rows),
+    "speed": (["Match", "Moves a second", "Ratio"], speed_rows),
+    "costs": (["Match", "Moves a second", "Without that", "Ratio"], cost_rows),
+    "workers": (["Workers", "Seconds", "Gain"], worker_rows),
+}
 
 if __name__ == "__main__":
-    main()
+    print_parts(PARTS)

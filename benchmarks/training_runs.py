@@ -1,11 +1,10 @@
-"""What the trainer's benchmarks share: a run in a process of its own, and its margin on fresh deals."""
+"""What the trainer's benchmarks share: a run in a process of its own, and the deals that judge it."""
 
 import os
 import subprocess
 import sys
 from pathlib import Path
 
-import fantan
 from fantan.training.logs import read_log
 
 GAME, DEALS, SEED = "no_queens", 3000, 20_003
@@ -32,11 +31,3 @@ def peak_gigabytes(command, **environment):
 
 def steps_of(run):
     return int(read_log(run)["steps"][-1])
-
-
-def margin(agent, field):
-    return fantan.match(agent, field, GAME, deals=DEALS, seed=SEED)
-
-
-def shown(result, digits=2):
-    return f"{result.margin:+.{digits}f} ± {result.margin_ci95[1] - result.margin:.{digits}f}"

@@ -1,21 +1,27 @@
-"""OpenSpiel's own NFSP at fantan's games, for benchmarks/algorithms.py. It needs the package dm-tree.
+"""`nfsp` beside OpenSpiel's NFSP, by the exact NashConv of the last policy. It needs the package dm-tree.
 
 As in OpenSpiel's examples, each seat has an agent. Like `nfsp`, it gets the observation and is spared the
 forced moves, so a step is the same for both.
 """
 
+from functools import partial
+from tempfile import TemporaryDirectory
+
 import numpy as np
 import torch
+from common import mean, print_parts
 from open_spiel.python.pytorch.nfsp import NFSP
 from open_spiel.python.rl_environment import StepType, TimeStep
 
 import fantan
 from fantan.agents.protocol import Sight, StatedAgent, drawn_actions
+from fantan.arena.exploitability import nash_conv
 from fantan.configs.reading import load_rules
 from fantan.engine.encoding.observation import observe_movers
 from fantan.engine.game import deal_game
 from fantan.engine.state import movers
 
+GAME, STEPS, SEEDS = "exact_domino_medium", 50_000, (1, 2, 3)
 # Those of OpenSpiel's example for Leduc poker.
 EXAMPLE = {
     "hidden_layers_sizes": [128],
@@ -56,13 +62,13 @@ class AveragePolicy(StatedAgent):
         return drawn_actions(self.policy_states(rules, states), keys)
 
 
-def trained(name, steps, seed, settings):
-    """The average policy after this many decisions of self-play, in a game for two."""
+def theirs(settings, seed, steps=STEPS):
+    """The average policy after this many decisions of self-play."""
     torch.set_num_threads(1)
     # An agent's schedule counts only its own moves as the best response.
     settings = settings | {"epsilon_decay_duration": int(steps / 2 * settings["anticipatory_param"])}
     agents = [NFSP(seat, fantan.OBSERVATION.size, 53, seed=10 * seed + seat, **settings) for seat in (0, 1)]
-    rules, rng = load_rules(name), np.random.default_rng(seed)
+    rules, rng = load_rules(GAME), np.random.default_rng(seed)
     while steps > 0:
         game = deal_game(rules, int(rng.integers(2**62)))
         while not game.is_over:
@@ -86,3 +92,23 @@ def _time_step(game):
     if game.is_over:
         return TimeStep(observations, [second - first, first - second], [0, 0], StepType.LAST)
     return TimeStep(observations, [0, 0], [1, 1], StepType.MID)
+
+
+def ours(seed, steps=STEPS):
+    config = {"game": GAME, "algorithm": "nfsp", "steps": steps, "seed": seed, "threads": 1}
+    with TemporaryDirectory() as folder:
+        return fantan.load_agent(fantan.train(config | {"evaluations": 1, "evaluation_deals": 2}, folder))
+
+
+def rows():
+    learners = {
+        "`nfsp`": ours,
+        "OpenSpiel's, tuned": partial(theirs, TUNED),
+        "OpenSpiel's, as in its example": partial(theirs, EXAMPLE),
+    }
+    for name, learn in learners.items():
+        yield name, mean([nash_conv(learn(seed), GAME).nash_conv for seed in SEEDS], ".2f")
+
+
+if __name__ == "__main__":
+    print_parts({"nfsp": (("Learner", "NashConv"), rows)})
