@@ -40,13 +40,10 @@ def error_text(error: BaseException) -> str:
 
 
 def _outside_calls(error: BaseException) -> list[tuple[CodeType, int]]:
-    return [
-        (frame.f_code, line)
-        for frame, line in walk_tb(error.__traceback__)
-        if _package_of(frame) not in ("fantan", "importlib", "contextlib")
-    ]
+    return [(frame.f_code, line) for frame, line in walk_tb(error.__traceback__) if not is_ours(frame)]
 
 
-def _package_of(frame: FrameType) -> str:
-    """Under `python -m`, a module's own name is `__main__`."""
-    return str(frame.f_globals.get("__package__") or frame.f_globals.get("__name__")).partition(".")[0]
+def is_ours(frame: FrameType) -> bool:
+    """Or of what loads a bot for us. Under `python -m`, a module's own name is `__main__`."""
+    package = frame.f_globals.get("__package__") or frame.f_globals.get("__name__")
+    return str(package).partition(".")[0] in ("fantan", "importlib", "contextlib")

@@ -30,6 +30,7 @@ COMMANDS = {
     "experiment": "experiment:experiment",
     "match": "contests:match",
     "tournament": "contests:tournament",
+    "check": "check:check",
     "compare": "contests:compare",
     "ladder": "contests:ladder",
     "exploit": "exploit:exploit",

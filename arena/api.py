@@ -9,8 +9,17 @@ from typing import Any
 
 from fantan.agents.loading import AgentLike
 from fantan.agents.outside.process import BotFault
-from fantan.arena.contests import Field, Label, field_agents, run_comparison, run_match, run_tournament
+from fantan.arena.contests import (
+    Field,
+    Label,
+    field_agents,
+    run_comparison,
+    run_match,
+    run_tournament,
+    usual_deals,
+)
 from fantan.arena.entrants.entrant import Entrant
+from fantan.arena.entrants.folder import entries_in
 from fantan.arena.entrants.games import USUAL_GAME, own_rules
 from fantan.arena.entrants.labels import labelled
 from fantan.arena.execution.running import Running
@@ -18,14 +27,15 @@ from fantan.arena.execution.stored_plan import read_plan
 from fantan.arena.plan import DEFAULT_DEALS, Terms
 from fantan.arena.results import Results
 from fantan.arena.stats.sprt import read_sprt
-from fantan.arena.summaries import AgentSummary, Comparison, MatchResult
+from fantan.arena.summaries import AgentSummary, Check, Comparison, MatchResult
 from fantan.configs.named_rules import named_rules
 from fantan.engine.chosen.reading import read_chosen_deals
 from fantan.engine.options import OPTIONS, read_options
 from fantan.engine.rng import checked_seed
 from fantan.engine.rules import Rules, warn_of_idle_options
 from fantan.support.errors import InputError
-from fantan.support.parsing import fold, warn, whole_number, with_known_keys
+from fantan.support.parsing import fold, switch, warn, whole_number, with_known_keys
+from fantan.support.text import FilePath
 
 LIMITS = ("move_time", "start_time", "restarts")
 RUNNING = tuple(field.name for field in fields(Running) if field.name not in ("inputs", "outputs"))
@@ -65,27 +75,49 @@ def match(
 
 
 def tournament(
-    agents: Iterable[AgentLike] | Mapping[str, AgentLike],
+    agents: Iterable[AgentLike] | Mapping[str, AgentLike] = (),
     game: str | Rules | None = None,
     players: int | None = None,
     deals: int | None = None,
     seed: int | str | None = None,
     *,
+    entries: FilePath | None = None,
     mixed: bool = False,
     label: Label = None,
     **options: Any,
 ) -> Results:
     """A match for every ordered pair, and the ranking; with `mixed`, a different agent in each seat instead.
 
-    `agents` is a list, or a mapping from the names to show. The options are those of `match`.
+    `agents` is a list, or a mapping from the names to show. `entries` is a folder of further ones, which are
+    checked first. The options are those of `match`.
     """
     if isinstance(agents, str | PathLike) or not isinstance(agents, Iterable):
         raise InputError("give a tournament its agents as a list, as in ['heuristic', 'random']")
-    entries = list(agents.items()) if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
-    terms, running = _read_options([agent for _, agent in entries], game, players, deals, seed, options)
-    results = run_tournament(labelled(entries, label), replace(terms, mixed=mixed), running)
+    named = list(agents.items()) if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
+    found = {} if entries is None else entries_in(entries)
+    usual = usual_deals(len(named) + len(found)) if found and not switch(mixed, "mixed") else DEFAULT_DEALS
+    terms, running = _read_options([agent for _, agent in named], game, players, deals, seed, options, usual)
+    results = run_tournament(labelled(named, label), found, replace(terms, mixed=mixed), running)
     warn_of_faults(results.agents)
     return results
+
+
+def check(
+    agents: AgentLike | Sequence[AgentLike],
+    game: str | Rules | None = None,
+    players: int | None = None,
+    **options: Any,
+) -> list[Check]:
+    """Try each agent, or each entry of a folder, in a few games.
+
+    `options` are rule options, `move_time` and `start_time`.
+    """
+    from fantan.arena.checking import check_agents, usual_rules
+
+    limits, changes = split_options(options, ("move_time", "start_time"), OPTIONS)
+    listed = field_agents(agents)
+    rules = _rules(game or usual_rules(listed, players) or USUAL_GAME, players, changes)
+    return list(check_agents(listed, Terms(rules, **limits)))
 
 
 def compare(
@@ -114,6 +146,7 @@ def _read_options(
     deals: int | None,
     seed: object,
     options: dict[str, Any],
+    usual: int = DEFAULT_DEALS,
 ) -> tuple[Terms, Running]:
     terms, how, changes = split_options(
         options, ("deals_from", "fresh_deals", "per_deal", *LIMITS), RUNNING, OPTIONS
@@ -121,7 +154,7 @@ def _read_options(
     running = Running(**how)
     source = None if game is None or isinstance(game, Rules) else str(game)
     rules = _rules(unnamed_game(agents, players, running) if game is None else game, players, changes)
-    return settled_terms(rules, running, deals=deals, seed=seed, source=source, **terms), running
+    return settled_terms(rules, running, deals, seed, usual_deals=usual, source=source, **terms), running
 
 
 def unnamed_game(agents: Iterable[object], players: int | None, running: Running) -> Rules | str:

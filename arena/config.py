@@ -19,6 +19,7 @@ class TournamentConfig(GameConfig):
     deals: int = Field(default=DEFAULT_DEALS, ge=1, le=MAX_DEALS)
     seed: int | None = Field(default=None, ge=0, lt=1 << 128)  # None to draw one
     deals_from: str | None = None  # a path, from the config's own folder
+    entries: str | None = None  # a folder, likewise
     label: list[str] = Field(default_factory=list)
     per_deal: bool = False
     mixed: bool = False

@@ -108,6 +108,7 @@ class Plan:
     terms: Terms
     entrants: tuple[Entrant, ...]
     lineups: tuple[Lineup, ...]
+    is_tournament: bool = False
 
     def __post_init__(self) -> None:
         for entrant in self.entrants:

@@ -16,7 +16,7 @@ CORE = {
     *("load_rules", "read_records", "replay_record", "export_records", "review"),
     *("TextAgent", "prompt_for", "parse_reply"),
     *("InputError", "IllegalMove", "BotFault"),
-    *("HIDDEN", "OBSERVATION_V1", "FULL_STATE_V1", "unpack", "export_model"),
+    *("HIDDEN", "OBSERVATION_V1", "FULL_STATE_V1", "unpack", "export_model", "check"),
 }
 WITH_THE_TRAIN_EXTRA = {"train", "experiment", "make_vec_env", "agent_from_model", "save_policy"}
 WITH_THE_TRAIN_EXTRA |= {"Muon", "SuitActor", "SuitCritic", "masked_log_probs"}

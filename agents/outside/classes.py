@@ -16,6 +16,10 @@ from fantan.support.errors import InputError, quoted
 from fantan.support.parsing import choose
 
 
+class LoadError(InputError):
+    """Its `__cause__` is what a user's code raised, or what is wrong with it."""
+
+
 class FunctionAgent:
     """A function from a view to an action. If it takes `seed`, it gets a new one for each move."""
 
@@ -105,4 +109,4 @@ def _loading(what: str, name: str) -> Iterator[None]:
         yield
     except (Exception, SystemExit) as error:
         cause = str(error) if isinstance(error, InputError) else error_text(error)
-        raise InputError(f"cannot load the {what} {quoted(name, 200)}: {cause}") from error
+        raise LoadError(f"cannot load the {what} {quoted(name, 200)}: {cause}") from error

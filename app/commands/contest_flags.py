@@ -32,8 +32,10 @@ Labels = Annotated[
 ]
 PerDeal = Annotated[bool, _flag("--per-deal", "Put each deal's margin in the JSON.")]
 Records = Annotated[Path | None, _flag("--records", "Write every game, as JSON Lines.", "FILE")]
-MoveTime = Annotated[float | None, _flag("--move-time", "A cmd: bot's seconds for a move. [default: 2]", "S")]
-StartTime = Annotated[float | None, _flag("--start-time", "Its seconds to start. [default: 10]", "S")]
+MoveTime = Annotated[
+    float | None, _flag("--move-time", "Seconds a move, for entries and cmd: bots. [default: 2]", "S")
+]
+StartTime = Annotated[float | None, _flag("--start-time", "Their seconds to start. [default: 10]", "S")]
 Restarts = Annotated[int | None, _flag("--restarts", "A faulty bot's restarts a match. [default: 3]", "N")]
 Scheduler = Annotated[str | None, _flag("--scheduler", "Play on this dask scheduler's workers.", "ADDRESS")]
 Out = Annotated[Path | None, _flag("--out", "Store deals as they finish, and the reports, here.", "DIR")]
@@ -66,7 +68,9 @@ class RunFlags:
     workers: Annotated[int, _flag("--workers", "Processes on this machine. [default: 1]", "N")] = 1
     scheduler: Scheduler = None
     out: Out = None
-    resume: Annotated[bool, _flag("--resume", "Go on with the run in --out, or add deals or agents.")] = False
+    resume: Annotated[
+        bool, _flag("--resume", "Go on with the run in --out, or add deals, or change agents.")
+    ] = False
     json: JsonOption = None
     html: Annotated[Path | None, _flag("--html", "Write a report as one HTML page.", "FILE")] = None
     csv: Annotated[Path | None, _flag("--csv", "Write a row for each match as CSV.", "FILE")] = None

@@ -47,10 +47,13 @@ def contest(
         save_each(zip(reports, (results.save_json, results.save_html, results.save_csv), strict=True))
     finally:  # hours of play are worth showing
         print_report(contest_report(results))
+    lacking = []
+    if names := ", ".join(check.agent for check in getattr(results, "failed", ())):
+        lacking.append(f"failed the check, with no result: {names}")
     if names := ", ".join(agent.name for agent in results.retired):
-        raise Incomplete(f"retired, with no result: {names}" + "; --resume tries again" * bool(out))
-    if results.unsaved:
-        raise Incomplete(results.unsaved)
+        lacking.append(f"retired, with no result: {names}" + "; --resume tries again" * bool(out))
+    if message := "\n".join(filter(None, [*lacking, results.unsaved])):
+        raise Incomplete(message)
 
 
 @contextmanager

@@ -30,9 +30,13 @@ _SPRT_HELP = (
     "--deals is then the most to play, by default a million."
 )
 _CONFIG_HELP = "A tournament file. Flags override it, and agents are added to it."
+_ENTRIES_HELP = (
+    "A folder of bots. Each runs in a process of its own, and is left out if it fails `fantan check`. "
+    "With many, there are fewer --deals by default."
+)
 _ONLY = "May be repeated. [default: all]"
 _MOST_SPRT_DEALS = 1_000_000
-_NOT_TERMS = {"format", "game", "players", "rules", "agents", "label"}
+_NOT_TERMS = {"format", "game", "players", "rules", "agents", "entries", "label"}
 
 
 @with_flag_groups
@@ -68,11 +72,13 @@ def tournament(
     running: RunFlags,
     agents: Annotated[list[str] | None, typer.Argument(metavar="AGENT", help=_AGENT_HELP)] = None,
     config: Annotated[Path | None, typer.Option(metavar="FILE", help=_CONFIG_HELP)] = None,
+    entries: Annotated[Path | None, typer.Option(metavar="DIR", help=_ENTRIES_HELP)] = None,
     mixed: Annotated[bool, typer.Option("--mixed", help="A different agent in each seat.")] = False,
 ) -> None:
     """Rank agents, by a match for every ordered pair."""
     from fantan.arena.config import ResumedTournamentConfig, TournamentConfig
-    from fantan.arena.contests import run_tournament
+    from fantan.arena.contests import run_tournament, usual_deals
+    from fantan.arena.entrants.folder import entries_in
     from fantan.arena.entrants.labels import labelled
     from fantan.configs.reading import load_config
 
@@ -86,17 +92,18 @@ def tournament(
     filed = file.model_dump(exclude=_NOT_TERMS, exclude_unset=True) | {"source": file.source}
     if config and file.deals_from:
         filed["deals_from"] = config.parent / os.path.expanduser(file.deals_from)  # noqa: PTH111 - it never raises
-    terms = _terms(
-        [*file.agents.values(), *(agents or ())], dealing, running, filed | given(mixed=mixed), file
-    )
+    if config and file.entries and not entries:
+        entries = config.parent / os.path.expanduser(file.entries)  # noqa: PTH111
+    named, found = [*file.agents.values(), *(agents or ())], entries_in(entries) if entries else {}
+    if found and not (mixed or file.mixed):
+        filed["usual_deals"] = usual_deals(len(named) + len(found))
+    terms = _terms(named, dealing, running, filed | given(mixed=mixed), file)
     with blaming(str(config)):
         from_file = labelled(list(file.agents.items()), file.label)
     added, labels = [(None, agent) for agent in agents or ()], dealing.label or []
     skipped = [""] * len(from_file) if len(labels) <= len(added) else []  # so few are for the added agents
-    entries = labelled([*from_file, *added], skipped + labels)
-    contest(
-        partial(run_tournament, entries, terms), running, dealing.records, (rules_file(dealing.game), config)
-    )
+    play = partial(run_tournament, labelled([*from_file, *added], skipped + labels), found, terms)
+    contest(play, running, dealing.records, (rules_file(dealing.game), config))
 
 
 @with_flag_groups

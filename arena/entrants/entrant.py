@@ -44,6 +44,7 @@ from fantan.arena.entrants.finding import module_files
 from fantan.arena.entrants.sources import (
     BuiltIn,
     Given,
+    Hosted,
     InFiles,
     InModule,
     Program,
@@ -93,6 +94,10 @@ class Entrant:
     def is_program(self) -> bool:
         return isinstance(self.source, Program)
 
+    @property
+    def has_own_process(self) -> bool:
+        return isinstance(self.source, Program | Hosted)
+
     def loadable_name(self, is_remote: bool = False) -> str:
         """A name under which it loads as it was entered, here or on a cluster's worker."""
         return self.source.loadable_name(is_remote)
@@ -111,7 +116,7 @@ def enter(agent: AgentLike | Entrant, name: str | None = None, versions: Version
     typed = with_version(as_typed, versions)
     if (text := command_in(typed)) is not None:
         command = read_command(text)
-        return _enter_program(name or typed.removesuffix(text) + command.shown, command)
+        return enter_program(name or typed.removesuffix(text) + command.shown, command)
     instance = _loaded(typed)
     entrant = _enter_built_in(typed) if built_in_name(typed) else enter_code(typed)
     if name or typed != as_typed:  # a resumed run may have spelt it out
@@ -165,7 +170,7 @@ def _enter_built_in(name: str) -> Entrant:
 def _enter_policy(name: str, path: Path, settings: Typed) -> Entrant:
     file, changes = pack(path), in_effect(policy_loader(), policy_keywords(settings))
     source = InFiles("", tuple(settings), files=(file,), named=BotFiles.of_settings(settings, Declared()))
-    recipe = _digest([file.digest, *changes]) if changes else f"sha256:{file.digest}"
+    recipe = digest([file.digest, *changes]) if changes else f"sha256:{file.digest}"
     return _with_named_files(name, source, (path, *changes), recipe)
 
 
@@ -190,7 +195,7 @@ def _enter_member(name: str, head: str, given: Typed, neutral: Typed, prefix: st
         named.add_loaded(imported, is_installed=True)
         source = InModule(head, tuple(settings), prefix, neutral, files=files, named=named)
     changes = in_effect(maker, keywords_for(maker, settings, member))
-    recipe = _digest([prefix + member, *(file.digest for file in files), *changes])
+    recipe = digest([prefix + member, *(file.digest for file in files), *changes])
     return _with_named_files(
         name, source, (files[0].path if files else head, prefix + member, *changes), recipe
     )
@@ -202,20 +207,20 @@ def _with_named_files(name: str, source: Source, identity: object, recipe: str) 
     return Entrant(name, source, fingerprint, identity, recipe, (_with_files(recipe, named.mentioned),))
 
 
-def _enter_program(name: str, command: Command) -> Entrant:
+def enter_program(name: str, command: Command) -> Entrant:
     """The bot is its words, with the content in the place of each that is a file, and its other files."""
     with starting_in(command.folder):
         named = BotFiles.of_command(command.words, command.declared)
     words = command.words
     whole = {at: named.files[words[at]] for at in named.paths if words[at] in named.files}
-    of_words = _digest([whole[at].digest if at in whole else word for at, word in enumerate(words)])
+    of_words = digest([whole[at].digest if at in whole else word for at, word in enumerate(words)])
     covered = [file.digest for file in whole.values()]
     return Entrant(
         name,
         Program(named=named, home=command.folder),
         None if named.unclear else _with_files(of_words, named.files, covered),
         (command.folder, *(whole[at].path.resolve() if at in whole else it for at, it in enumerate(words))),
-        recipe=_digest(words),
+        recipe=digest(words),
         earlier_fingerprints=(of_words, _with_files(of_words, named.mentioned, covered)),
     )
 
@@ -223,8 +228,8 @@ def _enter_program(name: str, command: Command) -> Entrant:
 def _with_files(first: str, files: Mapping[str, PackedFile], covered: Collection[str] = ()) -> str:
     """`first` alone, if it covers all their digests already."""
     digests = [file.digest for file in files.values()]
-    return _digest([first, *digests]) if set(digests) - set(covered) else first
+    return digest([first, *digests]) if set(digests) - set(covered) else first
 
 
-def _digest(parts: list[str]) -> str:
+def digest(parts: list[str]) -> str:
     return "sha256:" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()

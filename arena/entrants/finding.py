@@ -6,7 +6,8 @@ import re
 import sys
 import sysconfig
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from importlib.machinery import PathFinder
 from itertools import islice
 from pathlib import Path
 
@@ -54,16 +55,34 @@ def module_files(name: str) -> Found:
     for root in (Path(folder).absolute() for folder in folders if folder != sysconfig.get_path("stdlib")):
         if files := list(_files_of(f"{name}.__main__", root)):
             is_library = root.name.endswith("-packages")  # what lies beside it is other libraries
-            files = _with_imports(files, root, name.partition(".")[0] if is_library else None)
+            files = _with_imports(files, root, name.partition(".")[0].__eq__ if is_library else None)
             return {str(path.relative_to(root)): path for path in files}
     return {}
 
 
-def _with_imports(files: list[Path], root: Path, package: str | None = None) -> list[Path]:
+def contents_of(folder: Path) -> list[Path]:
+    """Without what tools leave there, such as `.DS_Store` and `__pycache__`."""
+    paths = (path for path in folder.iterdir() if not _LITTER.fullmatch(path.name))
+    return sorted(paths, key=lambda path: (path.name.casefold(), path.name))
+
+
+def own_imports(script: Path) -> list[Path]:
+    """What a hosted bot imports from its folder. A library comes first, so a rival's `random.py` is none."""
+
+    def is_own(name: str) -> bool:
+        origin = getattr(PathFinder.find_spec(name), "origin", None)
+        is_library = origin is not None and not Path(origin).is_relative_to(script.parent)
+        return not (is_library or name == "fantan" or name in sys.stdlib_module_names)
+
+    return _with_imports([script], script.parent, is_own)[1:]
+
+
+def _with_imports(files: list[Path], root: Path, counts: Callable[[str], bool] | None = None) -> list[Path]:
+    """`counts` is asked about each top-level name."""
     known = set(files)
     for file in files:  # which grows meanwhile
         for name in _imported_names(file, root):
-            if package not in (None, name.partition(".")[0]):
+            if counts and not counts(name.partition(".")[0]):
                 continue
             new = [path for path in _files_of(name, root) if path not in known]
             files += new
@@ -79,13 +98,17 @@ def _files_of(name: str, root: Path) -> Iterator[Path]:
         yield from filter(is_file, (place / "__init__.py", place.parent / f"{place.name}.py"))
 
 
-def _imported_names(file: Path, root: Path) -> Iterator[str]:
+def parsed(file: Path) -> ast.Module:
+    """An empty module, if the file is no Python."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(file.read_bytes())
+            return ast.parse(file.read_bytes())
     except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
-        return
-    for node in ast.walk(tree):
+        return ast.Module([], [])
+
+
+def _imported_names(file: Path, root: Path) -> Iterator[str]:
+    for node in ast.walk(parsed(file)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):

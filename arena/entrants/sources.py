@@ -12,6 +12,7 @@ from fantan.agents.loading import agent_from, load_agent, load_with_settings
 from fantan.agents.names import Typed, read_settings
 from fantan.agents.outside.command import MOVE_TIME, START_TIME, CommandAgent
 from fantan.agents.outside.command_line import find_program
+from fantan.agents.outside.hosted import HostedAgent
 from fantan.agents.outside.importing import load_member, source_files
 from fantan.agents.protocol import Agent
 from fantan.arena.entrants.bot_files import BotFiles
@@ -138,6 +139,25 @@ class InModule(InFiles):
 
     def _unpacked(self) -> Callable[[Path], Path]:
         return unpack(self.named.carried)
+
+
+class Hosted(InFiles):
+    """A file with one bot in it. Each seat has a process of its own, which starts in the file's folder."""
+
+    def _build(self, seed: int, conditions: Conditions) -> Agent:
+        script = self._head(conditions.is_remote)
+        return HostedAgent([script], seed, conditions.move_time, conditions.start_time, Path(script).parent)
+
+
+@dataclass(frozen=True, eq=False)
+class HostedMember(Source):
+    """The same for a class or function that is named, with its settings. It runs here, and only here."""
+
+    source: str
+    member: str
+
+    def _build(self, seed: int, conditions: Conditions) -> Agent:
+        return HostedAgent([self.source, self.member], seed, conditions.move_time, conditions.start_time)
 
 
 class Program(Source):

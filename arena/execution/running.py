@@ -18,6 +18,7 @@ from fantan.arena.execution.workers import Workers, local_workers
 from fantan.arena.plan import Lineup, Plan
 from fantan.arena.play.blocks import Block
 from fantan.arena.results import Results, with_saved_reports
+from fantan.arena.summaries import Check
 from fantan.arena.tally import Tally
 from fantan.support.errors import InputError, quoted
 from fantan.support.extras import require_extra
@@ -67,9 +68,13 @@ class Running:
 
 
 def run(
-    plan: Plan, running: Running, tallied_by: type[Tally] = Tally, workers: Workers | None = None
+    plan: Plan,
+    running: Running,
+    tallied_by: type[Tally] = Tally,
+    workers: Workers | None = None,
+    failed: Sequence[Check] = (),
 ) -> Results:
-    """Play the plan, on workers that are open already or else on its own."""
+    """Play the plan, on workers that are open already or else on its own. The `failed` are only reported."""
     check_paths(replace(running, inputs=(*running.inputs, *plan.terms.inputs)), plan.entrants)
     with ExitStack() as stack:
         if running.out is not None:
@@ -80,7 +85,9 @@ def run(
             store = stack.enter_context(open_store(Path(running.out), plan, running.resume))
         if running.records is not None:
             records = stack.enter_context(open_output(running.records))
-        fingerprints = store.fingerprints if store else [entrant.fingerprint for entrant in plan.entrants]
+        fingerprints = [entrant.fingerprint for entrant in plan.entrants]
+        if store:
+            fingerprints = [agent["fingerprint"] for agent in store.plan.entrants]
         by_name = {entrant.name: it for entrant, it in zip(plan.entrants, fingerprints, strict=True)}
         schedule = Schedule(plan, workers, store, running.strict, records is not None)
         played = _with_progress(schedule, plan, running.progress or (lambda done, total: None))
@@ -96,16 +103,23 @@ def run(
         agents = (
             replace(agent, fingerprint=it) for agent, it in zip(results.agents, fingerprints, strict=True)
         )
-        results = replace(results, agents=tuple(agents))
-        return with_saved_reports(results, store.folder) if store else results
+        results = replace(results, agents=tuple(agents), failed=tuple(failed))
+        if not store:
+            return results
+        changes = store.plan.changes
+        withdrawn = tuple(name for name in changes.withdrawn if all(it.agent != name for it in failed))
+        return with_saved_reports(
+            replace(results, changes=replace(changes, withdrawn=withdrawn)), store.folder
+        )
 
 
 def _with_progress(schedule: Schedule, plan: Plan, report: Callable[[int, int], None]) -> Iterator[Played]:
     total = plan.terms.deals * len(plan.lineups)
+    numbers = {lineup: number for number, lineup in enumerate(plan.lineups)}
     report(0, total)
     for task, block in schedule:
         yield task.lineup, task.first, block
-        report(task.match * plan.terms.deals + task.first + task.count, total)
+        report(numbers.get(task.lineup, 0) * plan.terms.deals + task.first + task.count, total)
 
 
 def _held_back(played: Iterable[Played], file: IO[bytes]) -> Iterator[Played]:

@@ -1,5 +1,6 @@
 """Handing out a plan's blocks, and taking them back in one fixed order whoever finishes first."""
 
+import json
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -75,12 +76,20 @@ class Schedule:
     def _tasks(self, plan: Plan) -> Iterator[Task]:
         terms = plan.terms
         for number, lineup in enumerate(plan.lineups):
-            size = plan.block_size(lineup)
+            size, match = plan.block_size(lineup), self._match(number, lineup)
             for first in range(0, terms.deals, size):
                 if not self._stands(lineup):
                     break
                 count = min(size, terms.deals - first)
-                yield Task(terms, number, lineup, first, count, self._strict, self._with_records)
+                yield Task(terms, match, lineup, first, count, self._strict, self._with_records)
+
+    def _match(self, number: int, lineup: Lineup) -> int | str:
+        """A pair's fresh deals go by its names, so that they are the same whoever else takes part."""
+        if self._plan.terms.mixed or not self._plan.is_tournament:
+            return number
+        if self._store and (stored := self._store.dealt_by(lineup)) is not None:
+            return stored
+        return json.dumps([self._plan.entrants[index].name for index in lineup])
 
     def _stands(self, lineup: Lineup) -> bool:
         return self.retired.keys().isdisjoint(lineup)

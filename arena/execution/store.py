@@ -30,15 +30,24 @@ _DAMAGE = (zlib.error, ValueError, TypeError, LookupError)
 
 class Store:
     def __init__(self, database: sqlite3.Connection, folder: Path, plan: StoredPlan) -> None:
-        self._database, self.folder = database, folder
-        self.fingerprints = [agent["fingerprint"] for agent in plan.agents]
-        self._numbers = {lineup: number for number, lineup in enumerate(plan.lineups)}
+        self._database, self.folder, self.plan = database, folder, plan
+        entrant = {agent: index for index, agent in enumerate(plan.entered)}
+        self._numbers = {
+            tuple(entrant[agent] for agent in lineup): number
+            for number, lineup in enumerate(plan.lineups)
+            if entrant.keys() >= set(lineup)
+        }
 
     def _number(self, lineup: Lineup) -> int:
-        """Mixed tables that go on without a retired entrant are in no plan, and get a number below 0."""
+        """Mixed tables of others than began the run are in no plan, and get a number below 0."""
         if lineup not in self._numbers:
-            self._numbers[lineup] = -1 - zlib.crc32(bytes(lineup))
+            agents = "".join(chr(self.plan.entered[index]) for index in lineup)
+            self._numbers[lineup] = -1 - zlib.crc32(agents.encode("latin-1", "backslashreplace"))
         return self._numbers[lineup]
+
+    def dealt_by(self, pair: Lineup) -> int | None:
+        """Its number, if it was begun when fresh deals went by that."""
+        return number if (number := self._number(pair)) < self.plan.dealt_by_number else None
 
     def put(self, task: Task, block: Block) -> None:
         notes = {"moves": block.moves, "conduct": [vars(conduct) for conduct in block.conduct]}
@@ -105,7 +114,7 @@ def open_store(folder: Path, plan: Plan, resume: bool) -> Iterator[Store]:
     with place_of(folder).claimed(resume):
         stored, folder = plan_to_store(folder, plan, resume), absolute_path(folder)
         clear_partials(folder)
-        write_atomically(folder / PLAN_FILE, stored.to_json())  # deals or entrants may have been added
+        write_atomically(folder / PLAN_FILE, stored.to_json())  # the deals or the entrants may have changed
         try:
             with closing(sqlite3.connect(folder / BLOCKS_FILE)) as database:
                 database.executescript(f"PRAGMA locking_mode = EXCLUSIVE; {_SCHEMA}")

@@ -34,7 +34,7 @@ WIN_PARTS = 840  # any number of winners divides it
 @dataclass(frozen=True)
 class Task:
     terms: Terms
-    match: int  # the number of its lineup in the plan
+    match: int | str  # what its fresh deals go by
     lineup: Lineup
     first: int
     count: int

@@ -61,6 +61,7 @@ def play_games(
     waiting, keys = np.empty((2, len(players), width), np.int64)
     known = np.empty((len(players), width, words), np.int64)
     arrays = (*games, always_asked, actions, *outcome, rounds, counts, waiting, keys, known)
+    viewers = {index: known[index, 0] for index in np.flatnonzero(gets_views).tolist()}
 
     for first in range(0, total, width):
         tables = states[: total - first]
@@ -70,6 +71,10 @@ def play_games(
                 players[index].driver.begin(seed_from(seeds[index]))
         _play_to_decisions(tables, first, *arrays)
         while any(asked := counts.tolist()):
+            if width == 1 and (index := asked.index(1)) in viewers:
+                actions[first] = players[index].move(viewers[index], keys.item(index), first)
+                _play_to_decisions(tables, first, *arrays)
+                continue
             # Slow players come last, when the most games wait for them, so that their calls overlap.
             others_move = bool(slow) and any(asked[index] for index in quick)
             for index, count in enumerate(asked):

@@ -14,6 +14,7 @@ from fantan.agents.faults import error_text, position_text
 from fantan.agents.outside.command import CommandAgent
 from fantan.agents.outside.process import BotFault
 from fantan.arena.entrants.bundles import SetupError
+from fantan.engine.cards import Action
 from fantan.engine.game import mover_view
 from fantan.engine.rules import Rules
 from fantan.engine.state import State, States
@@ -105,21 +106,41 @@ class Player:
             if self.driver.way is not Way.VIEWS:
                 return self._timed(self.driver.moves, states, keys)
             answers = self._answers(states, keys)
-        except SetupError:
-            raise
-        except IllegalAnswers as error:
+        except (Exception, SystemExit) as error:
+            return self._in_place_of(error, states, keys, games)
+        return self._checked(answers, states, keys, games)
+
+    def move(self, state: State, key: int, game: int) -> Action:
+        """The same for an agent that gets views, without the arrays, which would take most of the time."""
+        referee, conduct = self._referee, self._referee.conduct
+        if conduct.is_out_of_restarts(Way.VIEW, referee.restarts):
+            raise OutOfRestarts
+        try:
+            agent = self.driver.ready()
+            ask = agent.move_in if isinstance(agent, CommandAgent) else self.driver.move_in
+            conduct.decisions += 1
+            start = perf_counter()
+            try:
+                return ask(referee.rules, state)
+            finally:
+                conduct.seconds += perf_counter() - start
+        except (Exception, SystemExit) as error:
+            return int(self._in_place_of(error, state[None], np.array([key]), np.array([game]))[0])
+
+    def _in_place_of(self, error: BaseException, states: States, keys: Integers, games: Integers) -> Integers:
+        if isinstance(error, SetupError):
+            raise error
+        if isinstance(error, IllegalAnswers):
             rows = error.rows
             error.actions[rows] = self._at_random(
                 "illegal", str(error), states[rows], keys[rows], games[rows]
             )
             return error.actions
-        except IllegalMove as error:
+        if isinstance(error, IllegalMove):
             return self._at_random("illegal", str(error), states, keys, games)
-        except (Exception, SystemExit) as error:
-            referee.conduct.crashes += 1
-            self.close()
-            return self._at_random(*_describe(error), states, keys, games)
-        return self._checked(answers, states, keys, games)
+        self._referee.conduct.crashes += 1
+        self.close()
+        return self._at_random(*_describe(error), states, keys, games)
 
     def _answers(self, states: States, keys: Integers) -> list[Answer]:
         """A model's. Calls that fail are made again, once for each restart, after ever longer pauses."""

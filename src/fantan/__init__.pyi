@@ -6,6 +6,7 @@ from .agents.search.advice import advise as advise
 from .agents.text.agent import TextAgent as TextAgent
 from .agents.text.prompt import prompt_for as prompt_for
 from .agents.text.reply import parse_reply as parse_reply
+from .arena.api import check as check
 from .arena.api import compare as compare
 from .arena.api import match as match
 from .arena.api import tournament as tournament

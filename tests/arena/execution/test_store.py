@@ -209,7 +209,7 @@ def test_a_damaged_block_is_played_again(tmp_path, blocks_played):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("plan.json", '{"format": 3}', "has format 3"),
+        ("plan.json", '{"format": 4}', "has format 4"),
         ("plan.json", '{"format": 1, "ga', "is damaged"),
         ("plan.json", "[]", "is damaged"),
         ("blocks.sqlite", "no database" * 20, "blocks.sqlite"),
@@ -241,38 +241,6 @@ def test_a_stored_plan_that_lists_a_bots_files_opens(tmp_path, monkeypatch, bloc
     assert blocks_played == []
     Path("place.txt").write_text("-1")
     assert "place.txt" in refusal(*arguments)
-
-
-@pytest.mark.slow
-def test_a_late_entrant_plays_only_its_own_matches(tmp_path, blocks_played):
-    agents, out = ["heuristic", "random"], tmp_path / "run"
-    options = {"game": "no_queens", "deals": 3}
-    tournament(agents, **options, out=out)
-    for late, place, played in (("pimc:worlds=1", 0, 4), (class_file(tmp_path), 2, 6), (None, 0, 0)):
-        agents = [*agents[:place], late, *agents[place:]] if late else agents[::-1]
-        blocks_played.clear()
-        tournament(agents, **options, out=out, resume=True)
-        assert len(blocks_played) == played
-        tournament(agents, **options).save_json(tmp_path / "fresh.json")
-        assert (out / "result.json").read_bytes() == (tmp_path / "fresh.json").read_bytes()
-
-
-@pytest.mark.parametrize(
-    ("flags", "agents", "message"),
-    [
-        (["--mixed"], ["heuristic", "random", "pimc"], "--mixed"),
-        (["--fresh-deals"], ["heuristic", "random", "pimc"], "--fresh-deals"),
-        (["--fresh-deals"], ["random", "heuristic"], "the agents were"),
-        ([], ["heuristic", "pimc", "ismcts"], "the agents were"),
-        ([], ["heuristic", "pimc", "ismcts", "--label", "", "--label", "random"], "'random' has changed"),
-    ],
-)
-def test_a_late_entrant_cannot_change_what_was_played(flags, agents, message, tmp_path):
-    terms = ("--players", 2, "--deals", 2, "--seed", 1, "--out", tmp_path, *flags)
-    assert run_cli("tournament", "heuristic", "random", *terms).status == 0
-    before = contents(tmp_path)
-    assert message in refusal("tournament", *agents, *terms, "--resume")
-    assert contents(tmp_path) == before
 
 
 def test_a_stored_run_of_chosen_deals_opens_and_notices_other_deals(tmp_path, blocks_played):

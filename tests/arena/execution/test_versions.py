@@ -13,7 +13,6 @@ from fantan.agents.loading import NEWEST, full_name
 from fantan.agents.versions import begun_versions, with_version
 from fantan.arena.entrants.entrant import enter
 from fantan.arena.entrants.sources import Conditions
-from fantan.support.errors import InputError
 from tests.arena.common import refusal
 from tests.common import FIXTURES, run_cli
 from tests.versions import NEXT, going_on_as, move_champion, notice
@@ -93,8 +92,9 @@ def test_a_tournament_file_may_name_the_new_version_beside_the_plain_name(releas
 
 
 def test_a_version_that_is_spelt_out_is_a_changed_agent(released):
-    with pytest.raises(InputError, match="the agent 'champion' has changed"):
-        fantan.tournament({"champion": NEXT, "random": "random"}, deals=8, out=released, resume=True, **TERMS)
+    agents = {"champion": NEXT, "random": "random"}
+    results = fantan.tournament(agents, deals=8, out=released, resume=True, **TERMS)
+    assert (results.changes.changed, results.agents[0].fingerprint) == (("champion",), NEXT)
 
 
 @pytest.mark.parametrize(

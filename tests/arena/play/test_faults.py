@@ -187,7 +187,7 @@ def test_a_bots_error_names_its_own_line_and_not_a_librarys(way, tmp_path):
     )
     bot = class_file(tmp_path, source + "slip(0)" * (way == "loading"))
     names = {"text": f"text:{tmp_path / 'bot.py'}:slip:transcript=none"}
-    with pytest.raises(ValueError, match=r"JSONDecodeError in bot\.py, line 3: Expecting"):
+    with pytest.raises(ValueError, match=r"bot\.py, line 3: (JSONDecodeError: )?Expecting"):
         name = hosted(tmp_path, source) if way == "host" else names.get(way, bot)
         match(name, "random", deals=1, strict=True, **PATIENT if way == "host" else {})
 
