@@ -86,15 +86,16 @@ def _stored_agent(path: Path, typed: Typed, seed: int | None) -> Agent:
     from fantan.agents.neural.tensor_file import holds
     from fantan.agents.solved.solution import KIND, SolutionAgent, load_solution
 
-    if path.suffix not in (".safetensors", ".zip", "") and not any(
-        holds(path, it) for it in ("policy", KIND)
-    ):
-        raise InputError(f"{path} is no policy file; {_HOW_TO_NAME}")
-    if not holds(path, KIND):
+    if holds(path, KIND):
+        if typed:
+            raise InputError(f"{path} is a solution, which has no settings: it always plays its mixture")
+        return SolutionAgent(load_solution(path), seed)
+    try:
         return cast(Agent, policy_loader()(path, seed=seed, **policy_keywords(typed)))
-    if typed:
-        raise InputError(f"{path} is a solution, which has no settings: it always plays its mixture")
-    return SolutionAgent(load_solution(path), seed)
+    except InputError as error:
+        if holds(path, "policy"):
+            raise
+        raise InputError(f"{error}. If it is a bot's code, {_HOW_TO_NAME}") from None
 
 
 def policy_loader() -> Callable[..., Any]:

@@ -72,7 +72,7 @@ def test_two_bots_keep_their_own_helpers(tmp_path):
         ("random:depth=2", "has no settings"),
         ("runs/missing", "no policy file or run folder"),
         ("python3 bot.py", 'a program as "cmd:'),
-        ("bot.js", 'is no policy file; .* "cmd:'),
+        ("bot.js", 'is no policy file.* "cmd:'),
         (".", "policy.safetensors"),
         ("bot.py", "name the class or function"),
         ("bot.py:Bott", "did you mean 'Bot'"),
