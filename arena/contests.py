@@ -75,7 +75,7 @@ def run_tournament(
     """Of the agents that are named, and those of a folder's entries that pass their check."""
     count, fewest = len(named) + len(entries), terms.rules.players if terms.mixed else 2
     if count < 2:
-        raise InputError("a tournament needs at least two agents, such as heuristic and random")
+        raise InputError("a tournament needs at least two agents, such as heuristic and random, or --entries")
     _require_room(count)
     entrants = enter_all(named, kept_versions(running.resumed, named))
     if count < fewest:

@@ -12,7 +12,7 @@ from fantan.arena.entrants.bundles import pack
 from fantan.arena.entrants.entrant import Entrant, digest, enter, enter_program
 from fantan.arena.entrants.finding import contents_of, is_file, own_imports
 from fantan.arena.entrants.folder import BOT_FILE
-from fantan.arena.entrants.sources import Hosted
+from fantan.arena.entrants.sources import Hosted, PackedProgram
 from fantan.configs.reading import load_config
 from fantan.support.errors import InputError, quoted
 from fantan.support.paths import starting_in
@@ -54,7 +54,8 @@ def _enter_folder(name: str, folder: Path, start_time: float) -> Entrant:
     with starting_in(folder):
         words = command_words(text)
     files = tuple(path.name for path in contents_of(folder))
-    return enter_program(name, Command(words, Declared(files, tuple(bot.logs)), folder, text))
+    entrant = enter_program(name, Command(words, Declared(files, tuple(bot.logs)), folder, text))
+    return replace(entrant, source=PackedProgram(named=entrant.source.named, home=folder))
 
 
 def _enter_script(name: str, script: Path, start_time: float) -> Entrant:

@@ -7,6 +7,7 @@ from typing import Any
 
 from fantan.arena.entrants.bundles import SetupError, digest_of
 from fantan.arena.entrants.entrant import Entrant
+from fantan.arena.entrants.sources import PackedProgram
 from fantan.support.errors import InputError, quoted
 from fantan.support.paths import starting_in
 
@@ -68,9 +69,10 @@ def _changed_file(stored: Mapping[str, str], lists_all: bool, entrant: Entrant) 
 
 
 def require_unchanged(entrant: Entrant, is_remote: bool = False) -> None:
-    """Raise if a file has been edited since it was entered. What is carried to a cluster cannot change."""
+    """Raise if a file has been edited since it was entered. What plays from copies cannot change."""
+    has_copies = is_remote or isinstance(entrant.source, PackedProgram)
     for label, file in entrant.source.named.watched.items():
-        if not (is_remote and file.content is not None) and not file.is_in_place:
+        if not (has_copies and file.content is not None) and not file.is_in_place:
             raise SetupError(
                 f"{label} was changed in mid-run, and is part of {quoted(entrant.name, 200)}; "
                 f"put it back or start again{_if_a_log(entrant, label)}"

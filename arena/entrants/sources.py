@@ -179,6 +179,13 @@ class Program(Source):
         return words
 
 
+class PackedProgram(Program):
+    """An entry's. As on a cluster, it runs among copies of its files once they have changed."""
+
+    def build(self, seed: int, conditions: Conditions) -> Agent:
+        return super().build(seed, conditions._replace(is_remote=True))
+
+
 @dataclass(frozen=True, eq=False)
 class Given(Source):
     """A Python object, class or function from the caller."""

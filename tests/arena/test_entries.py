@@ -180,15 +180,15 @@ def test_entries_are_mended_withdrawn_and_added(fresh_deals, monkeypatch):
     assert Path("run/result.json").read_bytes() == Path("fresh.json").read_bytes()
 
 
-def test_one_that_fails_in_mid_tournament_harms_no_other():
+def test_one_that_dies_or_is_replaced_in_mid_tournament_harms_no_other():
     dying = "import os\ndef choose(view):\n    if os.path.exists('../begun'): os._exit(1)\n" + FIRST[17:]
-    hand_in({"ada.py": FIRST, "bo.py": UNSEEDED})
+    hand_in({"ada.py": FIRST, "bo.py": UNSEEDED, "cy/bot.toml": COMMAND, "cy/bot.py": PROGRAM})
     expected = tournament(entries="class", deals=3, **SHORT)
     hand_in({"aaron.py": dying})
 
     def meddle(done, total):
         Path("begun").touch()
-        hand_in({"ada.py": "a late version, which is no Python"})
+        hand_in(dict.fromkeys(["ada.py", "cy/bot.py"], "a late version, which is no Python"))
 
     found = tournament(entries="class", deals=3, **SHORT, progress=meddle)
     assert [agent.name for agent in found.retired] == ["aaron.py"]
