@@ -1,6 +1,6 @@
 """A picture of a card table: where each shape goes, and the whole as SVG for notebooks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 
 from fantan.engine.cards import Seat
@@ -22,8 +22,8 @@ from fantan.render.shapes import (
 
 WIDTH, HEIGHT = 1200, 688  # multiples of 16, as video encoders like
 _MIDDLE_X, _MIDDLE_Y = WIDTH / 2, 356
-_WOOD, _FELT, _SHADE, _FAINT = "#4a2f1b", "#1d6b45", "#165537", "#4d9671"
-_CHALK, _GOLD, _DARK = "#eef5ee", "#f5c542", "#1c1c22"
+_WOOD, FELT, SHADE, FAINT = "#4a2f1b", "#1d6b45", "#165537", "#4d9671"
+CHALK, GOLD, _DARK = "#eef5ee", "#f5c542", "#1c1c22"
 _LEAST_STEP = 20  # of a card in a hand that stays uncovered: enough for its index
 
 # A seat's place: the centre of its name plate, and the room for its hand below it.
@@ -47,19 +47,19 @@ def table_shapes(source: Game | View) -> Iterator[Shape]:
     """The picture from back to front. The viewer, or else seat 0, sits at the bottom."""
     scene = scene_of(source)
     yield Box(0, 0, WIDTH, HEIGHT, 0, _WOOD)
-    yield Box(14, 14, WIDTH - 28, HEIGHT - 28, 70, _FELT, _SHADE, 4)
-    yield Label(_MIDDLE_X, 40, 20, scene.title, _CHALK)
+    yield Box(14, 14, WIDTH - 28, HEIGHT - 28, 70, FELT, SHADE, 4)
+    yield Label(_MIDDLE_X, 40, 20, scene.title, CHALK)
     yield from _rows(scene) if scene.rows else _trick(scene)
     if scene.stock_size is not None:
         yield from _stock(scene.stock_size)
-    if caption := _caption(scene):
-        yield Label(_MIDDLE_X, 512, 16, caption, _CHALK)
+    if said := caption(scene):
+        yield Label(_MIDDLE_X, 512, 16, said, CHALK)
     for seat in range(len(scene.seats)):
         yield from _name_plate(scene, seat)
         yield from _hand(scene, seat)
 
 
-def _caption(scene: Scene) -> str:
+def caption(scene: Scene) -> str:
     """What the cards alone do not show."""
     names, last = [f"Seat {seat}" for seat in range(len(scene.seats))], scene.last_move
     if scene.sweeper is not None:
@@ -87,8 +87,8 @@ def _name_plate(scene: Scene, seat: Seat) -> Iterator[Shape]:
     has_passed = last is not None and (last.seat, last.kind) == (seat, "pass")
     notes = [*shown.notes, *["passed"] * has_passed]
     counts = f"points {shown.score}    cards {shown.size}" + f"    passes {shown.passes}" * bool(scene.rows)
-    ink = _DARK if is_lit else _CHALK
-    yield Box(x - 115, y - 18, 230, 42, 10, _GOLD if is_lit else _SHADE)
+    ink = _DARK if is_lit else CHALK
+    yield Box(x - 115, y - 18, 230, 42, 10, GOLD if is_lit else SHADE)
     yield Label(x, y - 6, 15, ", ".join([f"Seat {seat}", *notes]), ink)
     yield Label(x, y + 12, 13, counts, ink)
 
@@ -106,7 +106,7 @@ def _hand(scene: Scene, seat: Seat) -> Iterator[Shape]:
         if hand is None:
             yield from card_back(*corner)
         else:
-            yield from card_face(hand[index], *corner, _GOLD if scene.legal >> hand[index] & 1 else None)
+            yield from card_face(hand[index], *corner, GOLD if scene.legal >> hand[index] & 1 else None)
 
 
 def _rows(scene: Scene) -> Iterator[Shape]:
@@ -118,39 +118,43 @@ def _rows(scene: Scene) -> Iterator[Shape]:
         for column, card in enumerate(row):
             x, y = left + across * column, top + down * line
             if scene.played >> card & 1:
-                yield from card_face(card, x, y, _GOLD if card == last_card else None)
+                yield from card_face(card, x, y, GOLD if card == last_card else None)
             else:
-                yield Box(x, y, CARD_WIDTH, CARD_HEIGHT, 4, _SHADE)
-                yield Label(x + CARD_WIDTH / 2, y + 19, 14, rank_text(card), _FAINT)
-                yield Pip(x + CARD_WIDTH / 2, y + 38, 13, card // 13, _FAINT)
+                yield Box(x, y, CARD_WIDTH, CARD_HEIGHT, 4, SHADE)
+                yield Label(x + CARD_WIDTH / 2, y + 19, 14, rank_text(card), FAINT)
+                yield Pip(x + CARD_WIDTH / 2, y + 38, 13, card // 13, FAINT)
 
 
 def _trick(scene: Scene) -> Iterator[Shape]:
-    yield Box(_MIDDLE_X - 210, _MIDDLE_Y - 140, 420, 280, 140, _SHADE)
+    yield Box(_MIDDLE_X - 210, _MIDDLE_Y - 140, 420, 280, 140, SHADE)
     for seat, card in scene.trick:
         x, y, _ = _place(scene, seat)
         towards = complex(x - _MIDDLE_X, 2 * (y + 40 - _MIDDLE_Y))
         towards /= abs(towards)
         x_here = _MIDDLE_X + 140 * towards.real - CARD_WIDTH / 2
         y_here = _MIDDLE_Y + 85 * towards.imag - CARD_HEIGHT / 2
-        yield from card_face(card, x_here, y_here, _GOLD if seat == scene.trick_winner else None)
+        yield from card_face(card, x_here, y_here, GOLD if seat == scene.trick_winner else None)
     if scene.trick:
         said = (
             f"Seat {scene.trick_winner} took it" if scene.is_trick_taken else f"Seat {scene.trick[0][0]} led"
         )
-        yield Label(_MIDDLE_X, _MIDDLE_Y, 15, said, _CHALK)
+        yield Label(_MIDDLE_X, _MIDDLE_Y, 15, said, CHALK)
 
 
 def _stock(size: int) -> Iterator[Shape]:
     x, y = _LEFT[0] - CARD_WIDTH / 2, _MIDDLE_Y - CARD_HEIGHT / 2
-    yield Box(x, y, CARD_WIDTH, CARD_HEIGHT, 4, _SHADE)
+    yield Box(x, y, CARD_WIDTH, CARD_HEIGHT, 4, SHADE)
     for depth in range(min(size, 4)):
         yield from card_back(x - 2 * depth, y - 2 * depth)
-    yield Label(_LEFT[0], y + CARD_HEIGHT + 16, 15, f"stock {size}", _CHALK)
+    yield Label(_LEFT[0], y + CARD_HEIGHT + 16, 15, f"stock {size}", CHALK)
 
 
 def table_svg(source: Game | View) -> str:
     """The picture as an SVG document, which is how a game or a view shows itself in a notebook."""
+    return svg_document(table_shapes(source), WIDTH, HEIGHT, repr(source))
+
+
+def svg_document(shapes: Iterable[Shape], width: int, height: int, title: str) -> str:
     pips = "".join(
         f'<g id="fantan-pip-{suit}">'
         + "".join(
@@ -160,10 +164,10 @@ def table_svg(source: Game | View) -> str:
         for suit, parts in enumerate(PIP_OUTLINES)
     )
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" width="{WIDTH * 3 // 4}" '
-        f'height="{HEIGHT * 3 // 4}" font-family="Helvetica,Arial,sans-serif" text-anchor="middle">'
-        f"<title>{escape(repr(source))}</title><defs>{pips}</defs>"
-        f"{''.join(map(_svg_element, table_shapes(source)))}</svg>"
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width * 3 // 4}" '
+        f'height="{height * 3 // 4}" font-family="Helvetica,Arial,sans-serif" text-anchor="middle">'
+        f"<title>{escape(title)}</title><defs>{pips}</defs>"
+        f"{''.join(map(_svg_element, shapes))}</svg>"
     )
 
 

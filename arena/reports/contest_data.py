@@ -1,4 +1,4 @@
-"""A contest's figures for CSV: a row for each match, and one with no figures for each retired agent."""
+"""A contest's figures for CSV: a row for each match, and one with no figures for each agent left out."""
 
 import json
 from collections.abc import Iterator
@@ -33,6 +33,9 @@ def match_rows(results: Contest) -> Iterator[DataRow]:
         yield _with_terms(row, agents[match.agent], results.terms)
     for agent in results.retired:
         yield _with_terms({"faults": agent.faults, "retired": True}, agent, results.terms)
+    for check in results.failed:
+        absent = AgentSummary(check.agent, None, 0, {}, None, False, 0.0)
+        yield _with_terms({"failed_check": check.cause}, absent, results.terms) | {"seconds_per_move": None}
 
 
 def _with_terms(figures: DataRow, agent: AgentSummary, terms: Terms) -> DataRow:

@@ -1,16 +1,19 @@
 """The report of a match, comparison, tournament or ladder."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from fantan.arena.plan import Terms
 from fantan.arena.reports import wording as words
 from fantan.arena.reports.contest_data import match_rows
-from fantan.arena.reports.description import INTERVAL, Cell, Report, Table
+from fantan.arena.reports.description import INTERVAL, Cell, Grid, Item, NumberedList, Report, Section, Table
 from fantan.arena.stats.intervals import FEWEST_RESAMPLED, Interval
 from fantan.arena.summaries import (
     AgentSummary,
+    Changes,
+    Check,
     Comparison,
     Contest,
     LadderSteps,
@@ -23,9 +26,9 @@ from fantan.engine.wording import listed
 from fantan.support.text import counted
 
 _FAULT_MARK = " !"
-_MOST_TIES_NAMED = 4
+_MOST_TIES_NAMED = 3
 _MATCH_FIGURES = ("Margin", INTERVAL, "Wins", "Score")
-_SHADES = "± gives the 95% interval, and a colour means that it is clear of 0."
+_SHADES = f"{words.REACH}, and a colour means that it is clear of 0."
 
 
 def contest_report(results: Summary) -> Report:
@@ -34,15 +37,17 @@ def contest_report(results: Summary) -> Report:
     terms, matches = results.terms, results.matches
     if results.ranking:
         kind, verdict = "Tournament", _ranking_verdict(results.ranking)
-        tables = [_ranking(results), *([] if terms.mixed else [_cross_play(results)])]
+        tables: list[Section] = [_ranking(results), *([] if terms.mixed else [_cross_play(results)])]
     elif results.comparison:
         kind, verdict, tables = "Comparison", [_paired_verdict(results.comparison)], [_matches(results)]
     elif matches:
         kind, verdict, tables = "Match", _match_verdict(matches[0]), [_matches(results)]
     else:
-        kind, verdict, tables = "No result", [], []
+        kind, tables = "No result", []
+        verdict = ["Too few entries passed their check for a ranking."] if results.failed else []
+    tables[1:1] = _failures(results.failed)  # right under the ranking
     deals = matches[0].deals if matches else terms.deals  # a sequential test may stop early
-    caveats = list(_fault_caveats(results.agents))
+    caveats = [*_absences(results.failed), *_changes(results.changes), *_fault_caveats(results.agents)]
     if terms.sprt and deals < terms.deals:
         caveats.append(
             "Stopping early biases the margin. For a figure to publish, play a match without --sprt."
@@ -52,9 +57,9 @@ def contest_report(results: Summary) -> Report:
     return Report(
         kind,
         f"{words.rules_line(terms.rules, terms.source)}: {_deals_line(terms, deals)}",
-        [*verdict, *map(_retirement, results.retired)],
+        [*verdict, *_retirements(results.retired)],
         caveats,
-        [*tables, *_rounds(results.ranking or matches), _agents(results.agents)],
+        [*tables, *_rounds(results.ranking or matches), *_agents(results.agents)],
         f"Rules: {json.dumps(terms.rules.options)}.",
         {"matches": list(match_rows(results))},
     )
@@ -70,25 +75,40 @@ def _ladder_report(ladder: LadderSteps) -> Report:
     tables = (
         [Table("Matches", words.MARGIN, ["Game", "Field"], ["Deals", *_MATCH_FIGURES], rows)] if rows else []
     )
-    signs = [words.sign_of(match.margin_ci95) for match in matches]
-    conclusion = (
-        f"{agent.name} is clearly ahead of {signs.count(1)} of {counted(len(signs), 'field')}, "
-        f"and clearly behind {signs.count(-1) or 'none'}."
-    )
+    conclusion = _ladder_verdict(agent.name, matches)
     if lost := [f"{step.agents[1].name} in {step.terms.source}" for step in ladder.steps if step.retired]:
-        conclusion = f"{agent.name} was retired, and has no result, against {listed(lost)}."
+        conclusion = [f"{agent.name} was retired, and has no result, against {words.named(lost)}."]
     return Report(
         "Ladder",
         f"Ladder {ladder.version}: {agent.name}",
-        [conclusion],
+        conclusion,
         list(_fault_caveats([agent])),
-        [*tables, *_rounds(matches), _agents([agent])],
+        [*tables, *_rounds(matches), *_agents([agent])],
         data={
             "matches": [
                 row | {"rung": step.terms.source} for step in ladder.steps for row in match_rows(step)
             ]
         },
     )
+
+
+def _ladder_verdict(agent: str, matches: Sequence[MatchResult]) -> list[str]:
+    games = Counter(match.field for match in matches)
+
+    def fields(sign: int) -> str:
+        found = Counter(match.field for match in matches if words.sign_of(match.margin_ci95) == sign)
+        shares = {field: f"{count} of {games[field]} games" for field, count in found.items()}
+        return listed(
+            [f"{field} in {share}" if games[field] > 1 else str(field) for field, share in shares.items()]
+        )
+
+    clear = [
+        f"clearly {side} {fields(sign)}" for sign, side in ((1, "ahead of"), (-1, "behind")) if fields(sign)
+    ]
+    verdict = [f"{agent} is {', and '.join(clear)}."] if clear else []
+    if fields(0):
+        verdict.append(f"These deals cannot tell {'it' if clear else agent} apart from {fields(0)}.")
+    return verdict
 
 
 def _deals_line(terms: Terms, deals: int) -> str:
@@ -102,7 +122,7 @@ def _deals_line(terms: Terms, deals: int) -> str:
 def _match_verdict(match: MatchResult) -> list[str]:
     verdict = f"These deals cannot tell {match.agent} and {match.field} apart."
     if sign := words.sign_of(match.margin_ci95):
-        lead = f"{abs(match.margin):.{words.decimals(match.margin_ci95)}f} points a game"
+        lead = _gap(match.margin, match.margin_ci95)
         verdict = f"{match.agent} is {'ahead of' if sign > 0 else 'behind'} {match.field} by {lead}."
     return [_sprt_verdict(match.sprt, match.deals), verdict] if match.sprt else [verdict]
 
@@ -114,32 +134,72 @@ def _sprt_verdict(test: SprtResult, deals: int) -> str:
         "not better": f"a margin of {low} or less is accepted, and {high} or more rejected",
         "undecided": f"more deals are needed to choose between {low} and {high}",
     }
+    return f"Sequential test: {test.verdict} after {deals:,} deals; {outcome[test.verdict]}."
+
+
+def _sprt_note(test: SprtResult) -> str:
     return (
-        f"Sequential test: {test.verdict} after {deals:,} deals; {outcome[test.verdict]}. "
-        f"Error rates: alpha {test.alpha:g}, beta {test.beta:g}. "
+        f"The test's error rates: alpha {test.alpha:g}, beta {test.beta:g}. "
         f"Log-likelihood ratio {words.signed(test.llr)}, bounds {words.span(test.llr_bounds)}."
     )
+
+
+def _gap(margin: float, interval: Interval) -> str:
+    """Its size alone, for a sentence that says who is ahead."""
+    low, high = sorted(map(abs, interval))
+    return words.in_full(abs(margin), (low, high), f".{words.decimals(interval)}f", "points a game")
 
 
 def _paired_verdict(paired: Comparison) -> str:
     if sign := words.sign_of(paired.difference_ci95):
         better, worse = (paired.first, paired.second)[::sign]
-        return f"{better} does better than {worse} against this field."
+        lead = _gap(paired.difference, paired.difference_ci95)
+        return f"{better} does better than {worse} against {paired.field}, by {lead}."
     return f"These deals cannot tell {paired.first} and {paired.second} apart."
 
 
 def _ranking_verdict(ranking: Sequence[Standing]) -> list[str]:
-    ties = [f"{upper.agent} and {lower.agent}" for upper, lower in pairwise(ranking) if upper.tied_with_next]
-    if not ties:
-        return [f"{ranking[0].agent} ranks first, and each agent is clearly ahead of the next."]
     first, second = ranking[:2]
-    how = "but not clearly" if first.tied_with_next else f"clearly ahead of {second.agent}"
-    pairs = "; ".join(ties) if len(ties) <= _MOST_TIES_NAMED else f"{len(ties)} agents and the next in rank"
-    return [f"{first.agent} ranks first, {how}.", f"These deals cannot tell apart: {pairs}."]
+    rivals = [
+        it.agent for it in ranking[1:] if it.rank_ci95[0] == 1 or (it is second and first.tied_with_next)
+    ]
+    ties = [
+        f"{upper.agent} and {lower.agent}" for upper, lower in pairwise(ranking[1:]) if upper.tied_with_next
+    ]
+    lead = f"but not clearly ahead of {words.named(rivals)}" if rivals else f"clearly ahead of {second.agent}"
+    verdict = [f"{first.agent} ranks first, {lead}."]
+    if len(ties) > _MOST_TIES_NAMED:
+        verdict.append(f"Below it, these deals cannot tell {len(ties)} agents apart from the next in rank.")
+    elif ties:
+        verdict.append(f"These deals cannot tell apart: {'; '.join(ties)}.")
+    elif ranking[2:]:
+        verdict.append("Below it, each agent is clearly ahead of the next.")
+    return verdict
 
 
-def _retirement(agent: AgentSummary) -> str:
-    return f"{agent.name} was retired, so it has no result, and its games count for no one."
+def _retirements(agents: Sequence[AgentSummary]) -> Iterator[str]:
+    if names := words.named([agent.name for agent in agents]):
+        yield f"{names} {'were' if agents[1:] else 'was'} retired, with no result and no game that counts."
+
+
+def _absences(failed: Sequence[Check]) -> Iterator[str]:
+    if failed:
+        yield f"Failed the check, and took no part: {words.named([check.agent for check in failed])}."
+
+
+def _failures(failed: Sequence[Check]) -> Iterator[NumberedList]:
+    if failed:
+        yield NumberedList("Failed the check", [Item(check.agent, check.cause or "") for check in failed])
+
+
+def _changes(changes: Changes) -> Iterator[str]:
+    events = {
+        "changed and played again": changes.changed,
+        "joined": changes.joined,
+        "dropped out": changes.withdrawn,
+    }
+    if told := "; ".join(f"{listed(names)} {event}" for event, names in events.items() if names):
+        yield f"When the entries last changed: {told}. The earlier games stay stored."
 
 
 def _fault_caveats(agents: Sequence[AgentSummary]) -> Iterator[str]:
@@ -167,7 +227,8 @@ def _matches(results: Contest) -> Table:
     if paired:
         estimate = _estimate(paired.difference, paired.difference_ci95, form, paired.faults)
         rows.append([Cell("difference"), Cell(), *estimate, Cell(), Cell()])
-    return Table("Result", words.MARGIN, ["Agent", "Field"], _MATCH_FIGURES, rows)
+    note = " ".join([words.MARGIN, *(_sprt_note(match.sprt) for match in results.matches if match.sprt)])
+    return Table("Result", note, ["Agent", "Field"], _MATCH_FIGURES, rows)
 
 
 def _match_figures(match: MatchResult, form: str) -> list[Cell]:
@@ -198,7 +259,7 @@ def _ranking(results: Contest) -> Table:
     return Table("Ranking", note, ["#", "Agent"], figures, rows)
 
 
-def _cross_play(results: Contest) -> Table:
+def _cross_play(results: Contest) -> Grid:
     places = words.decimals(*(match.margin_ci95 for match in results.matches))
     cells = {
         (it.agent, it.field): _shaded(
@@ -206,12 +267,10 @@ def _cross_play(results: Contest) -> Table:
         )
         for it in results.matches
     }
-    rows = [
-        [*_names(own), *(cells.get((own.agent, other.agent), Cell()) for other in results.ranking)]
-        for own in results.ranking
-    ]
-    note = f"The margin of each agent (row) against a field of another (column). {_SHADES}"
-    return Table("Cross-play", note, ["Agent"], [row[0].text for row in rows], rows, is_heat_map=True)
+    ranking = results.ranking
+    rows = [[cells.get((own.agent, other.agent), Cell()) for other in ranking] for own in ranking]
+    note = f"The margin of each row's agent against a field of each other agent. {_SHADES}"
+    return Grid("Cross-play", note, [_names(own)[0].text for own in ranking], rows)
 
 
 def _rounds(entries: Sequence[MatchResult | Standing]) -> Iterator[Table]:
@@ -231,7 +290,7 @@ def _rounds(entries: Sequence[MatchResult | Standing]) -> Iterator[Table]:
     )
 
 
-def _agents(agents: Sequence[AgentSummary]) -> Table:
+def _agents(agents: Sequence[AgentSummary]) -> Iterator[Table]:
     """It comes last, since the times are all that differs between equal runs."""
     rows = []
     for agent in agents:
@@ -243,7 +302,8 @@ def _agents(agents: Sequence[AgentSummary]) -> Table:
             [Cell(agent.name, small_print=about), Cell(words.duration(agent.seconds_per_move)), faults]
         )
     note = "Built-in agents and policies are timed in batches, and are not asked for forced moves."
-    return Table("Agents", note, ["Agent"], ["Time a move", "Faults"], rows)
+    if rows:
+        yield Table("Agents", note, ["Agent"], ["Time a move", "Faults"], rows)
 
 
 def _names(entry: MatchResult | Standing) -> list[Cell]:

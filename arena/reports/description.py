@@ -11,6 +11,7 @@ Tone = Literal["", "good", "level", "bad", "warning", "quiet"]  # an estimate is
 DataRow = dict[str, object]
 
 INTERVAL = "95% interval"
+_MOST_COLUMNS = 8  # of figures that a reader can take in side by side
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,24 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Grid:
+    """Each agent of a ranking against each. A medium shows the figures or their signs, as it has room."""
+
+    title: str
+    note: str
+    names: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.names) > _MOST_COLUMNS
+
+    def table(self) -> Table:
+        rows = [[Cell(name), *row] for name, row in zip(self.names, self.rows, strict=True)]
+        return Table(self.title, self.note, ["Agent"], self.names, rows, is_heat_map=True)
+
+
+@dataclass(frozen=True)
 class Line:
     name: str
     positions: Sequence[float]
@@ -55,8 +74,7 @@ class Chart:
 class Item:
     text: str
     detail: str
-    svg: str  # a drawing of our own, which a page shows as it is when the item is opened
-    caption: str
+    svg: str = ""  # a drawing of our own, which a page shows as it is when the item is opened
 
 
 @dataclass(frozen=True)
@@ -65,7 +83,7 @@ class NumberedList:
     items: Sequence[Item]
 
 
-Section = Table | Chart | NumberedList
+Section = Table | Grid | Chart | NumberedList
 
 
 @dataclass(frozen=True)

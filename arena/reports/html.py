@@ -1,11 +1,12 @@
 """A report as one HTML page, which needs no other file and runs no script."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import cycle, islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from fantan.arena.reports.description import Chart, Report, Table
+from fantan.arena.reports.description import Cell, Chart, Grid, Report, Table
 from fantan.arena.reports.json import versions
 from fantan.arena.reports.wording import short_number
 from fantan.support.errors import printable
@@ -40,7 +41,7 @@ def _template() -> "Template":
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    helpers = (_bar_scales, _strongest, _chart_axes, line_styles, short_number)
+    helpers = (_bar_scales, _shades, _chart_axes, line_styles, short_number)
     return environment.get_template("page.jinja", globals={it.__name__.lstrip("_"): it for it in helpers})
 
 
@@ -63,9 +64,14 @@ def _bar_scales(table: Table) -> dict[int, _Scale]:
     return scales
 
 
-def _strongest(table: Table) -> float:
-    """The figure that gets a heat map's deepest shade."""
-    return max((abs(cell.estimate[0]) for row in table.rows for cell in row if cell.estimate), default=0) or 1
+def _shades(table: Table | Grid) -> Callable[[Cell], int]:
+    """How deep each cell's shade is in a heat map, in percent."""
+
+    def size(cell: Cell) -> float:
+        return abs(cell.estimate[0]) if cell.estimate else 0
+
+    largest = max((size(cell) for row in table.rows for cell in row), default=0) or 1
+    return lambda cell: round(14 + 46 * math.sqrt(size(cell) / largest))
 
 
 def _chart_axes(chart: Chart) -> tuple[_Scale, _Scale]:

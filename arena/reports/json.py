@@ -25,7 +25,9 @@ def json_report(results: Summary) -> dict[str, Any]:
                 for it in step.matches
             ],
         }
-    parts = {name: getattr(results, name) for name in ("agents", "matches", "ranking", "comparison")}
+    parts = {
+        name: getattr(results, name) for name in ("agents", "matches", "ranking", "comparison", "failed")
+    }
     terms = {"format": FORMAT, **results.terms.to_dict(), "versions": versions()}
     return terms | {name: plain(part) for name, part in parts.items() if part or name == "matches"}
 

@@ -1,14 +1,17 @@
 """The words and number formats that reports share."""
 
 import math
+from collections.abc import Sequence
 
-from fantan.arena.reports.description import Cell, Tone
+from fantan.arena.reports.description import INTERVAL, Cell, Tone
 from fantan.arena.stats.intervals import Interval
 from fantan.configs.rule_flags import rule_flags
 from fantan.engine.rules import Rules
-from fantan.engine.wording import title
+from fantan.engine.wording import listed, title
 
 MARGIN = "Margin: the other seats' mean score minus the agent's own, in points a game. Higher is better."
+REACH = f"± gives the {INTERVAL}"
+_MOST_NAMED = 4
 
 
 def decimals(*intervals: Interval) -> int:
@@ -26,6 +29,29 @@ def span(interval: Interval, form: str = "+z.2f") -> str:
 
 def reach(interval: Interval, places: int = 2) -> str:
     return "±?" if math.isinf(interval[0]) else f"±{(interval[1] - interval[0]) / 2:.{places}f}"
+
+
+def in_full(value: float, interval: Interval, form: str = "+z.2f", unit: str = "") -> str:
+    """A figure for a sentence, with its interval unless it is exact."""
+    bounds = f" ({INTERVAL} {span(interval, form)})" if interval[0] < interval[1] else ""
+    return f"{value:{form}} {unit}".rstrip() + bounds
+
+
+def named(names: Sequence[str]) -> str:
+    """As many as a sentence can hold."""
+    if len(names) > _MOST_NAMED:
+        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} others"]
+    return listed(names)
+
+
+def lead(best: str, figure: str, beaten: Sequence[str], tied: Sequence[str], samples: str) -> list[str]:
+    """A conclusion: who has the best `figure`, and from whom these `samples` can tell it apart."""
+    if tied and not beaten:
+        doubt = f"These {samples} cannot tell {best} apart from {named(tied)}."
+        return [doubt, f"It has {figure}, but that may be luck."]
+    ahead = f", and is clearly ahead of {named(beaten)}" if beaten else ""
+    doubts = [f"These {samples} cannot tell it apart from {named(tied)}."] if tied else []
+    return [f"{best} has {figure}{ahead}.", *doubts]
 
 
 def sign_of(interval: Interval) -> int:

@@ -7,9 +7,9 @@ from fantan.arena.reports import wording as words
 from fantan.arena.reports.description import INTERVAL, Cell, Item, NumberedList, Report, Section, Table
 from fantan.arena.review.findings import AgentLoss, Findings, Mistake, Part
 from fantan.arena.review.tally import FEWEST_COSTLY_DEALS
-from fantan.engine.cards import card_name
+from fantan.engine.cards import parse_card
 from fantan.engine.wording import title
-from fantan.render.svg import table_svg
+from fantan.render.close_up import close_up_svg
 from fantan.support.text import counted
 
 SHOWN_MISTAKES = 10
@@ -37,15 +37,18 @@ def review_report(review: Findings, worst: int = SHOWN_MISTAKES) -> Report:
 
 
 def _conclusion(review: Findings, form: str) -> list[str]:
-    least, most = review.agents[0], review.agents[-1]
-    found = f"In these games {most.agent} lost {most.loss:{form}} points a game"
-    if most is not least:
-        found += f", the most, and {least.agent} {least.loss:{form}}, the least"
-    mistakes, choices = sum(it.mistakes for it in review.agents), sum(it.choices for it in review.agents)
-    verb = "were clear mistakes" if mistakes > 1 else "was a clear mistake"
+    """Two agents are told apart only if their intervals do not meet."""
+    best, *others = review.agents
+    loss = words.in_full(best.loss, best.loss_ci95, form, "points a game")
+    if others:
+        beaten = [it.agent for it in others if it.loss_ci95[0] > best.loss_ci95[1]]
+        tied = [it.agent for it in others if it.agent not in beaten]
+        return words.lead(best.agent, f"the smallest loss, {loss}", beaten, tied, "games")
+    verb = "were clear mistakes" if best.mistakes > 1 else "was a clear mistake"
+    mistakes = f"{best.mistakes:,}" if best.mistakes else "none"
     return [
-        f"{found}.",
-        f"Of {counted(choices, 'choice')}, {f'{mistakes:,}' if mistakes else 'none'} {verb}.",
+        f"{best.agent} has a loss of {loss}.",
+        f"Of {counted(best.choices, 'choice')}, {mistakes} {verb}.",
     ]
 
 
@@ -62,8 +65,12 @@ def _caveats(review: Findings, form: str) -> Iterator[str]:
     if any(math.isinf(agent.loss_ci95[0]) for agent in review.agents):
         yield f"An interval is unknown until an agent's moves have had a cost in {FEWEST_COSTLY_DEALS} deals."
     parts = (it for agent in review.agents for it in (*agent.by_round, *agent.by_stage, *agent.by_kind))
-    if any(f"{part.loss:{form}}".startswith("-") for part in parts):
-        yield "A loss below 0 means that the moves played did better than the judge's on its sampled deals."
+    losses = (loss for it in (*review.agents, *parts) for loss in (it.loss, it.loss_ci95[0]))
+    if any(math.isfinite(loss) and f"{loss:{form}}".startswith("-") for loss in losses):
+        yield (
+            "A loss below 0 means that the moves played did better than the judge's own. It chooses on some "
+            "sampled deals and measures on others, so that can happen by luck."
+        )
     if review.unfinished:
         yield (
             f"{counted(review.unfinished, 'game')} stopped before the end. Such a game counts in an "
@@ -97,10 +104,10 @@ def _costliest(review: Findings, worst: int) -> Iterator[NumberedList]:
 
 def _mistake(it: Mistake) -> Item:
     verb = "gave" if it.kind == "giving" else "played"
-    interval = f" ({INTERVAL} {words.span(it.loss_ci95, '.2f')})" if it.loss_ci95[0] < it.loss else ""
+    cost = words.in_full(it.loss, it.loss_ci95, ".2f")
+    marks = {verb: parse_card(it.played), "better": parse_card(it.best)}
     return Item(
-        f"{it.agent} {verb} {it.played}, and {it.best} was better by {it.loss:.2f}{interval}",
+        f"{it.agent} {verb} {it.played}, and {it.best} was better by {cost}",
         f"Game {it.game}, round {it.round} ({title(it.round_name)}), move {it.move}, seat {it.seat}",
-        table_svg(it.view),
-        f"The table as the mover saw it, holding {' '.join(map(card_name, it.view.hand))}",
+        close_up_svg(it.view, marks),
     )

@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fantan
-from fantan.arena.reports.description import Cell, Report, Table
+from fantan.arena.reports.description import Cell, Grid, Item, NumberedList, Report, Table
 from fantan.arena.reports.html import as_html
+from fantan.render.close_up import close_up_svg
+from tests.common import play_randomly
 
 pytestmark = pytest.mark.slow
 
@@ -61,3 +64,39 @@ def test_a_table_of_many_columns_is_whole_on_paper(window):
     window.set_content(as_html(Report("Many", "", [], [], [table])))
     lay_out(window, "print", A4)
     assert window.locator("td").evaluate_all(HEADINGS) == names
+
+
+@pytest.mark.parametrize("count", [4, 30])
+def test_a_phone_shows_each_match_of_the_cross_play_with_its_field(window, count):
+    names = [f"a_long_name_of_a_team_seed{number}" for number in range(count)]
+    match = Cell("+1.00", "good", ["±0.50"], (1.0, (0.5, 1.5)))
+    rows = [[Cell() if own == other else match for other in names] for own in names]
+    window.set_content(as_html(Report("Many", "", [], [], [Grid("Cross-play", "", names, rows)])))
+    lay_out(window, "screen", 360)
+    assert window.evaluate("document.body.offsetHeight") < 2000
+    window.evaluate("document.querySelector('summary')?.click()")
+    lines = window.locator("tbody tr, details").first.locator("[data-label].good")
+    labels = lines.evaluate_all("all => all.map(it => getComputedStyle(it, '::before').content.slice(1, -1))")
+    assert labels == [f"against {name}" for name in names[1:]]
+    assert lines.last.is_visible() and lines.last.bounding_box()["height"] < 50  # its field is on one line
+    lay_out(window, "screen", 360)
+
+
+def test_a_reviews_picture_is_whole_and_legible_on_a_phone(window):
+    tables = [("fan_tan", 2, 1), ("fan_tan", 4, 30), ("domino_fan_tan", 2, 9), ("no_tricks", 5, 5)]
+    items = []
+    for name, players, moves in tables:
+        game = play_randomly(fantan.new_game(name, players, seed=1), np.random.default_rng(1), moves)
+        view = game.view(game.current_player)
+        items.append(Item(name, "", close_up_svg(view, {"played": view.hand[0], "better": view.hand[-1]})))
+    window.set_content(as_html(Report("Review", "", [], [], [NumberedList("Mistakes", items)])))
+    window.locator("details").evaluate_all("all => all.forEach(it => { it.open = true; })")
+    lay_out(window, "screen", 360)
+    texts = window.locator("svg text").evaluate_all(
+        """all => all.map((it) => {
+          const [own, room] = [it, it.closest("section")].map((element) => element.getBoundingClientRect());
+          const size = it.getAttribute("font-size") * it.getScreenCTM().a;
+          return [size, own.left > room.left && own.right < room.right];
+        })"""
+    )
+    assert len(texts) > 100 and all(size > 11 and is_inside for size, is_inside in texts)

@@ -1,7 +1,9 @@
 """What the reports of contests say, and how each medium draws them."""
 
 import csv
+import html
 import io
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,13 +12,14 @@ from html.parser import HTMLParser
 import pytest
 from rich.console import Console
 
-from fantan.agents.baselines import RandomAgent
+from fantan.agents.baselines import HeuristicAgent, RandomAgent
 from fantan.arena.api import tournament
 from fantan.arena.reports.contests import contest_report
 from fantan.arena.reports.description import Cell, Report, Table
 from fantan.arena.reports.html import as_html
 from fantan.arena.reports.terminal import as_text, print_report
 from fantan.arena.results import Ladder
+from fantan.arena.summaries import Changes, Check
 from tests.common import run_cli
 
 PAIR = ("heuristic", "random")
@@ -68,7 +71,7 @@ def test_the_tables_need_no_unicode():
     stream = io.TextIOWrapper(io.BytesIO(), "ascii")
     print_report(contest_report(tournament(PAIR, "femkamp", deals=5)), Console(file=stream, width=80))
     stream.seek(0)
-    assert "+-" in stream.read()
+    assert "+/-" in stream.read()
 
 
 def test_names_that_differ_in_one_letter_stay_different():
@@ -91,15 +94,72 @@ def test_the_conclusion_comes_first_and_says_only_what_the_intervals_bear_out():
         tournament(PAIR, deals=200, seed=0),
         {"a": "heuristic", "b": RandomAgent(), "c": RandomAgent()},
     )
-    assert conclusion(pair) == "heuristic ranks first, and each agent is clearly ahead of the next."
+    assert conclusion(pair) == "heuristic ranks first, clearly ahead of random."
     assert "clearly ahead of" in (said := conclusion(tournament(twins, "no_queens", deals=100, seed=0)))
     assert said.endswith(("apart: b and c.", "apart: c and b."))
     assert "but not clearly" in conclusion(tournament(PAIR, deals=1, seed=0))
     behind = replace(pair, ranking=(), matches=pair.matches[1:])
-    assert (
-        conclusion(behind) == f"random is behind heuristic by {-behind.matches[0].margin:.2f} points a game."
-    )
+    (match,) = behind.matches
+    assert conclusion(behind).startswith("random is behind heuristic by ")
+    assert re.findall(r"[+-]?\d\.\d\d", conclusion(behind)) == [
+        f"{-it:.2f}" for it in (match.margin, *match.margin_ci95[::-1])
+    ]
     assert "cannot tell" in run_cli("match", "heuristic", "heuristic", "--deals", 5).out
+
+
+def test_the_conclusion_names_all_who_could_be_first():
+    results = tournament({name: HeuristicAgent() for name in "abc"} | {"d": "random"}, deals=40, seed=0)
+    first, second = contest_report(results).conclusion
+    assert first == "a ranks first, but not clearly ahead of b and c." and "b and c" in second
+
+
+def test_a_ladders_conclusion_names_the_fields():
+    pair = tournament(PAIR, deals=2, seed=0)
+    intervals = [("weak", (1, 2)), ("weak", (2, 3)), ("strong", (-2, -1)), ("strong", (-1, 1))]
+    matches = tuple(replace(pair.matches[0], field=field, margin_ci95=it) for field, it in intervals)
+    assert contest_report(Ladder("v1", (replace(pair, matches=matches),))).conclusion == [
+        "heuristic is clearly ahead of weak in 2 of 2 games, and clearly behind strong in 1 of 2 games.",
+        "These deals cannot tell it apart from strong in 1 of 2 games.",
+    ]
+
+
+@pytest.mark.slow
+def test_thirty_long_names_stay_whole_in_a_short_report():
+    names = [f"class_of_2027_long_name_seed{number:02}" for number in range(30)]
+    results = tournament({name: RandomAgent() for name in names} | {names[0]: "heuristic"}, deals=5, seed=0)
+    lines = str(results).splitlines()
+    assert (
+        len(lines) < 160
+        and max(map(len, lines)) <= 80
+        and len(" ".join(contest_report(results).conclusion)) < 300
+    )
+    assert all(sum(name in line for line in lines) >= 3 for name in names)  # ranking, cross-play and agents
+
+    ranked, grid = [it.agent for it in results.ranking], lines[lines.index("Cross-play") + 3 :][:30]
+    signs = {name: "".join(groups) for _, name, *groups in map(str.split, grid)}
+    for match in results.matches:
+        low, high = match.margin_ci95
+        assert signs[match.agent][ranked.index(match.field)] == ("+" if low > 0 else "-" if high < 0 else ".")
+    assert {"+", "."} <= set("".join(signs.values()))
+
+
+def test_failed_and_changed_entries_are_told_and_only_the_failed_are_data(tmp_path):
+    fresh, cause = tournament(PAIR, deals=2, seed=0), "line 3: <b> " + "and so on " * 25 + "to the end"
+    failed = replace(fresh, failed=(Check("Åsa (2).py", False, cause),))
+    resumed = replace(failed, changes=Changes(("heuristic",), ("random",), ("bob.py",)))
+    nobody = replace(failed, agents=(), matches=(), ranking=())
+    for results in (resumed, nobody):
+        page = html.unescape(as_html(contest_report(results)))
+        for text in (" ".join(str(results).split()), page):
+            assert "took no part: Åsa (2).py" in text and cause in text
+            told = re.search("heuristic changed.*random joined.*bob.py dropped out", text)
+            assert bool(told) == (results is resumed) and ("Too few" in text) == (results is nobody)
+        assert results.to_dict()["failed"][0]["cause"] == cause
+        results.save_csv(tmp_path / "matches.csv")
+        *_, last = csv.DictReader(io.StringIO((tmp_path / "matches.csv").read_text("utf-8-sig")))
+        assert (last["agent"], last["failed_check"]) == ("Åsa (2).py", cause)
+    assert resumed.to_dict() == failed.to_dict() and "failed" not in fresh.to_dict()
+    assert contest_report(resumed).data == contest_report(failed).data
 
 
 def test_every_medium_shows_the_seed(tmp_path):

@@ -13,9 +13,12 @@ from scipy import stats
 
 import fantan
 from fantan.agents.search.judge import Judge, strongest_judge
+from fantan.arena.reports.terminal import as_text
 from fantan.arena.review import api, tally
 from fantan.arena.review.choices import choices_in, judged_choices
+from fantan.arena.review.findings import AgentLoss, Findings
 from fantan.arena.review.games import Games
+from fantan.arena.review.report import review_report
 from fantan.engine.records import CheckedRecord
 from tests.arena.common import ROOT, json_of, python_command, refusal
 from tests.common import FAMILY_FEMKAMP, FIXTURES, play_randomly, run_cli
@@ -295,6 +298,23 @@ def test_a_program_can_judge_and_is_ended(tmp_path):
     review = fantan.review(record, python_command(ROOT / "examples" / "bot.py"), worlds=2)
     assert sum(agent.choices for agent in review.agents) > 0
     assert set(psutil.Process().children(recursive=True)) <= before
+
+
+def test_the_conclusion_tells_agents_apart_only_if_their_intervals_do():
+    def agent(name, low, high):
+        return AgentLoss(name, 9, 9, 9, 90, 2, (low + high) / 2, (low, high), (), (), ())
+
+    def report(*agents):
+        return review_report(Findings(9, 0, True, 0, (), agents, ()))
+
+    best, near, far = agent("best", -1, 3), agent("near", 2, 6), agent("far", 4, 6.94)
+    assert report(best, near, far).conclusion == [
+        "best has the smallest loss, 1.00 points a game (95% interval -1.00 to 3.00), "
+        "and is clearly ahead of far.",
+        "These games cannot tell it apart from near.",
+    ]
+    assert "below 0" in as_text(report(best)) and "below 0" not in as_text(report(far))
+    assert "5.47" in as_text(report(far)) and "+" not in as_text(report(near, far))
 
 
 def test_names_stay_text_in_the_page_and_the_terminal(tmp_path):

@@ -13,10 +13,11 @@ from fantan.training.experiment.sweeps import as_text, in_words
 from fantan.training.pictures import AXES
 
 _DIFFERENCES = (
-    "A difference is the method's figure minus the other's, paired by seed. It is clear only if its "
-    "interval does not hold 0. Pairs won: how often the method's run is the better, of all pairs of one run "
-    "from each."
+    "A difference is the method's figure minus the other's, paired by seed. The method is better or worse "
+    "only if the interval does not hold 0. Pairs won: how often its run is the better, of all pairs of one "
+    "run from each; with few seeds, luck alone can win them all."
 )
+_VERDICTS = {"good": "better", "bad": "worse", "level": "unsure"}
 _LOGGED = (
     f"What a loss or callback logged, at the end of training: the mean over the seeds, and its {INTERVAL} in "
     "brackets."
@@ -35,7 +36,7 @@ def experiment_report(summary: Summary) -> Report:
     return Report(
         "Experiment",
         _subject(summary),
-        list(_conclusion(summary)),
+        _conclusion(summary),
         list(_caveats(summary)),
         [*sections, *_sweeps(summary), _runs(summary), _settings(summary)],
         data={name: rows_of(summary) for name, rows_of in rows.items()},
@@ -51,33 +52,23 @@ def _subject(summary: Summary) -> str:
     return f"{where}: {len(design.seeds):,} seeds, each run {how}"
 
 
-def _conclusion(summary: Summary) -> Iterator[str]:
+def _conclusion(summary: Summary) -> list[str]:
     if not summary.methods:
-        return
+        return ["No method has all its runs, so there is no result."]
     measure = summary.measure
     best = (max if measure.higher_is_better else min)(
         summary.methods, key=lambda it: (it.iqm or it.mean).value
     )
-    (value, interval), form = best.iqm or best.mean, measure.form()
-    name = "IQM" if best.iqm else measure.title
-    figure = f"{value:{form}} ({INTERVAL} {words.span(interval, form)})"
-    is_clear = {
+    name, figure = "IQM" if best.iqm else measure.title, words.in_full(*best.iqm or best.mean, measure.form())
+    signs = {
         pair.second if pair.first == best.method else pair.first: words.sign_of((pair.iqm or pair.mean).ci95)
         for pair in summary.differences
         if best.method in (pair.first, pair.second)
     }
-    beaten, tied = (
-        [other for other in is_clear if bool(is_clear[other]) is wanted] for wanted in (True, False)
-    )
-    if beaten:
-        yield f"{best.method} has the best {name}, {figure}, and is clearly ahead of {listed(beaten)}."
-        if tied:
-            yield f"These seeds cannot tell it apart from {listed(tied)}."
-    elif tied:
-        yield f"These seeds cannot tell {best.method} apart from {listed(tied)}."
-        yield f"It has the best {name}, {figure}, but that may be luck."
-    else:
-        yield f"{best.method} reached {name} {figure}."
+    if not signs:
+        return [f"{best.method} reached {name} {figure}."]
+    beaten, tied = [it for it in signs if signs[it]], [it for it in signs if not signs[it]]
+    return words.lead(best.method, f"the best {name}, {figure}", beaten, tied, "seeds")
 
 
 def _caveats(summary: Summary) -> Iterator[str]:
@@ -112,7 +103,8 @@ def _all_games(summary: Summary) -> Iterator[Section]:
     iqms = _estimates([each.iqm or each.mean for each in methods], measure, measure.is_signed)
     rows = [[Cell(each.method), *iqm, *_costs(each)] for each, iqm in zip(methods, iqms, strict=True)]
     units = "; ".join(f"{game.unit:.2f} in {game.game.name}" for game in summary.games)
-    yield Table("All games", f"{_IQM} Units: {units}.", ["Method"], ["IQM", INTERVAL, "Steps", "CPU"], rows)
+    note = f"{_IQM} Units: {units}. {_costs_note(summary, methods)}"
+    yield Table("All games", note, ["Method"], ["IQM", INTERVAL, "Steps", "CPU"], rows)
     yield from _differences("Differences in IQM", summary.differences, summary, len(summary.games))
 
 
@@ -122,7 +114,9 @@ def _game(summary: Summary, game: GameResult) -> Iterator[Section]:
     for each, mean in zip(game.methods, means, strict=True):
         runs = Cell(words.span((min(each.values), max(each.values)), measure.form()))
         rows.append([Cell(each.method), *mean, runs, *_costs(each)])
-    note = f"{measure.note} The intervals are Student's t over the seeds. {_costs_note(summary, game)}"
+    note = (
+        f"{measure.note} The intervals are Student's t over the seeds. {_costs_note(summary, game.methods)}"
+    )
     if game.cfr is not None:
         note += f" Discounted CFR reaches {game.cfr:.4f} in {CFR_ITERATIONS} iterations."
     figures = [measure.title, INTERVAL, "Range of runs", "Steps", "CPU"]
@@ -142,11 +136,11 @@ def _game(summary: Summary, game: GameResult) -> Iterator[Section]:
         yield _chart(f"{name}{where}", "As logged during training", curves, summary)
 
 
-def _costs_note(summary: Summary, game: GameResult) -> str:
-    budgets = {it.method: it.config.budget for it in summary.design.setups if it.game == game.game}
+def _costs_note(summary: Summary, methods: Sequence[MethodResult]) -> str:
+    budgets = {it.method: it.config.budget for it in summary.design.setups}
     passed = dict.fromkeys(
         f"a budget of {budgets[each.method][1]:,.0f} steps became {each.steps:,.0f}"
-        for each in game.methods
+        for each in methods
         if budgets[each.method][0] == "steps" and each.steps > budgets[each.method][1]
     )
     outcome = listed(list(passed)) if passed else "it may pass its budget"
@@ -169,9 +163,10 @@ def _differences(title: str, pairs: Sequence[Difference], summary: Summary, game
     pairings, rows = games * len(summary.design.seeds) ** 2, []
     for pair, cells in zip(pairs, estimates, strict=True):
         won = Cell(f"{round(pair.chance.value * pairings, 1):,.10g} of {pairings:,}", "quiet")
-        rows.append([Cell(pair.first), Cell(pair.second), *cells, won])
+        rows.append([Cell(pair.first), Cell(pair.second), *cells, Cell(_VERDICTS[cells[0].tone]), won])
     if rows:
-        yield Table(title, _DIFFERENCES, ["Method", "Other"], ["Difference", INTERVAL, "Pairs won"], rows)
+        figures = ["Difference", INTERVAL, "Verdict", "Pairs won"]
+        yield Table(title, _DIFFERENCES, ["Method", "Other"], figures, rows)
 
 
 def _sweeps(summary: Summary) -> Iterator[Table]:
