@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from fantan.engine.cards import PASS, SUIT_SYMBOLS, Action, card_name, cards_in
 from fantan.engine.game import Game, View
 from fantan.engine.wording import move_in_words
+from fantan.render.names import table_names
 from fantan.render.scene import Scene, scene_of
-from fantan.support.errors import InputError, printable, short_name
+from fantan.support.errors import InputError, printable
 from fantan.support.parsing import switch
 
 _FANCY = SUIT_SYMBOLS + "╭╮╰╯│─·▒"
@@ -55,7 +56,7 @@ def render_text(
         raise InputError(f"give {len(scene.seats)} names, one for each seat, not {len(names)}")
     writer = _Writer(
         scene,
-        [short_name(name) for name in names],
+        table_names(names),
         _shows_colour() if colour is None else switch(colour, "colour"),
         _shows_symbols() if unicode is None else switch(unicode, "unicode"),
     )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fantan.app.table.names import shortened
 from fantan.configs.rule_flags import rule_flags
 from fantan.configs.titles import game_title
 from fantan.engine.cards import HIDDEN, Seat, card_name
@@ -11,6 +10,7 @@ from fantan.engine.game import Game, position_of, round_states
 from fantan.engine.records import CheckedRecord
 from fantan.engine.rules import has_gifts
 from fantan.engine.taken_tricks import sweeper, taken_tricks
+from fantan.render.names import shortened
 from fantan.render.text import render_text
 from fantan.support.errors import printable
 

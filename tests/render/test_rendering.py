@@ -221,3 +221,9 @@ def test_a_name_cannot_send_control_codes_or_break_the_lines():
     assert "?[2JÅse?" in text and max(map(len, text.splitlines())) < 110
     with pytest.raises(fantan.InputError, match="give 2 names"):
         fantan.render_text(game, names=["Åse"])
+
+
+def test_long_names_that_differ_at_the_end_still_differ():
+    names = [f"{'long_' * 6}name_seed{number}" for number in range(1, 5)]
+    text = fantan.render_text(fantan.new_game("fan_tan", seed=1), names=names)
+    assert all(f"seed{number} " in text for number in range(1, 5))

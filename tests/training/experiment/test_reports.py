@@ -87,6 +87,7 @@ def test_a_nash_conv_has_no_sign_and_a_higher_one_is_shown_as_worse(monkeypatch)
     methods, _, differences, *_ = report.sections
     assert [cell.text for cell in methods.rows[1][1:3]] == ["3.667", "0.541 to 6.792"]
     assert [cell.text for cell in differences.rows[0][2:4]] == ["+1.667", "+0.950 to +2.384"]
+    assert differences.rows[0][4].text == "worse"
     assert (methods.rows[1][1].tone, differences.rows[0][2].tone) == ("level", "bad")
     assert report.conclusion[0].startswith("ppo has the best NashConv, 2.000")
     assert all("+3.6" not in draw(report) for draw in (as_text, as_html, as_latex))
@@ -110,13 +111,15 @@ def test_no_chance_stands_beside_a_difference_that_is_unclear(monkeypatch):
     results = results_of(["grand"])
     (pair,) = results.differences
     assert pair.chance.value == 0 and pair.mean.ci95[0] < 0 < pair.mean.ci95[1]
-    assert "0 of 9" in str(results) and "0%" not in str(results)
+    assert re.search("unsure +0 of 9", str(results)) and "0%" not in str(results)
 
 
 def test_steps_beyond_the_budget_are_explained():
-    design = read_design({"seeds": [1, 2], "steps": 600})
-    summary = summarise(design, {("fan_tan", "default"): [run(1, "margin", 1), run(2, "margin", 1)]}, MARGIN)
-    assert re.search("whole update.*600.*1,000", experiment_report(summary).sections[0].note)
+    design = read_design({"games": ["fan_tan", "grand"], "seeds": [1, 2], "steps": 600})
+    runs = {(game.name, "default"): [run(1, "margin", 1), run(2, "margin", 1)] for game in design.games}
+    sections = experiment_report(summarise(design, runs, MARGIN)).sections
+    notes = [it.note for it in sections if "Steps" in getattr(it, "figures", ())]
+    assert len(notes) == 3 and all(re.search("whole update.*600.*1,000", note) for note in notes)
 
 
 @pytest.mark.slow
@@ -171,6 +174,11 @@ class Page(HTMLParser):
 def test_contracts_names_stay_text_in_a_pictures_title(tmp_path):
     names = [f"$_^{{{number}$ <b>" for number in range(12)]
     rules = {"order": names, "contracts": {name: {"game": "hearts"} for name in names}}
+    games = [
+        {"game": "femkamp", "rules": rules | {"order": [*names, last]}} for last in ("grand", "no_clubs")
+    ]
+    results_of(games).save_plot(tmp_path / "alike.svg")
+    assert all(f"..{last}" in (tmp_path / "alike.svg").read_text("utf-8") for last in ("grand", "no_clubs"))
     results = results_of(["grand", {"game": "femkamp", "rules": rules}])
     results.save_plot(tmp_path / "curves.svg")
     assert "order=$_^{0$" in (tmp_path / "curves.svg").read_text("utf-8")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from fantan.arena.reports.html import line_styles
 from fantan.arena.reports.wording import short_number
+from fantan.render.names import shortened
 from fantan.support.errors import printable
 from fantan.training.experiment.summaries import Curve, Summary
 from fantan.training.pictures import AXES, picture_bytes
@@ -32,13 +33,15 @@ def picture(summary: Summary, kind: str) -> bytes:
     rows, legend_rows = math.ceil(len(panels) / columns), math.ceil(len(names) / legend_columns)
     height = (3.8 if columns == 1 else 2.9) * rows + 0.25 * legend_rows
     figure = Figure(figsize=(7, height), dpi=130, layout="constrained")
+    games, width = [game.game.name for game in summary.games], _TITLE_WIDTH // columns
+    titles = dict(zip(games, _telling_apart(games, width), strict=True))
     for place, (game, what, curves) in enumerate(panels, 1):
         axes = figure.add_subplot(rows, columns, place)
         _draw(axes, curves)
         if game.cfr is not None and curves is game.curves:
             axes.axhline(game.cfr, color="black", linewidth=0.8)
             axes.text(0.01, game.cfr, "CFR", transform=axes.get_yaxis_transform(), va="bottom", size="small")
-        axes.set_title(_title(game.game.name, _TITLE_WIDTH // columns), fontsize="medium", parse_math=False)
+        axes.set_title(_title(titles[game.game.name], width), fontsize="medium", parse_math=False)
         axes.set_xlabel(AXES[summary.axis])
         axes.set_ylabel(_title(f"{printable(what)} (95% over seeds)", _LABEL_WIDTH), parse_math=False)
     legend = figure.legend(
@@ -62,6 +65,12 @@ def _draw(axes: "Axes", curves: Sequence[Curve]) -> None:
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(lambda value, _: short_number(value))
     axes.grid(alpha=0.25)
+
+
+def _telling_apart(names: Sequence[str], width: int) -> list[str]:
+    """The names, or the parts in which they differ, if two would be cut to the same title."""
+    are_different = len({_title(name, width) for name in names}) == len(names)
+    return list(names) if are_different else shortened(names, 2 * width)
 
 
 def _title(name: str, width: int) -> str:
