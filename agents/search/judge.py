@@ -131,12 +131,12 @@ class Judge:
         keys = np.array([self._key(view, "choosing")], np.int64)
         return int(self._method.search.act_states(view.rules, known_state(view)[None], keys)[0])
 
-    def values(self, view: View) -> list[MoveValue]:
-        """Every legal action, the highest margin first. In a near tie that need not be `best`."""
+    def values(self, view: View, first: Action | None = None) -> list[MoveValue]:
+        """Every legal action by falling margin, after any `first`. In a near tie `best` need not lead."""
         require_turn(view)
         actions = view.legal_actions
         points, margins = self._measure(view, np.array(actions, np.int64))
-        ranking = np.argsort(-margins.means, kind="stable").tolist()
+        ranking = sorted(range(len(actions)), key=lambda at: (actions[at] != first, -margins.means[at]))
         return [
             MoveValue(actions[at], *points.mean(at), *margins.excess(ranking[0], at), *margins.mean(at))
             for at in ranking

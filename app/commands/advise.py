@@ -1,7 +1,7 @@
 """`fantan advise`: what to play at a real table."""
 
 import sys
-from collections.abc import Sequence
+import textwrap
 from contextlib import closing, redirect_stdout
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,11 +14,13 @@ from fantan.support.errors import printable
 from fantan.support.parsing import fold
 
 if TYPE_CHECKING:
+    from fantan.app.table.ranking import Ranking
     from fantan.engine.game import View
 
 _SEAT = "0 is you, 1 the player after you, and so on."
 _DEALER = "(dealer)"
 _WORLDS, _JUDGED_WORLDS = 20_000, 2_000
+_WIDTH = 100
 
 
 def advise(
@@ -68,16 +70,16 @@ def advise(
         hand=hand, moves=" ".join(moves or ()), round=round, dealer=dealer, first=first, **rules
     )
     if by is None:
-        lines = _by_points(view, _WORLDS if worlds is None else worlds, seed)
+        ranking, source = _by_points(view, _WORLDS if worlds is None else worlds, seed)
     else:
         with redirect_stdout(sys.stderr):  # a bot's prints are no results
-            lines = _by_margin(view, by, _JUDGED_WORLDS if worlds is None else worlds, seed)
+            ranking, source = _by_margin(view, by, _JUDGED_WORLDS if worlds is None else worlds, seed)
     names = ["You", *(f"Seat {seat}" for seat in range(1, view.players))]
     position = addressed(render_text(view, names=names, title=_title(rules, game, round, view)))
     if dealer is None and position_of(view).description.opening:  # the moves do not tell
         position = position.replace(_DEALER, " " * len(_DEALER))
-    print(position, end="\n\n")
-    print("\n".join(lines))
+    print(position, ranking.conclusion(), "\n".join(ranking.table(3)), sep="\n\n", end="\n\n")
+    print(textwrap.fill(ranking.legend(), _WIDTH), source, sep="\n")
 
 
 def _title(rules: Rules, source: str | None, typed_round: str | None, view: "View") -> str:
@@ -91,47 +93,23 @@ def _title(rules: Rules, source: str | None, typed_round: str | None, view: "Vie
     return title(next((name for name in alike if fold(name) == fold(typed_round or "")), alike[0]))
 
 
-def _by_points(view: "View", worlds: int, seed: int) -> list[str]:
-    from scipy.special import stdtrit
-
+def _by_points(view: "View", worlds: int, seed: int) -> "tuple[Ranking, str]":
     from fantan.agents.search import advice
+    from fantan.app.table.ranking import Ranking
+    from fantan.arena.stats.intervals import errors_in_95
 
-    ranking = advice.advise(view, worlds, seed)
-    return [
-        *_table(view, "Expected points", ranking, float(stdtrit(worlds - 1, 0.975))),
-        "\nYour points for the whole round, so lower is better, with 95% intervals.",
-        f"From {worlds:,} draws among {_possible_deals(view)}, with heuristic play from then on.",
-    ]
+    ranking = Ranking(view, advice.advise(view, worlds, seed), errors_in_95(worlds))
+    return ranking, f"From {worlds:,} draws among {_possible_deals(view)}, with heuristic play from then on."
 
 
-def _by_margin(view: "View", by: str, worlds: int, seed: int) -> list[str]:
+def _by_margin(view: "View", by: str, worlds: int, seed: int) -> "tuple[Ranking, str]":
     from fantan.agents.search.judge import Judge
+    from fantan.app.table.ranking import Ranking
 
     with closing(Judge(view.rules, by, worlds, seed)) as judge:
-        values = judge.values(view)
-    rows = [(row.action, row.margin, row.margin_error, row.loss, row.loss_error) for row in values]
+        ranking = Ranking(view, judge.values(view), judge.errors_in_95)
     draws = f"From {worlds:,} draws among {_possible_deals(view)}, as judged by {printable(by)}."
-    return [
-        *_table(view, "Expected margin", rows, judge.errors_in_95),
-        "\nThe others' mean points in this round minus yours, so higher is better, with 95% intervals.",
-        "Exact, if both seats play perfectly from then on." if judge.is_exact else draws,
-    ]
-
-
-def _table(
-    view: "View", heading: str, ranking: Sequence[tuple[int, float, float, float, float]], errors: float
-) -> list[str]:
-    from fantan.engine.cards import card_name
-
-    verb = "Play" if view.asking is None else "Give"
-    lines = [f"{verb:<6}{heading:>18}{'Worse than the best':>23}"]
-    for place, (action, value, value_error, loss, loss_error) in enumerate(ranking):
-        worth = f"{value:.3f} +/- {errors * value_error:.3f}"
-        behind = f"{loss:.3f} +/- {errors * loss_error:.3f}" if place else ""
-        is_close = place and loss <= errors * loss_error
-        remark = "" if not is_close else "  too close to call" if loss_error else "  as good"
-        lines.append(f"{card_name(action):<6}{worth:>18}{behind:>23}{remark}".rstrip())
-    return lines
+    return ranking, "Exact, if both seats play perfectly from then on." if judge.is_exact else draws
 
 
 def _possible_deals(view: "View") -> str:

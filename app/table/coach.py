@@ -5,8 +5,9 @@ from contextlib import closing, contextmanager
 from functools import lru_cache
 
 from fantan.agents.coverage import require_within
-from fantan.agents.search.judge import Judge, MoveValue, Verdict, strongest_judge
+from fantan.agents.search.judge import Judge, Verdict, strongest_judge
 from fantan.app.table.opponents import Opponent, named_opponents
+from fantan.app.table.ranking import LEAST_COST, Ranking
 from fantan.arena.review.choices import Choice
 from fantan.engine.cards import Action
 from fantan.engine.game import View
@@ -14,7 +15,6 @@ from fantan.engine.rules import Rules
 from fantan.support.paths import starting_in
 
 _REMEMBERED = 4096  # answers; they depend on the view alone, so a reload or another tab gets them at once
-_LEAST_COST = 0.005  # less would be shown as 0.00
 
 
 class Coach:
@@ -22,7 +22,7 @@ class Coach:
 
     def __init__(self, by: Opponent | None = None) -> None:
         self._by = by
-        self.move_values = lru_cache(_REMEMBERED)(self._move_values)
+        self.ranking = lru_cache(_REMEMBERED)(self._ranking)
         self.verdict = lru_cache(_REMEMBERED)(self._verdict)
         self.caveat = lru_cache(_REMEMBERED)(self._caveat)
 
@@ -36,11 +36,13 @@ class Coach:
 
     def costliest(self, choices: Iterable[Choice], number: int) -> list[tuple[Choice, Verdict]]:
         judged = [(choice, self.verdict(choice.view, choice.played)) for choice in choices]
-        return sorted((it for it in judged if it[1].loss >= _LEAST_COST), key=lambda it: -it[1].loss)[:number]
+        return sorted((it for it in judged if it[1].loss >= LEAST_COST), key=lambda it: -it[1].loss)[:number]
 
-    def _move_values(self, view: View) -> list[MoveValue]:
+    def _ranking(self, view: View, best: Action | None = None) -> Ranking:
+        """The judge's own move comes first. Give it as `best` where a verdict has named it."""
         with self._agent(view.rules).blamed(view), self._judge(view.rules) as judge:
-            return judge.values(view)
+            values = judge.values(view, judge.best(view) if best is None else best)
+            return Ranking(view, values, judge.errors_in_95)
 
     def _verdict(self, view: View, played: Action) -> Verdict:
         with self._agent(view.rules).blamed(view), self._judge(view.rules) as judge:

@@ -11,6 +11,7 @@ from fantan.app.table.coach import Coach
 from fantan.app.table.game import PERSON, TableGame
 from fantan.app.table.names import addressed
 from fantan.app.table.opponents import BotFailure
+from fantan.arena.reports.wording import in_full
 from fantan.arena.review.choices import choices_in
 from fantan.engine.cards import PASS, Action, card_name, parse_card
 from fantan.engine.game import View, position_of
@@ -69,13 +70,13 @@ def offer_review(game: TableGame, coach: Coach) -> None:
     except BotFailure as failure:
         raise InputError(failure.cause) from None
     for choice, verdict in worst:
-        reach = verdict.loss_ci95[1] - verdict.loss
+        cost = in_full(verdict.loss, verdict.loss_ci95, "z.2f")
         print(f"\n{_drawn(choice.view, game)}")
         print(
-            f"Move {choice.move}: {card_name(choice.played)} cost {verdict.loss:.2f} +/- {reach:.2f} "
+            f"Move {choice.move}: {card_name(choice.played)} cost {cost} "
             f"beside {card_name(verdict.best)}: {'a' if verdict.is_mistake else 'no clear'} mistake."
         )
-    print("\nCosts are in points of margin, with 95% intervals." if worst else "No move cost you anything.")
+    print("\nCosts are in points of margin." if worst else "No move cost you anything.")
     _say(coach.caveat(game.rules))
 
 
@@ -206,16 +207,13 @@ def _read(prompt: str) -> str:
 def _show_hint(view: View, coach: Coach) -> None:
     try:
         with _saying_if_slow(f"{coach.name(view.rules)} is thinking..."):
-            values = coach.move_values(view)
+            ranking = coach.ranking(view)
     except BotFailure as failure:  # the coach sees only the person's own cards
         print(failure.cause)
         return
-    print(
-        "Your margin in this round (the others' mean points minus yours), best first, with standard errors:"
-    )
-    for value in values:
-        print(f"  {card_name(value.action):4} {value.margin:+z6.2f} +/- {value.margin_error:.2f}")
-    _say(coach.caveat(view.rules))
+    _say(ranking.conclusion())
+    print(*ranking.table(2), sep="\n")
+    _say(f"{ranking.legend()} {coach.caveat(view.rules)}")
 
 
 def _show_sheet(game: TableGame) -> None:

@@ -17,10 +17,20 @@ from fantan.support.errors import InputError
 _ROUNDING = 1e-12
 
 
-def hint(coach: Coach, view: View) -> dict[str, Any]:
-    """The legal actions, best first."""
-    values = [it._asdict() | {"action": card_name(it.action)} for it in coach.move_values(view)]
-    return {"values": values, "notes": coach.notes(view.rules), **about_judge(coach, view.rules)}
+def hint(coach: Coach, view: View, best: Action | None = None) -> dict[str, Any]:
+    """The legal actions: first the coach's own, then the others by their margins."""
+    ranking, values = coach.ranking(view, best), []
+    for move in ranking.moves:
+        value: dict[str, Any] = move._asdict() | {"action": card_name(move.action)}
+        for name in ("margin", "loss"):
+            value[f"{name}_ci95"] = ranking.interval(value[name], value[f"{name}_error"])
+        values.append(value)
+    words = {
+        "conclusion": ranking.conclusion(),
+        "legend": ranking.legend("±"),
+        "notes": coach.notes(view.rules),
+    }
+    return {"values": values, **words, **about_judge(coach, view.rules)}
 
 
 def about_judge(coach: Coach, rules: Rules) -> dict[str, str]:

@@ -80,12 +80,13 @@ class Replays:
                 raise HTTPException(HTTPStatus.CONFLICT, "the round is over")
             require_within(opponent.limit, moment.rules, opponent.label)
             view = moment.view(mover)
-            leaning, answer = _leaning(view, opponent), hint(self._coach, view)
-            for value in answer["values"]:
-                value["chance"] = leaning.get(parse_card(value["action"]), 0.0)
             found = (
                 verdict(self._coach, view, parse_card(played)) if played and view.legal_actions[1:] else None
             )
+            best = parse_card(found["best"]) if found else None
+            leaning, answer = _leaning(view, opponent), hint(self._coach, view, best)
+            for value in answer["values"]:
+                value["chance"] = leaning.get(parse_card(value["action"]), 0.0)
             return answer | {"played": played, "verdict": found}
 
         async with unless_busy(self._analyses):
@@ -122,6 +123,7 @@ def _scene(upload: Upload, game: int, position: int, seat: int, all_hands: bool)
         "at": {"game": game, "position": position, "seat": seat, "all_hands": all_hands},
         "games": len(upload.games),
         "last": replay.last,
+        "is_unfinished": replay.is_unfinished,
         "rounds": replay.rounds,
         "choice_positions": [at for at, _ in choices],
         **chances(moment.view(seat)),

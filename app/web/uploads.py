@@ -38,10 +38,15 @@ class Replay:
         self.rules = self._deals[0].rules
         self._title = game_title(self.rules)
         self.rounds = [
-            {"start": start, "title": f"{at + 1}. {round_title(self.rules, entry['round'], self._title)}"}
+            {
+                "start": start,
+                "moves": len(entry["moves"]),
+                "title": f"{at + 1}. {round_title(self.rules, entry['round'], self._title)}",
+            }
             for at, (start, entry) in enumerate(zip(self._starts, record["rounds"], strict=True))
         ]
         self._record = CheckedRecord(record)
+        self.is_unfinished = not self._record.check().is_over
         self._choices: dict[Seat, list[tuple[int, Choice]]] = {}
 
     def choices(self, seat: Seat) -> list[tuple[int, Choice]]:
@@ -85,7 +90,7 @@ class Upload:
             for number in _onward(wanted, skip, len(self.games)):
                 with suppress(InputError):
                     self.game(number)
-                    return number, f"{_damaged(wanted, number - skip)}; {fault}"
+                    return number, f"{_damaged(*sorted((wanted, number - skip)))}; {fault}"
             raise
         return wanted, None
 

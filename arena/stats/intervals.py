@@ -50,7 +50,7 @@ class Moments:
         spread = self.spread
         if not spread and self.count < FEWEST_ALIKE:  # as if one of them had been 0
             spread = self.mean**2 * (self.count - 1) / self.count
-        reach = _t_quantile(self.count) * math.sqrt(spread / (self.count * (self.count - 1)))
+        reach = errors_in_95(self.count) * math.sqrt(spread / (self.count * (self.count - 1)))
         return self.mean - reach, self.mean + reach
 
 
@@ -59,11 +59,12 @@ def ratio_interval(totals: NDArray[np.float64], sizes: NDArray[np.float64]) -> I
     groups, mean = len(sizes), float(totals.sum() / sizes.sum())
     if groups < 2:
         return UNBOUNDED
-    reach = _t_quantile(groups) * float((totals - mean * sizes).std(ddof=1) / sizes.mean()) / groups**0.5
+    reach = errors_in_95(groups) * float((totals - mean * sizes).std(ddof=1) / sizes.mean()) / groups**0.5
     return mean - reach, mean + reach
 
 
-def _t_quantile(samples: int) -> float:
+def errors_in_95(samples: int) -> float:
+    """How many standard errors a 95% interval reaches: Student's t."""
     from scipy.special import stdtrit
 
     return float(stdtrit(samples - 1, 0.975))
@@ -135,6 +136,6 @@ class Bootstrap:
         from scipy.special import ndtr
 
         groups = len(self._sums)
-        tail = float(ndtr(-math.sqrt(groups / (groups - 1)) * _t_quantile(groups)))
+        tail = float(ndtr(-math.sqrt(groups / (groups - 1)) * errors_in_95(groups)))
         low, high = np.quantile(draws.astype(float), [tail, 1 - tail]).tolist()
         return low, high

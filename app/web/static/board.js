@@ -69,7 +69,7 @@ function seat(scene, index) {
     html(
       "div",
       { class: "plate" },
-      nameTag(name, "name"),
+      nameTag(name, scene.seats, "name"),
       html("b", { class: "score", title: "Points so far" }, number(score)),
       html("span", { class: "tally" }, html("span", {}, counted(cards, "card")), html("span", {}, tally)),
       index === scene.dealer && html("span", { class: "dealer", title: "Dealer", "aria-label": "Dealer" }, "D"),
@@ -121,7 +121,7 @@ function trick(scene, swept) {
       { class: classes("played", takes && "takes"), "data-key": name, "--x": -Math.sin(angle), "--y": Math.cos(angle) },
       card(name, "span", {}, scene.card_points[name]),
       turn === 0 && html("span", { class: "led" }, "Led"),
-      nameTag(scene.seats[mover].name, "by"),
+      nameTag(scene.seats[mover].name, scene.seats, "by"),
     );
   };
   const plays = finished ? scene.last_trick.plays : scene.trick;
@@ -140,9 +140,9 @@ function drawLog(scene) {
       "gave",
       action === "hidden" ? " a card " : chip(action),
       "to",
-      nameTag(receivers.shift().replace(/^You$/, "you"), "receiver"),
+      nameTag(receivers.shift().replace(/^You$/, "you"), scene.seats, "receiver"),
     ];
-    return html("li", { "data-key": at }, nameTag(scene.seats[mover].name), gift || chip(kind === "decline" ? kind : action));
+    return html("li", { "data-key": at }, nameTag(scene.seats[mover].name, scene.seats), gift || chip(kind === "decline" ? kind : action));
   };
   byId("log").classList.toggle("wide", scene.gifts.length > 0);
   update(byId("log"), scene.moves.map(line).slice(-LOG_LENGTH).reverse());

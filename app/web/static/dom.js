@@ -1,5 +1,7 @@
 // Building elements. Strings always become text nodes, so no name or message is ever read as HTML.
 
+const GLANCE = 3; // the signs that are left of a name, however short it is cut
+
 export const byId = (id) => document.getElementById(id);
 
 export function html(tag, attributes, ...children) {
@@ -53,10 +55,15 @@ function bringInLine(shown, wanted) {
 
 const isBlank = (value) => value === false || value === null || value === undefined;
 
-// A seat's name. Where it has to be cut short, the seat number at its end stays.
-export function nameTag(name, className = "") {
-  const [, start, seat] = name.match(/^(.*?)( \d)?$/s);
-  return html("span", { class: `named ${className}`, title: name }, html("bdi", {}, start), seat);
+// A seat's name. Where it has to be cut short, the signs stay by which it differs from the other seats' names.
+export function nameTag(name, seats, className = "") {
+  const signs = [...name];
+  const firstDifference = ({ name: other }) => signs.findIndex((sign, at) => sign !== [...other][at]);
+  const telling = [...new Set(seats.map(firstDifference))].filter((at) => at >= GLANCE).sort((one, other) => one - other);
+  const part = (start, end) => start < end && html("span", { class: end - start > GLANCE && "cut" }, signs.slice(start, end).join(""));
+  const parts = telling.map((at, place) => [part((telling[place - 1] ?? -1) + 1, at), part(at, at + 1)]);
+  const rest = part((telling.at(-1) ?? -1) + 1, signs.length);
+  return html("span", { class: `named ${className}`, title: name }, html("bdi", {}, parts, rest));
 }
 
 export const range = (length) => Array.from({ length }, (_, index) => index);

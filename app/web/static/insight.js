@@ -9,26 +9,33 @@ const percent = (chance) => {
   return whole === 100 && chance < 1 - 1e-9 ? ">99" : String(whole);
 };
 
-// The coach's `values`, best first. In a replay they also hold an agent's `chance` of making each move.
-export function valueTable(values, { agent = null, played = null } = {}) {
+// The coach's hint: what it found, its table, and how to read that. In a replay the `values` also hold an
+// agent's `chance` of making each move.
+export function ranking({ conclusion, values, played, legend, notes, caveat }) {
+  const isCompared = "chance" in values[0];
   const heading = (text) => html("th", { scope: "col" }, text);
-  const estimate = (text, error) => html("td", {}, text, error > 0 && html("small", {}, ` ± ${number(error, 2)}`));
-  const row = ({ action, margin, margin_error, loss, loss_error, chance }, place) =>
+  const estimate = (text, [low, high]) => [text, high > low && html("small", {}, ` ± ${number((high - low) / 2, 2)}`)];
+  const row = ({ action, margin, margin_ci95, loss, loss_ci95, chance }, place) =>
     html(
       "tr",
       {},
       html("th", { scope: "row" }, chip(action), action === played && html("em", {}, "played")),
-      agent && html("td", { class: "bar", "--share": chance }, `${percent(chance)}%`),
-      estimate(signed(margin, 2), margin_error),
-      !agent && estimate(place > 0 && number(loss, 2), loss_error),
+      html("td", {}, estimate(signed(margin, 2), margin_ci95)),
+      html("td", {}, place > 0 && estimate(number(loss, 2), loss_ci95)),
+      isCompared && html("td", { class: "bar", "--share": chance }, `${percent(chance)}%`),
     );
-  return html(
+  const table = html(
     "table",
-    { class: classes("choices", agent && "compared") },
-    html("thead", {}, html("tr", {}, heading("Move"), agent && heading(agent), heading("Margin"), !agent && heading("Behind the best"))),
+    { class: classes("choices", isCompared && "compared") },
+    html("thead", {}, html("tr", {}, ["Move", "Margin", "Cost"].map(heading), isCompared && heading("Agent"))),
     html("tbody", {}, values.map(row)),
   );
+  const bars = isCompared && "Agent: how likely the agent above is to make the move.";
+  const note = html("p", { class: "note" }, [legend, bars, ...notes, caveat].filter(Boolean).join(" "));
+  return [html("p", { class: "conclusion" }, withChips(conclusion)), table, note];
 }
+
+const withChips = (text) => text.split(/\b([2-9TJQKA][CDHS])\b/).map((part, at) => (at % 2 ? chip(part) : part));
 
 // A grid of percentages for each other seat, and the stock. Where hands are shown, the cards really held are ringed.
 export function chanceGrids(scene) {

@@ -8,7 +8,7 @@ import { clearProblem, showProblem } from "./problem.js";
 import { Replay, openRecord, replayOfTable } from "./replay.js";
 import { SetupForm, startGame } from "./setup.js";
 
-const EMPTIED = "round-title round-task facts notes seats-left seats-top seats-right own-seat middle hand sheet log chances judgement move-cost worst marks";
+const EMPTIED = "round-title round-task facts notes unfinished seats-left seats-top seats-right own-seat middle hand sheet log chances judgement move-cost worst marks";
 
 let leaving = new AbortController();
 let screen = null;

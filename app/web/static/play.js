@@ -6,7 +6,7 @@ import { chip } from "./cards.js";
 import { Costliest } from "./costliest.js";
 import { byId, setChildren, signed } from "./dom.js";
 import { markHint, moveFocus } from "./hand.js";
-import { valueTable } from "./insight.js";
+import { ranking } from "./insight.js";
 import { isGameKey, isSecondPress } from "./keys.js";
 import { pause, sweepTrick, withFlight } from "./motion.js";
 import { backToForm, clearProblem, showProblem } from "./problem.js";
@@ -174,8 +174,7 @@ export class Table {
     if (answer instanceof Error) return this.#fail(answer, () => this.#hint());
     clearProblem();
     const [{ action, margin }] = answer.values;
-    setChildren(byId("advice-table"), valueTable(answer.values));
-    setChildren(byId("advice-caveat"), [...answer.notes, answer.caveat].join(" "));
+    setChildren(byId("advice-table"), ranking(answer));
     byId("advice").hidden = false;
     setChildren(byId("status"), scene.asking === null ? "Hint: " : `Hint: give ${scene.seats[scene.asking].name} `, chip(action), `, for a margin of about ${signed(margin, 1)} in this round.`);
     const choice = markHint(action);

@@ -3,7 +3,7 @@
 import { GONE, goTo, leaveWith, request } from "./api.js";
 import { drawBoard } from "./board.js";
 import { byId, html, number, setChildren, update } from "./dom.js";
-import { chanceGrids, valueTable } from "./insight.js";
+import { chanceGrids, ranking } from "./insight.js";
 import { isGameKey } from "./keys.js";
 import { withFlight } from "./motion.js";
 import { backToForm, clearProblem, showProblem } from "./problem.js";
@@ -41,6 +41,19 @@ function newestOnly(left) {
     }
     running = false;
   };
+}
+
+// The round of a position, and the number in it of the move to come, as a review counts. It is null after the last.
+function place({ at, rounds }) {
+  const round = rounds.findLast(({ start }) => start <= at.position);
+  const made = at.position - round.start;
+  return { round, move: made < round.moves ? made + 1 : null };
+}
+
+function unfinished({ rounds }) {
+  const { moves } = rounds.at(-1);
+  const where = moves ? `after move ${moves}` : "before the first move";
+  return `This record is unfinished: it stops ${where}${rounds.length > 1 ? ` of round ${rounds.length}` : ""}.`;
 }
 
 export class Replay {
@@ -95,7 +108,9 @@ export class Replay {
     drawBoard(scene);
     const duty = scene.asking !== null ? `give ${scene.seats[scene.asking].name} a card` : scene.is_extra_turn ? "move again" : "move";
     const next = scene.mover === null ? `${outcome(scene)}.` : `${scene.seats[scene.mover].name} to ${duty}.`;
-    setChildren(byId("status"), `${scene.event} ${next.replace("!.", "!")}`);
+    const stopsHere = scene.is_unfinished && scene.at.position === scene.last;
+    setChildren(byId("status"), `${scene.event} ${stopsHere ? "The record stops here." : next.replace("!.", "!")}`);
+    setChildren(byId("unfinished"), scene.is_unfinished && unfinished(scene));
     setChildren(byId("chances-title"), "Who holds what, as ", html("bdi", {}, scene.seats[scene.seat].name), " can tell");
     update(byId("chances"), chanceGrids(scene));
     this.#drawControls(scene);
@@ -110,7 +125,7 @@ export class Replay {
       byId(id).value = chosen;
       byId(id).closest("label").hidden = options.length < 2;
     };
-    const begun = rounds.findLast((round) => round.start <= at.position);
+    const { round: begun, move } = place({ at, rounds });
     offer("replay-round", rounds.map((round) => [round.start, round.title]), begun.start);
     offer("replay-seat", seats.map((seat, index) => [index, seat.name]), at.seat);
     offer("judge", agents.map((name) => [name, name]), agents.find((name) => name === byId("judge").value) ?? agents[0]);
@@ -121,7 +136,9 @@ export class Replay {
     byId("all-hands").checked = this.#at.all_hands;
     byId("felt").dataset.step = at.position;
     setChildren(byId("game-count"), `Game (of ${games})`);
-    setChildren(byId("position-text"), `${at.position} / ${last}`);
+    const end = at.position === last ? "The end" : "Round over";
+    setChildren(byId("position-text"), move ? `Move ${move} of ${begun.moves}` : end);
+    byId("position").ariaValueText = byId("position-text").textContent;
   }
 
   #drawReview() {
@@ -211,8 +228,7 @@ export class Replay {
 
   #judge() {
     const [scene, agent] = [this.#scene, byId("judge").value];
-    const note = (text) => html("p", { class: "note" }, text);
-    const say = (text) => setChildren(byId("judgement"), note(text));
+    const say = (text) => setChildren(byId("judgement"), html("p", { class: "note" }, text));
     if (!scene) return;
     setChildren(byId("move-cost"));
     if (scene.mover === null) return say("The round is over.");
@@ -223,9 +239,8 @@ export class Replay {
       const answer = await request("POST", `replays/${this.#id}/judgement`, asked).catch((error) => error);
       if (this.#scene !== scene || byId("judge").value !== agent || this.#left.aborted) return;
       if (answer instanceof Error) return say(answer.message);
-      const { verdict, values, played, notes, caveat } = answer;
-      setChildren(byId("move-cost"), verdict && ["The next move: ", cost(verdict)]);
-      setChildren(byId("judgement"), valueTable(values, { agent, played }), [...notes, caveat].map(note));
+      setChildren(byId("move-cost"), answer.verdict && [`Move ${place(scene).move}: `, cost(answer.verdict)]);
+      setChildren(byId("judgement"), ranking(answer));
     });
   }
 

@@ -48,7 +48,9 @@ export class Review {
 
   progress() {
     const mistakes = counted(this.verdicts.filter((verdict) => verdict.is_mistake).length, "clear mistake");
-    if (this.isDone) return `${mistakes} in ${counted(this.total, "choice")}.`;
+    const lost = this.verdicts.reduce((sum, { loss }) => sum + loss, 0);
+    const outcome = lost < LEAST_COST ? "did as well as the coach's" : `cost about ${number(lost, 2)} points in all`;
+    if (this.isDone) return `The moves ${outcome}, with ${mistakes} in ${counted(this.total, "choice")}.`;
     if (this.problem) return this.problem;
     if (this.total === null) return this.isRunning ? "Judging…" : "";
     return `${this.isRunning ? "Judging" : "Stopped at"} choice ${this.verdicts.length + 1} of ${this.total}: ${mistakes} so far.`;
@@ -68,10 +70,11 @@ export class Review {
 }
 
 // A verdict in a sentence.
-export function cost({ played, best, loss, loss_ci95: [, high], is_mistake }) {
+export function cost({ played, best, loss, loss_ci95: [low, high], is_mistake }) {
   if (played === best) return [chip(played), " cost nothing."];
+  if (loss <= -LEAST_COST) return [chip(played), " did better than the coach's ", chip(best), " on the sampled deals, so its cost is below 0."];
   if (loss < LEAST_COST) return [chip(played), " did as well as the coach's ", chip(best), "."];
-  const reach = high > loss && html("small", {}, ` ± ${number(high - loss, 2)}`);
+  const reach = high > low && html("small", {}, ` (95% interval ${number(low, 2)} to ${number(high, 2)})`);
   const ruling = is_mistake ? html("strong", {}, "a mistake") : "no clear mistake";
   return [chip(played), " cost ", html("b", {}, number(loss, 2)), reach, " beside ", chip(best), ": ", ruling, "."];
 }

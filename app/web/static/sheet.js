@@ -10,7 +10,7 @@ export function drawSheet(holder, scene) {
     html(
       "tr",
       { class: classes(scene.winners.includes(index) && "winner", index === scene.seat && "own") },
-      html("th", { scope: "row" }, nameTag(seat.name)),
+      html("th", { scope: "row" }, nameTag(seat.name, scene.seats)),
       columns.map((round) => html("td", { class: round.current && "current" }, round.points && number(round.points[index]))),
       html("td", { class: "total" }, number(seat.score)),
     );

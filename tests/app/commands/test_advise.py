@@ -6,7 +6,7 @@ import fantan
 from tests.common import run_cli
 
 HAND = "AC 4C 9C 2D 7D KD 6H 9H QH 3S 7S 8S JS"
-_ROW = re.compile(r"^(\w+) +(-?[\d.]+) \+/- ([\d.]+)(?: +([\d.]+) \+/- ([\d.]+))?(.*)$", re.MULTILINE)
+_ROW = re.compile(r"^(\w+) +([+-]?[\d.]+) \+/- ([\d.]+)(?: +([\d.]+) \+/- ([\d.]+))?(.*)$", re.MULTILINE)
 
 
 def advise(*flags, hand=HAND):
@@ -25,6 +25,7 @@ def test_the_legal_cards_are_ranked_with_95_percent_intervals():
         meant = [advice.points, 1.966 * advice.points_error, advice.loss, 1.966 * advice.loss_error]
         assert shown == pytest.approx(meant, abs=0.001)
     assert rows[-1][0] == "6H" and not rows[-1][-1]  # it only lets the others' low hearts out
+    assert out.index(f"Play {rows[0][0]}, which is clearly better") < out.index("Expected points")
     assert "From 400 draws among 6.2e+15 possible deals" in out
 
 

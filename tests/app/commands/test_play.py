@@ -85,7 +85,7 @@ def test_commands_and_slips_make_no_move_and_show_no_hidden_card(play, tmp_path)
     for text in ("That is not a card.", "You may not pass.", "Total", "You left the game unfinished."):
         assert text in result.out
     assert "\x1b" not in result.out
-    assert result.out.count("+/-") == len(game.legal_actions())
+    assert len(re.findall(r"(?m)^\w\w +\S+ \+/- ", result.out)) == len(game.legal_actions())
     table = "".join(line for line in result.out.splitlines(keepends=True) if "as in 7H" not in line)
     shown = set(map(fantan.parse_card, re.findall(r"\b[A2-9TJQK](?:[♣♦♥♠]|[CDHS]\b)", table)))
     assert shown == {*game.view(0).hand, *(card for _, card in game.view(0).history)}
@@ -143,7 +143,7 @@ def test_the_costliest_moves_are_offered_where_a_person_can_answer(monkeypatch, 
     result = run_cli("play", "heuristic", *flags, "--by", "pimc", "--records", tmp_path / "r")
     worst = fantan.review(tmp_path / "r", "pimc", seat=0).worst[0]
     first, *others = re.findall("Move .*", result.out)
-    assert first.startswith(f"Move {worst.move}: {worst.played} cost {worst.loss:.2f} +/- ")
+    assert first.startswith(f"Move {worst.move}: {worst.played} cost {worst.loss:.2f} (95% interval ")
     assert first.endswith(f"beside {worst.best}: a mistake.") and len(others) == 2
     assert "coach's estimate" in result.out
 

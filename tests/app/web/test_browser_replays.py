@@ -5,11 +5,26 @@ import json
 import pytest
 
 from fantan.app.web import replays
+from fantan.arena.review.choices import choices_in
+from fantan.engine.records import CheckedRecord
 from tests.app.web.browsing import PHONE, cards, cut_the_network, expect
 from tests.app.web.serving import record_of
 from tests.common import FIXTURES
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+
+SIGNS_IN_SIGHT = """names => names.map((name) => {
+  const texts = document.createTreeWalker(name, NodeFilter.SHOW_TEXT), range = new Range();
+  let shown = "";
+  for (let text; (text = texts.nextNode()); ) {
+    const edge = Math.min(...[name, text.parentNode].map((it) => it.getBoundingClientRect().right));
+    for (let at = 0; at < text.length; at++) {
+      range.setStart(text, at), range.setEnd(text, at + 1);
+      if (range.getBoundingClientRect().right <= edge + 0.5) shown += text.data[at];
+    }
+  }
+  return shown;
+})"""
 
 
 def open_file(page, content):
@@ -41,6 +56,33 @@ def test_damaged_games_are_stepped_over(page):
         expect(page.locator("#problem")).to_contain_text(message)
         shows(page, title)
         assert page.input_value("#replay-game") == number
+
+
+def test_games_that_are_skipped_backwards_are_named_in_their_order(page):
+    damaged = record_of() | {"scores": [0] * 4}
+    open_records(page, record_of("grand"), damaged, damaged, record_of("no_clubs"))
+    shows(page, "Grand")
+    for key, title in [("ArrowUp", "No Clubs"), ("ArrowDown", "Grand")]:
+        page.press("#replay-game", key)
+        shows(page, title)
+        expect(page.locator("#problem")).to_contain_text("Games 2 to 3 are damaged")
+
+
+def test_an_unfinished_record_says_so_and_the_slider_counts_as_a_review_does(page, site):
+    stopped = record_of("femkamp", 60)
+    open_records(page, stopped, record_of("grand"))
+    expect(page.locator("#unfinished")).to_contain_text("unfinished: it stops after move 8 of round 2")
+    page.select_option("#replay-round", index=1)
+    expect(page.locator("#position-text")).to_have_text("Move 1 of 8")
+    page.click("#next-choice")
+    choice = next(it for it in choices_in(CheckedRecord(stopped), [0]) if it.round == 2 and it.move > 1)
+    expect(page.locator("#position-text")).to_have_text(f"Move {choice.move} of 8")
+    expect(page.locator("#move-cost")).to_contain_text(f"Move {choice.move}:")
+    page.click("#to-end")
+    expect(page.locator("#status")).to_contain_text("The record stops here")
+    page.press("#replay-game", "ArrowUp")
+    shows(page, "Grand")
+    expect(page.locator("#unfinished")).to_be_empty()
 
 
 def test_the_arrows_step_whatever_was_chosen_last_and_after_an_error(page):
@@ -98,8 +140,26 @@ def test_long_names_differ_within_what_a_phone_shows(page):
     teams = [f"cmd:python3 submissions/team_{team}/bot.py" for team in "abab"]
     open_records(page, record_of() | {"agents": teams})
     names = page.locator("#others .name bdi")
-    expect(names).to_have_text([f"..team_{team}/bot.py" for team in "bab"])
-    assert all(names.evaluate_all("all => all.map(name => name.clientWidth > name.scrollWidth * 0.7)"))
+    expect(names).to_have_text([f"..team_{team}/bot.py {seat}" for seat, team in enumerate("bab", 1)])
+    assert all(
+        team in shown[4:] for team, shown in zip("bab", names.evaluate_all(SIGNS_IN_SIGHT), strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    "agents",
+    [
+        [f"a_long_name_seed{number}" for number in range(1, 5)],
+        [f"a_long_name_{method}_and_seed{number}" for method in "xy" for number in (1, 2)],
+    ],
+)
+def test_names_that_a_phone_cuts_short_still_differ(page, agents):
+    page.set_viewport_size(PHONE)
+    open_records(page, record_of("femkamp") | {"agents": agents})
+    for names in (page.locator(".seat .name"), page.locator("#sheet .named")):
+        expect(names).to_have_count(4)
+        shown = names.evaluate_all(SIGNS_IN_SIGHT)
+        assert len(set(shown)) == 4 and not set(agents) <= set(shown)
 
 
 def test_the_stock_has_its_chances(page):

@@ -29,6 +29,8 @@ def test_the_costliest_moves_lead_into_the_replay(page, site):
     page.locator("#costliest a").first.click()
     is_at(judged[0][0])
     expect(page.locator("#move-cost")).to_contain_text(f"cost {judged[0][1].loss:.2f}")
+    expect(page.locator("#position-text")).to_contain_text(f"Move {judged[0][0].move} of")
+    assert page.locator("#judgement .choices").evaluate("it => it.offsetWidth <= it.parentNode.offsetWidth")
     expect(page.locator("#worst a")).to_have_text(links[:5])
     mistakes = sorted(choice for choice, verdict in judged if verdict.is_mistake)
     expect(page.locator("#marks button")).to_have_count(len(mistakes))
@@ -47,7 +49,7 @@ def test_a_review_waits_to_be_asked_for_stops_and_follows_the_seat(page, site, m
     page.route("**/review", lambda route: held.append(route))
     page.goto(f"{site.url}#replay={replay.partition('/')[2]}")
     page.click("#next-choice")
-    expect(page.locator("#move-cost")).to_contain_text("The next move")
+    expect(page.locator("#move-cost")).to_contain_text("Move ")
     assert held == []
 
     page.click("#run-review")

@@ -135,7 +135,7 @@ def test_try_again_works_over_the_sheet(page, site):
     expect(page.locator("#problem")).to_be_visible()
     mend()
     page.get_by_role("button", name="Try again").click()
-    expect(page.locator("#position-text")).to_contain_text("0 /")
+    expect(page.locator("#position-text")).to_contain_text("Move 1 of")
 
 
 SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("body *:not(svg *)")]

@@ -8,6 +8,7 @@ import pytest
 
 import fantan
 from fantan.agents.search.judge import Judge, strongest_judge
+from fantan.app.table.coach import Coach
 from fantan.app.web import analyses, replays
 from fantan.engine.records import replay_record
 from tests.app.web.serving import my_turn, record_of, serving
@@ -42,9 +43,9 @@ def test_a_review_and_a_hint_are_those_of_the_commands(site):
     answer = site.post(f"{replay}/judgement", json=question).json()
     assert last["round"] == "two" and answer["verdict"].items() < last.items()
     view = list(replay_record(record))[last["position"] - 1].view(1)
-    assert [(it["action"], it["margin"]) for it in answer["values"]] == [
-        (fantan.card_name(it.action), it.margin) for it in Judge(view.rules).values(view)
-    ]
+    assert {it["action"]: it["margin"] for it in answer["values"]} == {
+        fantan.card_name(it.action): it.margin for it in Judge(view.rules).values(view)
+    }
     assert strongest_judge(view.rules).startswith(answer["judge"]) and "coach's estimate" in answer["caveat"]
 
 
@@ -61,7 +62,7 @@ def test_to_follow_a_hint_costs_nothing(site, players, name):
     site.play(table)
     replay = site.open_replay(site.get(f"{table}/record").json())
     answer = site.post(f"{replay}/judgement", json={"game": 0, "position": scene["step"], "agent": "random"})
-    assert answer.json()["verdict"]["loss"] <= 1e-9
+    assert answer.json()["verdict"]["loss"] == 0
 
 
 @pytest.mark.slow
@@ -90,6 +91,24 @@ def test_a_runs_folder_gives_the_hints_and_costs_under_the_rules_that_it_can_see
         assert hints[0]["judge"] == "family" != hints[1]["judge"] and "by family." in hints[0]["caveat"]
         assert [len(hint["notes"]) for hint in hints] == [0, 1]
         assert not any(str(tmp_path) in text for _, text in site.replies)
+
+
+@pytest.mark.slow
+def test_the_coach_names_the_move_that_its_table_has_first_and_explains_a_cost_below_zero(site):
+    record = record_of("no_tricks")
+    replay, below_zero = site.open_replay(record), []
+    for position, game in enumerate(list(replay_record(record))[:24]):
+        question = {"game": 0, "position": position, "agent": "random"}
+        answer = site.post(f"{replay}/judgement", json=question).json()
+        if verdict := answer["verdict"]:
+            rows = {it["action"]: it for it in answer["values"]}
+            assert verdict["best"] == next(iter(rows)) and f"Play {verdict['best']}" in answer["conclusion"]
+            assert rows[verdict["played"]]["loss_ci95"] == pytest.approx(verdict["loss_ci95"])
+            below_zero.append(any(f"{it['loss']:z.2f}".startswith("-") for it in rows.values()))
+            assert ("below 0" in answer["legend"]) == below_zero[-1] and "95%" in answer["legend"]
+            view = game.view(game.current_player)
+            assert Coach().verdict(view, Coach().ranking(view).moves[0].action).loss == 0
+    assert set(below_zero) == {True, False}
 
 
 def test_a_request_judges_little_and_bad_ones_are_refused(site, monkeypatch):

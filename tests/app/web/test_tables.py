@@ -134,7 +134,8 @@ def test_a_hint_ranks_the_legal_moves_and_changes_nothing(site):
     scene = site.play(table, lambda scene: len(scene["legal"]) > 2)
     choices = site.post(f"{table}/hint", json={"step": scene["step"]}).json()["values"]
     assert sorted(choice["action"] for choice in choices) == sorted(scene["legal"])
-    assert [choice["loss"] for choice in choices] == sorted(choice["loss"] for choice in choices)
+    first, *losses = (choice["loss"] for choice in choices)
+    assert first == 0 and losses == sorted(losses)
     assert site.get(table).json() == scene
 
 
