@@ -126,7 +126,7 @@ def test_a_ladders_conclusion_names_the_fields():
 @pytest.mark.slow
 def test_thirty_long_names_stay_whole_in_a_short_report():
     names = [f"class_of_2027_long_name_seed{number:02}" for number in range(30)]
-    results = tournament({name: RandomAgent() for name in names} | {names[0]: "heuristic"}, deals=5, seed=0)
+    results = tournament({name: RandomAgent() for name in names} | {names[0]: "heuristic"}, deals=15, seed=0)
     lines = str(results).splitlines()
     assert (
         len(lines) < 160
@@ -140,7 +140,7 @@ def test_thirty_long_names_stay_whole_in_a_short_report():
     for match in results.matches:
         low, high = match.margin_ci95
         assert signs[match.agent][ranked.index(match.field)] == ("+" if low > 0 else "-" if high < 0 else ".")
-    assert {"+", "."} <= set("".join(signs.values()))
+    assert {"+", "-", "."} <= set("".join(signs.values()))
 
 
 def test_failed_and_changed_entries_are_told_and_only_the_failed_are_data(tmp_path):
