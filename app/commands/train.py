@@ -218,6 +218,10 @@ def _train_with_progress(config: "TrainConfig", folder: Path, resume: bool) -> N
                 console.print("Stopped. Give the same --out and --resume to go on:", folder)
             raise
     if log:
+        if config.steps and (steps := log[-1]["steps"]) > config.steps:
+            console.print(
+                f"A run ends with a whole update, so a budget of {config.steps:,} steps became {steps:,.0f}."
+            )
         kept = max(reversed(log), key=lambda row: merit(row, config))
         console.print(
             f"Kept the policy after {kept['steps']:,.0f} decisions. Against {shown(config.yardstick)}, "

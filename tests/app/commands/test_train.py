@@ -38,6 +38,12 @@ def test_a_run_for_the_win_shows_its_win_rate_beside_the_even_share(tmp_path):
     assert "16.7%" in progress[-1] and "16.7%" in end
 
 
+@pytest.mark.parametrize("steps", [200, 256])
+def test_a_run_that_passes_its_budget_says_why(tmp_path, steps):
+    said = run_cli("train", tiny_file(tmp_path, steps=steps), "--out", tmp_path / "run").err
+    assert ("whole update" in said) == (steps < 256)
+
+
 @pytest.mark.parametrize("game", ["ristiseiska", "hearts", "tiny_fan_tan", "ours.toml"])
 @pytest.mark.parametrize("line", ['game = "{}"', 'mix = [{{ game = "{}" }}]'])
 def test_a_config_that_names_a_preset_or_a_rules_file_trains_by_its_rules(tmp_path, monkeypatch, game, line):
