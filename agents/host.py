@@ -12,6 +12,7 @@ import os
 import random
 import signal
 import sys
+import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
 from traceback import walk_stack, walk_tb
@@ -106,21 +107,16 @@ class Host:
             text = _NO_KEYBOARD
         cause = text if isinstance(error, InputError) else f"{name}: {text}".removesuffix(": ")
         kind = "exit" if isinstance(error, SystemExit) else "error"
-        return {
-            "fault": kind,
-            "cause": ((self._place(calls) or self._place_of_act()) + cause)[:_LONGEST_CAUSE],
-        }
+        place = self._place(calls) or self._place_of_act()
+        return {"fault": kind, "cause": (place + cause)[:_LONGEST_CAUSE]}
 
     def _say_where(self, number: int, frame: FrameType | None) -> None:
         """Asked by a signal, when its time is up."""
         self._say({"place": self._place(_lines(walk_stack(frame))[::-1])})
 
     def _place_of_act(self) -> str:
-        act = (
-            self._agent.function
-            if isinstance(self._agent, FunctionAgent)
-            else getattr(self._agent, "act", None)
-        )
+        agent = self._agent
+        act = agent.function if isinstance(agent, FunctionAgent) else getattr(agent, "act", None)
         code = getattr(act, "__code__", None)
         return self._place([(code.co_filename, code.co_firstlineno)]) if code else ""
 
@@ -128,7 +124,8 @@ class Host:
         """The innermost of the author's own lines, as in `ada.py, line 3: `."""
         for file, line in reversed(calls):
             path = Path(file)
-            if path.is_relative_to(self._folder) and "site-packages" not in path.parts and line:
+            is_library = "site-packages" in path.parts or path.is_relative_to(sysconfig.get_path("stdlib"))
+            if path.is_relative_to(self._folder) and line and not is_library:
                 return f"{path.relative_to(self._folder).as_posix()}, line {line}: "
         return ""
 

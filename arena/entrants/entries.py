@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
+from fantan.agents.hosting.agent import HostedAgent
 from fantan.agents.outside.command_line import Command, Declared, command_words
-from fantan.agents.outside.hosted import HostedAgent
 from fantan.arena.entrants.bundles import pack
 from fantan.arena.entrants.entrant import Entrant, digest, enter, enter_program
 from fantan.arena.entrants.finding import contents_of, is_file, own_imports

@@ -8,11 +8,11 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fantan.agents.hosting.agent import HostedAgent
 from fantan.agents.loading import agent_from, load_agent, load_with_settings
 from fantan.agents.names import Typed, read_settings
 from fantan.agents.outside.command import MOVE_TIME, START_TIME, CommandAgent
 from fantan.agents.outside.command_line import find_program
-from fantan.agents.outside.hosted import HostedAgent
 from fantan.agents.outside.importing import load_member, source_files
 from fantan.agents.protocol import Agent
 from fantan.arena.entrants.bot_files import BotFiles

@@ -6,13 +6,15 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fantan
-from fantan.agents.outside import hosted
+from fantan.agents.hosting import agent as hosted
 from fantan.arena.contests import usual_deals
 from fantan.arena.entrants.entries import enter_entry
 from fantan.arena.entrants.folder import entries_in
@@ -20,7 +22,8 @@ from fantan.arena.entrants.sources import Conditions
 from fantan.arena.execution import workers
 from fantan.arena.summaries import Changes
 from tests.arena.common import FANTAN, ROOT, is_running, random_policy, refusal, tournament, wait_until
-from tests.common import run_cli
+from tests.common import FIXTURES, run_cli
+from tests.damage import damaged_bytes
 from tests.platforms import kill, not_on_windows
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:.*(not entered|its check|were faults)")]
@@ -233,6 +236,20 @@ def test_no_entry_outlives_a_command_that_is_killed():
     finally:
         if is_running(pid):
             os.kill(pid, 9)
+
+
+def test_the_examples_pass_and_the_json_keeps_its_format():
+    flags = ("--start-time", 120, "--move-time", 120, "--json", "out.json")
+    assert run_cli("check", ROOT / "examples" / "entries", *flags).status == 0
+    assert json.loads(Path("out.json").read_text()) == json.loads((FIXTURES / "check-1.json").read_text())
+
+
+def test_a_damaged_bot_file_is_read_or_refused():
+    rng, content = np.random.default_rng(0), (COMMAND + 'logs = ["a.log"]\n').encode()
+    for _ in range(200):
+        hand_in({"cy/bot.py": PROGRAM, "cy/bot.toml": damaged_bytes(content, rng)})
+        with suppress(fantan.InputError):
+            assert enter_entry("cy", Path("class/cy").absolute(), 120).is_program
 
 
 def test_a_larger_class_plays_fewer_deals_a_match():

@@ -3,16 +3,20 @@
 import json
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import permutations
 
 import pytest
 
 import fantan
+from fantan.arena.contests import enter_all
 from fantan.arena.execution import workers
+from fantan.arena.execution.stored_plan import plan_to_store
+from fantan.arena.plan import Plan, Terms
 from fantan.arena.summaries import Changes
 from tests.arena.common import tournament
 from tests.common import FIXTURES
+from tests.damage import each_part_replaced
 
 STYLES = {name: f"style:name={name}" for name in ("low", "high", "careless")}
 
@@ -82,3 +86,19 @@ def test_a_plan_of_format_3_opens_with_each_version_of_its_agents(tmp_path, play
     earlier = fantan.tournament(first, fresh_deals=True, out=out, resume=True)
     assert played == []
     assert earlier == fantan.tournament(first, deals=3, seed=1, fresh_deals=True)
+
+
+def test_a_damaged_list_of_agents_is_read_or_refused(tmp_path):
+    out = shutil.copytree(FIXTURES / "tournament_v3", tmp_path / "run")
+    plan, entrants = (
+        json.loads((out / "plan.json").read_text()),
+        enter_all([("mine", "heuristic"), (None, "random")]),
+    )
+    asked = Plan(Terms(fantan.Rules("fan_tan"), 3, 1, fresh_deals=True), entrants, ((0, 1), (1, 0)), True)
+    assert plan_to_store(out, asked, resume=True).changes.changed == ("mine",)
+    for key in ("entered", "entered_before", "lineups", "dealt_by_number", "is_tournament"):
+        for damaged in each_part_replaced(plan[key]):
+            (out / "plan.json").write_text(json.dumps(plan | {key: damaged}))
+            with suppress(fantan.InputError):
+                stored = plan_to_store(out, asked, resume=True)
+                assert [agent["name"] for agent in stored.entrants] == ["mine", "random"]

@@ -19,7 +19,7 @@ class HostedAgent(CommandAgent):
         if sys.platform == "win32":  # which cannot fork
             load_bots_kernels()
             return self._run([sys.executable, "-P", "-m", HOST, *self._words])
-        from fantan.agents.outside.forking import ForkedHost
+        from fantan.agents.hosting.forking import ForkedHost
 
         return ForkedHost(self._words, self._home or Path("/"))
 

@@ -14,8 +14,8 @@ from contextlib import suppress
 from typing import NoReturn
 
 from fantan.agents.host import Host, keep_streams_from_bot
-from fantan.agents.outside.forking import NUMBER
-from fantan.agents.outside.hosted import load_bots_kernels
+from fantan.agents.hosting.agent import load_bots_kernels
+from fantan.agents.hosting.forking import NUMBER
 
 assert sys.platform != "win32"
 

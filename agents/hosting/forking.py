@@ -35,8 +35,8 @@ class _Server:
         self._lock = threading.Lock()
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "fantan.agents.outside.fork_server"],
-                stdin=theirs,
+                [sys.executable, "-P", "-m", "fantan.agents.hosting.fork_server"],
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 env=os.environ | ONE_THREAD | {"PYTHONHASHSEED": "0"},  # so a set's order repeats
                 start_new_session=True,

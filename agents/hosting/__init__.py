@@ -1,0 +1,1 @@
+"""Python bots that fantan itself runs in the host, each seat in a process of its own."""
