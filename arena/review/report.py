@@ -65,7 +65,8 @@ def _caveats(review: Findings, form: str) -> Iterator[str]:
     if any(math.isinf(agent.loss_ci95[0]) for agent in review.agents):
         yield f"An interval is unknown until an agent's moves have had a cost in {FEWEST_COSTLY_DEALS} deals."
     parts = (it for agent in review.agents for it in (*agent.by_round, *agent.by_stage, *agent.by_kind))
-    losses = (loss for it in (*review.agents, *parts) for loss in (it.loss, it.loss_ci95[0]))
+    shown: list[AgentLoss | Part] = [*review.agents, *parts]
+    losses = (loss for it in shown for loss in (it.loss, it.loss_ci95[0]))
     if any(math.isfinite(loss) and f"{loss:{form}}".startswith("-") for loss in losses):
         yield (
             "A loss below 0 means that the moves played did better than the judge's own. It chooses on some "
