@@ -56,7 +56,7 @@ def contest_report(results: Summary) -> Report:
         caveats.append("The intervals hold for deals chosen as these were, which may not be random deals.")
     return Report(
         kind,
-        f"{words.rules_line(terms.rules, terms.source)}: {_deals_line(terms, deals)}",
+        f"{words.rules_line(terms.rules, terms.source, brief=True)}: {_deals_line(terms, deals)}",
         [*verdict, *_retirements(results.retired)],
         caveats,
         [*tables, *_rounds(results.ranking or matches), *_agents(results.agents)],

@@ -48,7 +48,7 @@ def lead(best: str, figure: str, beaten: Sequence[str], tied: Sequence[str], sam
     """A conclusion: who has the best `figure`, and from whom these `samples` can tell it apart."""
     if tied and not beaten:
         doubt = f"These {samples} cannot tell {best} apart from {named(tied)}."
-        return [doubt, f"It has {figure}, but that may be luck."]
+        return [doubt, f"{best} has {figure}, but that may be luck."]
     ahead = f", and is clearly ahead of {named(beaten)}" if beaten else ""
     doubts = [f"These {samples} cannot tell it apart from {named(tied)}."] if tied else []
     return [f"{best} has {figure}{ahead}.", *doubts]
@@ -69,9 +69,13 @@ def estimate_cells(value: float, interval: Interval, form: str, sign: int, mark:
     return [Cell(f"{value:{form}}{mark}", tone_of(sign)), Cell(span(interval, form), "quiet", estimate=bar)]
 
 
-def rules_line(rules: Rules, source: str | None = None) -> str:
-    """The game and the options that differ from its defaults, after the name of any preset or rules file."""
-    players, flags = f"{rules.players} players", rule_flags(rules)
+def rules_line(rules: Rules, source: str | None = None, brief: bool = False) -> str:
+    """The game and the options that differ from its defaults, after the name of any preset or rules file.
+
+    A `brief` line, as above a conclusion, has the contracts by their names alone.
+    """
+    players = f"{rules.players} players"
+    flags = [flag for flag in rule_flags(rules) if not (brief and flag.startswith("contracts."))]
     if flags:
         from fantan.configs.titles import game_title  # only now, since pydantic takes a while to load
 

@@ -29,7 +29,7 @@ def review_report(review: Findings, worst: int = SHOWN_MISTAKES) -> Report:
         *_splits(review.agents, form),
     ]
     judges = (
-        f"{words.rules_line(it.rules)}: {counted(it.games, 'game')}, judged by {it.by}"
+        f"{words.rules_line(it.rules, brief=True)}: {counted(it.games, 'game')}, judged by {it.by}"
         for it in review.judges
     )
     subject = f"{'; '.join(judges)}, seed {review.seed}"

@@ -162,6 +162,12 @@ def test_failed_and_changed_entries_are_told_and_only_the_failed_are_data(tmp_pa
     assert contest_report(resumed).data == contest_report(failed).data
 
 
+def test_contracts_do_not_push_the_conclusion_down():
+    contracts = {name: {"game": "hearts"} for name in ("First", "Second")}
+    report = contest_report(tournament(PAIR, "femkamp", deals=1, order=list(contracts), contracts=contracts))
+    assert "Second" in report.subject and len(report.subject) < 120 and "card_points" in report.small_print
+
+
 def test_every_medium_shows_the_seed(tmp_path):
     results = tournament(PAIR, deals=2)
     results.save_html(tmp_path / "report.html")

@@ -96,13 +96,15 @@ def test_a_nash_conv_has_no_sign_and_a_higher_one_is_shown_as_worse(monkeypatch)
 def test_the_conclusion_names_the_best_method_and_those_that_it_cannot_be_told_from(monkeypatch):
     report = experiment_report(results_of(["grand"]))
     assert report.conclusion == [
-        f"{ODD} has the best Margin, +3.67 (95% interval +0.54 to +6.79), and is clearly ahead of ppo."
+        f"{ODD} has the best margin, +3.67 (95% interval +0.54 to +6.79), and is clearly ahead of ppo."
     ]
     assert report.sections[0].rows[1][1].tone == report.sections[2].rows[0][2].tone == "good"
     monkeypatch.setitem(MARGINS, "ppo", [6, 1, 5])
     first, second = experiment_report(results_of(["grand"])).conclusion
     assert (
-        f"cannot tell ppo apart from {ODD}" in first and "+4.00" in second and "ahead" not in first + second
+        f"cannot tell ppo apart from {ODD}" in first
+        and "ppo has the best margin, +4.00" in second
+        and "ahead" not in first + second
     )
 
 

@@ -45,7 +45,8 @@ def experiment_report(summary: Summary) -> Report:
 
 def _subject(summary: Summary) -> str:
     games, design = summary.games, summary.design
-    where = games[0].game.title if len(games) == 1 else f"{len(games)} games"
+    tables = "; ".join(words.rules_line(rules, brief=True) for rules in games[0].game.tables)
+    where = tables if len(games) == 1 else f"{len(games)} games"
     how = f"on {design.deals:,} fresh deals against {design.field}"
     if summary.measure is NASH_CONV:
         how = "by its exact NashConv"
@@ -59,7 +60,8 @@ def _conclusion(summary: Summary) -> list[str]:
     best = (max if measure.higher_is_better else min)(
         summary.methods, key=lambda it: (it.iqm or it.mean).value
     )
-    name, figure = "IQM" if best.iqm else measure.title, words.in_full(*best.iqm or best.mean, measure.form())
+    name = "IQM" if best.iqm else measure.title if measure is NASH_CONV else measure.title.lower()
+    figure = words.in_full(*best.iqm or best.mean, measure.form())
     signs = {
         pair.second if pair.first == best.method else pair.first: words.sign_of((pair.iqm or pair.mean).ci95)
         for pair in summary.differences
