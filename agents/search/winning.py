@@ -33,7 +33,8 @@ def luck_to_come(rules: Rules) -> Floats:
     """By the number of rounds that are over, the logistic scale of what the rest do to a lead."""
     variances = np.zeros(MAX_ROUNDS + 1)
     variances[: len(rules.rounds)] = [_variance(round_rules(rules, name)) for name in rules.rounds]
-    return np.maximum(np.sqrt(3 * variances[::-1].cumsum()[::-1]) / np.pi, _NO_LUCK)
+    scales: Floats = np.sqrt(3 * variances[::-1].cumsum()[::-1]) / np.pi
+    return scales.clip(_NO_LUCK)
 
 
 def _variance(round: Rules) -> float:
