@@ -20,13 +20,15 @@ from types import FrameType
 from typing import Any, BinaryIO
 
 import numpy as np
+import numpy.random
+from numba.core import event
 
 from fantan.agents.driver import Driver, Way
 from fantan.agents.faults import is_ours
 from fantan.agents.names import Typed, split_settings
 from fantan.agents.outside.classes import FunctionAgent, LoadError, load_class
-from fantan.agents.outside.command import PROTOCOL, load_host_kernels
-from fantan.agents.outside.importing import files_read, import_source, source_files
+from fantan.agents.outside.command import COMPILING, PROTOCOL, load_host_kernels
+from fantan.agents.outside.importing import files_read, import_source, load_member, source_files
 from fantan.agents.outside.only_bot import only_bot
 from fantan.engine.actions import legal_action
 from fantan.engine.game import mover_view
@@ -36,6 +38,26 @@ from fantan.support.version import VERSION
 
 _LONGEST_CAUSE = 1_000
 _NO_KEYBOARD = "a bot has no keyboard, so it cannot call input()"
+
+
+class _CompilerWatch(event.Listener):
+    """Says when a kernel of ours is compiled. Cut short by a time limit, it would never reach the cache."""
+
+    def __init__(self, answers: BinaryIO) -> None:
+        self._answers, self._depth = answers, 0
+
+    def on_start(self, compiling: Any) -> None:
+        self._note(compiling, 1)
+
+    def on_end(self, compiling: Any) -> None:
+        self._note(compiling, -1)
+
+    def _note(self, compiling: Any, step: int) -> None:
+        if compiling.data["dispatcher"].py_func.__module__.startswith("fantan."):
+            before, self._depth = self._depth, self._depth + step
+            if not (before and self._depth):
+                self._answers.write(COMPILING)
+                self._answers.flush()
 
 
 class Host:
@@ -53,13 +75,14 @@ class Host:
     def serve(self, requests: Iterable[bytes]) -> None:
         if sys.platform != "win32":
             signal.signal(signal.SIGUSR1, self._say_where)
+        event.register("numba:compile", _CompilerWatch(self._answers))
         for line in requests:
             if line.startswith(b'{"type":"act"'):
                 sys.exit(f"this Python has fantan {VERSION}, and the match has another version")
             try:
                 if line.startswith(b"{"):
                     self._obey(json.loads(line))
-                else:
+                elif line.strip():
                     self._move(line)
             except BaseException as error:
                 self._say(self._fault(error))
@@ -83,6 +106,7 @@ class Host:
             name, typed = split_settings(f"{self._source}:{self._member}")
         else:
             name = f"{self._source}:{only_bot(import_source(self._source))}"
+        self._agent = load_member(name)  # until it is built, so that a fault has a line
         self._agent = load_class(name, seed, typed)
         return [str(path) for path in (*source_files(name), *files_read(name, typed).values())]
 
@@ -93,7 +117,9 @@ class Host:
             self._answers.write(b"%d\n" % legal_action(state, answer))
             self._answers.flush()
         except IllegalMove as error:
-            cause = f"{self._place_of_act()}returned {quoted(answer)}, but {error}"
+            cause = f"{self._place_of_bot()}returned {quoted(answer)}, but {error}"
+            if answer is None:
+                cause = f"{self._place_of_bot()}returned None and not a card; is a return missing?"
             self._say({"fault": "illegal", "cause": cause[:_LONGEST_CAUSE]})
 
     def _fault(self, error: BaseException) -> dict[str, str]:
@@ -107,17 +133,19 @@ class Host:
             text = _NO_KEYBOARD
         cause = text if isinstance(error, InputError) else f"{name}: {text}".removesuffix(": ")
         kind = "exit" if isinstance(error, SystemExit) else "error"
-        place = self._place(calls) or self._place_of_act()
+        place = self._place(calls) or self._place_of_bot()
         return {"fault": kind, "cause": (place + cause)[:_LONGEST_CAUSE]}
 
     def _say_where(self, number: int, frame: FrameType | None) -> None:
         """Asked by a signal, when its time is up."""
         self._say({"place": self._place(_lines(walk_stack(frame))[::-1])})
 
-    def _place_of_act(self) -> str:
+    def _place_of_bot(self) -> str:
         agent = self._agent
-        act = agent.function if isinstance(agent, FunctionAgent) else getattr(agent, "act", None)
-        code = getattr(act, "__code__", None)
+        method = (
+            "__init__" if isinstance(agent, type) else "function" if type(agent) is FunctionAgent else "act"
+        )
+        code = getattr(getattr(agent, method, agent), "__code__", None)
         return self._place([(code.co_filename, code.co_firstlineno)]) if code else ""
 
     def _place(self, calls: list[tuple[str, int]]) -> str:
@@ -137,7 +165,7 @@ class Host:
 def _seed_libraries(seed: int) -> None:
     """So that a bot which calls `random.choice` plays the same games again."""
     random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002
+    numpy.random.seed(seed)  # noqa: NPY002
 
 
 def _lines(calls: Iterable[tuple[FrameType, int]]) -> list[tuple[str, int]]:

@@ -97,8 +97,7 @@ def _try(
         entrant = entering()
         if stored is None or stored.index_of(entrant) is None:
             if fault := _first_fault(entrant, terms):
-                cause, _, position = fault.partition("\n")
-                return None, _failed(name, path, cause, position)
+                return None, _failed(name, path, *fault)
             if entrant.is_program and path:
                 _require_no_writing(entrant, entering())
     except (InputError, PermissionError) as error:
@@ -106,14 +105,29 @@ def _try(
     return entrant, Check(name, True)
 
 
-def _first_fault(entrant: Entrant, terms: Terms) -> str | None:
-    """In DEALS deals from every seat against `random`, under the time limits."""
+def _first_fault(entrant: Entrant, terms: Terms) -> tuple[str, str] | None:
+    """Its cause and position, in DEALS deals from every seat against `random`, under the time limits."""
     limits = Terms(terms.rules, DEALS, _SEED, move_time=terms.move_time, start_time=terms.start_time)
     plan = Plan(replace(limits, restarts=0), (entrant, enter("random-v1")), ((0, 1),))
     conduct = play_block(Task(plan.terms, 0, (0, 1), 0, DEALS), *plan.entrants).conduct[0]
-    if conduct.first_fault and entrant.is_program and "timeout" in conduct.faults:
-        return conduct.first_fault.replace("\n", "; does it flush after each answer?\n", 1)
-    return conduct.first_fault
+    cause, _, position = (conduct.first_fault or "").partition("\n")
+    if entrant.is_program and "timeout" in conduct.faults:
+        cause += "; does it flush after each answer?"
+    if output := conduct.last_output:
+        cause, position = (
+            _place_in(output, entrant) + cause,
+            f"{position}\nits standard error ended with:\n{output}",
+        )
+    return (cause, position) if cause else None
+
+
+def _place_in(output: str, entrant: Entrant) -> str:
+    """The innermost of its own lines in a program's error. Python lists that last, and others first."""
+    files = "|".join(re.escape(Path(file).name) for file in entrant.source.named.files)
+    places = re.findall(rf'\b({files})", line (\d+)', output)[::-1] or re.findall(
+        rf"\b({files}):(\d+)", output
+    )
+    return "{}, line {}: ".format(*places[0]) if files and places else ""
 
 
 def _require_no_writing(before: Entrant, after: Entrant) -> None:
@@ -122,10 +136,14 @@ def _require_no_writing(before: Entrant, after: Entrant) -> None:
         raise InputError(f'it writes {file} in its own folder; add logs = ["{file}"] to its {BOT_FILE}')
 
 
-def _failed(name: str, path: Path | None, cause: str, position: str | None = None) -> Check:
-    """The cause names no folder of the organiser's, and the entry's own file only if it has several."""
+def _failed(name: str, path: Path | None, cause: str, position: str = "") -> Check:
+    """It names no folder of the organiser's, and the entry's own file only if that has several."""
     if path:
-        cause = cause.replace(f"{path if path.is_dir() else path.parent}{os.sep}", "")
-        cause = cause.removeprefix(f"{path.name}, ")
-    cause = re.sub(r" at 0x[0-9a-fA-F]+", "", cause)  # an object's address differs at each run
-    return Check(name, False, printable(" ".join(cause.split()))[:_LONGEST_CAUSE], position)
+        folder = f"{path if os.path.isdir(path) else path.parent}{os.sep}"  # noqa: PTH112 (never raises)
+        cause, position = (
+            cause.replace(folder, "").removeprefix(f"{path.name}, "),
+            position.replace(folder, ""),
+        )
+    cause = re.sub(r" at 0x[0-9a-fA-F]+", "", " ".join(cause.split()))  # an address differs at each run
+    lines = "\n".join(map(printable, position.expandtabs().splitlines()))
+    return Check(name, False, printable(cause)[:_LONGEST_CAUSE], lines or None)

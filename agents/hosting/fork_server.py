@@ -14,15 +14,15 @@ from contextlib import suppress
 from typing import NoReturn
 
 from fantan.agents.host import Host, keep_streams_from_bot
-from fantan.agents.hosting.agent import load_bots_kernels
 from fantan.agents.hosting.forking import NUMBER
+from fantan.agents.outside.command import load_host_kernels
 
 assert sys.platform != "win32"
 
 
 def main() -> None:
     control, hosts = socket.socket(fileno=os.dup(0)), set[int]()
-    load_bots_kernels()
+    load_host_kernels()
     gc.freeze()  # or a host's collector would make it copy all this memory
     with suppress(OSError):
         while True:

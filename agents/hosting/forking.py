@@ -88,6 +88,7 @@ class ForkedHost:
         self._poll = select.poll()
         self._poll.register(self._answers, select.POLLIN)
         self._queued = json.dumps([str(folder), os.environ | ONE_THREAD, arguments]).encode() + b"\n"
+        self._unread = b""
         self._status: int | None = None
 
     def queue(self, line: bytes) -> None:
@@ -109,14 +110,14 @@ class ForkedHost:
 
     def _read(self, seconds: float) -> bytes | None:
         """A line; nothing if it has ended; None if its time is up."""
-        line = b""
-        while not line.endswith(b"\n"):
+        while b"\n" not in self._unread:
             if not self._poll.poll(1000 * seconds):
                 return None
             if not (more := os.read(self._answers, _CHUNK)):
                 return b""
-            line += more
-        return line
+            self._unread += more
+        line, end, self._unread = self._unread.partition(b"\n")
+        return line + end
 
     def _place(self) -> str:
         """Where in its code it is."""

@@ -28,6 +28,8 @@ PROTOCOL = 1
 HOST = "fantan.agents.host"
 MOVE_TIME = 2.0
 START_TIME = 10.0
+COMPILING = b"compiling\n"  # a host writes it before and after
+_TIME_TO_COMPILE = 900.0
 _TIME_TO_EXIT = 0.5
 
 T = TypeVar("T")
@@ -108,7 +110,7 @@ class CommandAgent:
 
     def _start(self) -> Process:
         process = self._process = self._new_process()
-        self._requests, self._hosts_rules = 0, None
+        self._requests, self._hosts_rules, self._is_host = 0, None, False
         hello = {"type": "hello", "protocol": PROTOCOL, "move_time": self._move_time}
         answer = self._ask(_line(hello), self._start_time, partial(_read_answer, protocol=PROTOCOL))
         self._wants_observation = answer.get("observation") is True
@@ -133,7 +135,11 @@ class CommandAgent:
     def _ask(self, request: bytes, seconds: float, read: Callable[[bytes], T]) -> T:
         assert self._process
         try:
-            return read(self._process.ask(request, seconds))
+            line = self._process.ask(request, seconds)
+            while self._is_host and line == COMPILING:  # that time is fantan's, and not the bot's
+                self._process.ask(b"", _TIME_TO_COMPILE)
+                line = self._process.ask(b"", seconds)
+            return read(line)
         except IllegalMove:
             raise
         except BaseException:  # it is out of step with us now

@@ -18,13 +18,14 @@ def only_bot(module: ModuleType) -> str:
     for name, member in vars(module).items():
         is_code = isinstance(member, type) or inspect.isfunction(member)
         is_own = is_code and member.__module__ == module.__name__ and not name.startswith("_")
-        if is_own and (member not in own or name == "choose"):
+        if (is_own and member not in own) or (name == "choose" and callable(member)):
             own[member] = name
     bots = [name for member, name in own.items() if name == "choose" or _is_bot(member)]
     if not bots:  # a function may call the view anything, or take none and return the agent
         bots = [name for member, name in own.items() if inspect.isfunction(member) and len(own) == 1]
     if not bots:
-        raise InputError(f"there is no bot in it. {_HOW_TO_WRITE}")
+        found = f", only {', '.join(list(own.values())[:10])}" if own else ""
+        raise InputError(f"there is no bot in it{found}. {_HOW_TO_WRITE}")
     if len(bots) > 1:
         used = _used_by(bots, Path(str(module.__file__)))
         bots = [name for name in bots if name not in used] or bots

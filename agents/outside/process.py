@@ -1,6 +1,7 @@
 """An outside program that is spoken to a line at a time, and can neither stall us nor outlive us."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -16,7 +17,8 @@ from typing import IO
 from fantan.support.errors import InputError
 
 LONGEST_LINE = 65_536
-_KEPT_ERROR_BYTES = 1_000
+_KEPT_ERROR_BYTES = 4_000
+_ERROR_LINES = 20
 _LONGEST_SLEEP = 0.1  # on Windows, Ctrl-C cannot end a wait
 _LAST_LOOK = 0.01
 
@@ -24,9 +26,9 @@ _LAST_LOOK = 0.01
 class BotFault(InputError):
     """A bot raised, exited, hung, flooded its output, answered nonsense or played an illegal card."""
 
-    def __init__(self, message: str, kind: str = "error") -> None:
+    def __init__(self, message: str, kind: str = "error", last_output: str = "") -> None:
         super().__init__(message)
-        self.kind = kind
+        self.kind, self.last_output = kind, last_output
 
 
 class LineProcess:
@@ -67,18 +69,23 @@ class LineProcess:
                 if answer is None:
                     raise BotFault(f"wrote more than {LONGEST_LINE:,} bytes for one answer", "flood")
                 if not answer.endswith(b"\n"):
-                    raise BotFault(self._last_words(max(left, 1.0)), "exit")
+                    raise self._exit(max(left, 1.0))
                 return answer
         raise BotFault(f"gave no answer in {seconds:g} s", "timeout")
 
-    def _last_words(self, seconds: float) -> str:
+    def _exit(self, seconds: float) -> BotFault:
         with suppress(subprocess.TimeoutExpired):
             self._bot.wait(seconds)
         self._listener.join(1.0)
         status = self._bot.returncode
         ending = "closed its output" if status is None else f"exited with status {status}"
         lines = bytes(self._errors.copy()).decode(errors="replace").strip().splitlines()
-        return f"{ending}: {lines[-1].strip()[:200]}" if lines else ending
+        # Node ends with its version, and Java with a stack of calls.
+        telling = [
+            line for line in lines[-_ERROR_LINES:] if re.match(r"[\w.]*(Error|Exception)\b", line)
+        ] or lines
+        cause = f"{ending}: {telling[-1].strip()[:200]}" if lines else ending
+        return BotFault(cause, "exit", "\n".join(lines[-_ERROR_LINES:]))
 
     def finish(self, seconds: float) -> None:
         """Close its input, and give it a moment to end by itself."""

@@ -52,7 +52,7 @@ def contest(
         lacking.append(f"failed the check, with no result: {names}")
     if names := ", ".join(agent.name for agent in results.retired):
         lacking.append(f"retired, with no result: {names}" + "; --resume tries again" * bool(out))
-    if message := "\n".join(filter(None, [*lacking, results.unsaved])):
+    if message := "; ".join(filter(None, [*lacking, results.unsaved])):
         raise Incomplete(message)
 
 

@@ -11,7 +11,7 @@ from fantan.agents.outside.command_line import Command, Declared, command_words
 from fantan.arena.entrants.bundles import pack
 from fantan.arena.entrants.entrant import Entrant, digest, enter, enter_program
 from fantan.arena.entrants.finding import contents_of, is_file, own_imports
-from fantan.arena.entrants.folder import BOT_FILE
+from fantan.arena.entrants.folder import BOT_FILE, is_packed_entry, loose_bots
 from fantan.arena.entrants.sources import Hosted, PackedProgram
 from fantan.configs.reading import load_config
 from fantan.support.errors import InputError, quoted
@@ -35,6 +35,10 @@ def enter_entry(name: str, path: Path, start_time: float) -> Entrant:
         entrant = _enter_folder(name, path, start_time)
     elif path.suffix == ".py":
         entrant = _enter_script(name, path.resolve(), start_time)
+    elif path.suffix.lower() == ".py":
+        raise InputError("end its name with .py, in small letters")
+    elif not is_packed_entry(path) and (bots := loose_bots(path)):
+        raise InputError(f'a folder needs a {BOT_FILE}, with the line python = "{bots[0].name}"')
     else:
         entrant = enter(path, name)
     return replace(entrant, identity=(path, name))  # two links to one file are two entries

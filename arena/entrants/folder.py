@@ -22,10 +22,16 @@ def entries_in(folder: FilePath) -> dict[str, Path]:
     if not os.fspath(folder) or not os.path.isdir(home):  # noqa: PTH112 (never raises)
         raise InputError(f"there is no folder {quoted(os.fspath(folder), 200)} of entries")
     paths = contents_of(home)
-    scripts = [path for path in paths if path.suffix == ".py" and path.name[0] != "_" and is_file(path)]
+    scripts = [
+        path for path in paths if path.suffix.lower() == ".py" and path.name[0] != "_" and is_file(path)
+    ]
     imported = {home / file.relative_to(home).parts[0] for it in scripts for file in own_imports(it)}
     helpers = [path for path in paths if path in imported and not _shows_a_bot(path)]
-    entries = [path for path in paths if path not in helpers and (path in scripts or is_packed_entry(path))]
+    entries = [
+        path
+        for path in paths
+        if path not in helpers and (path in scripts or is_packed_entry(path) or loose_bots(path))
+    ]
     if not entries:
         raise InputError(f"{os.fspath(folder)} holds no entries; {_WHAT_AN_ENTRY_IS}")
     if helpers:
@@ -39,6 +45,11 @@ def is_packed_entry(path: Path) -> bool:
     """A policy, a training run's folder, or a folder that says how it is run."""
     is_policy = path.suffix == ".safetensors" and is_file(path)
     return is_policy or is_file(path / BOT_FILE) or is_file(path / POLICY_FILE)
+
+
+def loose_bots(folder: Path) -> list[Path]:
+    """Those in a subfolder with no bot.toml. It fails its check, so that its author is not overlooked."""
+    return [] if folder.name[0] == "_" else sorted(filter(_shows_a_bot, folder.glob("[!.]*.py")))
 
 
 def _is_worth_naming(path: Path, known: list[Path]) -> bool:

@@ -37,6 +37,7 @@ class Conduct:
     crashes: int = 0  # the faults that call for a restart
     faults: Counter[str] = field(default_factory=Counter)  # moves that were made for it, by kind
     first_fault: str | None = None  # the cause, and on further lines the position
+    last_output: str = ""  # the end of a program's standard error, when it last exited
 
     @property
     def is_mostly_random(self) -> bool:
@@ -139,6 +140,7 @@ class Player:
         if isinstance(error, IllegalMove):
             return self._at_random("illegal", str(error), states, keys, games)
         self._referee.conduct.crashes += 1
+        self._referee.conduct.last_output = error.last_output if isinstance(error, BotFault) else ""
         self.close()
         return self._at_random(*_describe(error), states, keys, games)
 

@@ -57,7 +57,7 @@ def causes(files, **options):
 
 def test_what_is_an_entry():
     scripts = ["Åsa Öberg (2).py", "a=b,c.py", "heuristic.py", "random.py", "rival.py"]
-    hand_in(dict.fromkeys([*scripts, "_base.py", "._rival.py", "loose/bot.py", "notes.txt"], FIRST))
+    hand_in(dict.fromkeys([*scripts, "_base.py", "._rival.py", "_old/bot.py", "notes.txt"], FIRST))
     hand_in(
         dict.fromkeys(["README.md", ".DS_Store", "__pycache__/x.pyc", "net.safetensors", "js/bot.toml"], "")
     )
@@ -66,7 +66,7 @@ def test_what_is_an_entry():
         assert set(entries_in("class")) == {*scripts, "ada.py", "net.safetensors", "js"}
     assert [re.findall(r"[:,] ([\w.]+)(?=[,;]|$)", str(it.message)) for it in told] == [
         ["pkg", "utils.py"],
-        ["_base.py", "loose", "notes.txt"],
+        ["_base.py", "_old", "notes.txt"],
     ]
 
 
@@ -80,6 +80,7 @@ def test_bots_as_people_write_and_save_them_pass():
         "maker.py": "import fantan\ndef make():\n    return fantan.load_agent('heuristic')\n",
         "late.py": "def choose(view):\n    import utils\n    return utils.pick(view)\n",
         "data.py": "open('weights.txt').read()\n" + FIRST,
+        "cached.py": "import functools\n@functools.cache\n" + FIRST,
         "main.py": FIRST + "if __name__ == '__main__':\n    input()\n",
     }
     others = {"utils.py": HELPER, "weights.txt": "", "program/bot.toml": COMMAND, "program/bot.py": PROGRAM}
@@ -101,6 +102,11 @@ def test_a_cause_names_the_line_and_what_is_wrong():
         "illegal.py": ("\ndef choose(view):\n    return 'AS'\n", "^line 2: .*does not hold AS"),
         "lazy.py": ("def choose(view):\n    return filter(None, ())\n", "^line 1: .*<filter object>"),
         "no_self.py": (LAST.replace("self, ", ""), "^line 2: TypeError"),
+        "no_return.py": (FIRST.replace("return ", ""), "^line 1: .*return missing"),
+        "no_name.py": (LAST + "    def __init__(self, name): pass\n", "^line 4: TypeError"),
+        "BIG.PY": (FIRST, r"\.py"),
+        "loose/bot.py": (FIRST, r'bot\.toml.*python = "bot\.py"'),
+        "crashes/bot.toml": (COMMAND, r"^bot\.py, line 2: .*KeyError"),
         "no_bot.py": (LAST.replace("act(", "play("), r"act\(self, view\)"),
         "two.py": (LAST + LAST.replace("Bot", "Other"), "Bot, Other"),
         "net.safetensors": ("nonsense", "damaged"),
@@ -114,6 +120,7 @@ def test_a_cause_names_the_line_and_what_is_wrong():
             "logger/bot.py": "print(file=open('log.txt', 'a'))\n" + PROGRAM,
         }
     )
+    hand_in({"crashes/bot.py": "import os\nos.environ['no such name']\n"})
     found = causes({name: text for name, (text, _) in files.items()})
     assert len(found) == len(files)
     for name, (_, expected) in files.items():
@@ -126,6 +133,21 @@ def test_an_endless_loop_is_found_with_its_line():
     assert re.match("line 2: .*no answer", causes({"a.py": "\nwhile True: pass\n"}, start_time=1)["a.py"])
     loop = "def choose(view):\n    while len(view.hand) < 3: pass\n    return view.legal_actions[0]\n"
     assert re.match("line 2: .*no answer", causes({"a.py": loop}, move_time=0.5)["a.py"])
+
+
+def test_the_time_in_which_fantans_kernels_compile_is_not_the_bots():
+    source = """
+import time, types
+from numba.core import event
+kernel = types.SimpleNamespace(py_func=types.SimpleNamespace(__module__="MODULE.kernels"))
+def compile():
+    return event.trigger_event("numba:compile", data={"dispatcher": kernel})
+with compile(), compile():
+    time.sleep(3)
+"""
+    files = {f"{name}.py": source.replace("MODULE", name) + FIRST for name in ("fantan", "other")}
+    found = causes({f"of_{name}": text for name, text in files.items()}, start_time=2)
+    assert found["of_fantan.py"] is None and "no answer" in found["of_other.py"]
 
 
 def test_the_command_takes_files_folders_and_any_agent():
