@@ -40,7 +40,7 @@ _LONGEST_CAUSE = 1_000
 _NO_KEYBOARD = "a bot has no keyboard, so it cannot call input()"
 
 
-class _CompilerWatch(event.Listener):
+class _CompilerWatch(event.Listener):  # type: ignore[misc]
     """Says when a kernel of ours is compiled. Cut short by a time limit, it would never reach the cache."""
 
     def __init__(self, answers: BinaryIO) -> None:
