@@ -21,7 +21,7 @@ from fantan.support.arrays import Bytes, Flags, Floats, Floats32, Integers
 from fantan.training.self_play.rows import write_row
 from fantan.training.self_play.seating import EVERY_ROUND
 
-DEAL = -2  # in the place of an action: start the table's next game
+DEAL = -2  # in the place of an action: start the table's next game. DEAL - n starts it n rounds in
 NO_CHOICE = -1
 _WIN_CHANCE = -1  # in the place of a reward
 _MOST_GAMES_WITHOUT_A_CHOICE = 10_000
@@ -88,9 +88,9 @@ def play_to_next_choice(
         only_round, key = only_rounds[table], derive(style_key, table)
         reward = rewards[table] if only_round == EVERY_ROUND else _WIN_CHANCE
         while True:
-            if action == DEAL:
+            if action <= DEAL:
                 start_game(state, derive(deals, deal_number(places[table], games_dealt[table])))
-                _skip_to(state, only_round)
+                _skip_to(state, DEAL - action if only_round == EVERY_ROUND else only_round)
                 games_dealt[table] += 1
                 if games_dealt[table] - first_game > _MOST_GAMES_WITHOUT_A_CHOICE:
                     return NO_CHOICE

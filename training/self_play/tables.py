@@ -124,9 +124,14 @@ class SelfPlayTables:
         return len(self._tables)
 
     def reset(self) -> Seen[Bytes]:
-        """Start each table's next game. The stream of deals goes on; it is never rewound."""
+        """Start each table's next game. The stream of deals goes on; it is never rewound.
+
+        Random play spreads the tables over a game's rounds. In step, they would fill each rollout with one
+        round, and an update for it would undo what was learned of the others.
+        """
+        rounds = np.array([len(rules.rounds) for rules in self.plan.rules])[self.plan.games]
         self._renew_rows()
-        self._play(_ALL, np.full(len(self), DEAL))
+        self._play(_ALL, DEAL - self.numbers % rounds)
         return self.seen
 
     def to_arrays(self) -> Arrays:

@@ -100,6 +100,15 @@ def test_tables_are_shared_out_by_weight():
     assert {kind: sizes[kind] for kind in wanted} == pytest.approx(wanted, abs=2)
 
 
+def test_the_tables_begin_spread_over_the_rounds_and_are_not_paid_for_those_before():
+    env = SelfPlayTables(tiny(game="femkamp", tables=20, reward="points"))
+    env.reset()
+    assert np.bincount(env.states[:, s.ROUND_INDEX]).tolist() == [4] * 5
+    before = env.states[:, s.SCORE : s.SCORE + 4].copy()
+    rewards = env.step(random_slots(env, np.random.default_rng(0)))[1].rewards[:, :4]
+    assert before.any() and ((rewards != 0) == (env.states[:, s.SCORE : s.SCORE + 4] != before)).all()
+
+
 def test_rules_without_a_choice_are_refused():
     with pytest.raises(InputError, match="nothing to learn"):
         SelfPlayTables(tiny(game="fan_tan", players=3, rules={"suits": 1, "ranks": 3})).reset()
@@ -188,8 +197,8 @@ def test_only_the_tables_that_play_to_win_show_the_totals_and_pay_for_a_win(layo
         shown += seen.features[:, feature_sizes(tables.observation_layout).scores :].any(axis=1)
         ends, paid = ends + payout.ended, paid + payout.rewards.sum(axis=1)
     assert not shown[:8].any() and shown[8:].all()
-    assert (ends[:8] >= 5).all() and (ends[8:] == 1).all()
-    assert paid == pytest.approx([0] * 8 + [5**0.5 / 0.5] * 8)
+    assert (ends[:8] >= 5).all() and set(ends[8:]) == {1, 2}  # some began in a late round
+    assert paid == pytest.approx([0] * 8 + [*ends[8:] * 5**0.5 / 0.5])
 
 
 @pytest.mark.parametrize("number", [1, 3, 5])
