@@ -35,26 +35,24 @@ class Entry(NamedTuple):
     @property
     def default_sets(self) -> list[Mapping[str, Any]]:
         """All that a run of any length and release may have had on top of `defaults`."""
-        sizes = [{}, *(it.defaults for it in self.for_long_runs)]
-        return [{**former, **it} for former in ({}, self.former_defaults) for it in sizes]
+        return [{}, self.former_defaults, *(it.defaults for it in self.for_long_runs)]
 
     @property
     def varying_settings(self) -> set[str]:
-        return set().union(*self.default_sets)
+        return {name for defaults in self.default_sets for name in defaults}
 
 
 _CRITIC = ("vf_coef", "critic_sees", "critic_head", "critic_width", "critic_blocks", "critic_warmup")
 _PPO = ("optimizer", *_CRITIC, "gae_lambda", "clip_range", "ent_coef", "update_share")
+_QUICK = {"update_share": 0.35, "critic_head": 32}  # they save time, and cost a short run too many steps
 
 ALGORITHMS: dict[Algorithm, Entry] = {
     "ppo": Entry(
         "ppo:Ppo",
         (*_PPO, "past_seats"),
-        defaults={"update_share": 0.35, "critic_head": 32},
-        former_defaults={"update_share": 1.0, "critic_head": 64},
         for_long_runs=(  # a decision costs less in large batches, but a short run needs its many updates
-            Sizes(700_000, 0.2, 1, {"tables": 1024, "batch_size": 2048, "learning_rate": 0.028}),
-            Sizes(3_000_000, 1, 2, {"tables": 2048, "batch_size": 4096, "learning_rate": 0.04}),
+            Sizes(700_000, 0.2, 1, _QUICK | {"tables": 1024, "batch_size": 2048, "learning_rate": 0.028}),
+            Sizes(3_000_000, 1, 2, _QUICK | {"tables": 2048, "batch_size": 4096, "learning_rate": 0.04}),
         ),
     ),
     "rollout": Entry(

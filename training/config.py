@@ -31,7 +31,6 @@ AGENT_SETTINGS = ("opponents", "evaluate_against", "init")
 BUILT_IN_NETWORKS = ("suits", "flat")
 
 _FINE_TUNING_DEFAULTS = {"learning_rate": 0.001, "ent_coef": 0.0, "critic_warmup": 200_000}
-_FINE_TUNING_DEFAULTS |= {"update_share": 1.0, "critic_head": 64}
 _ADAM_RATE = 0.2  # of the default `learning_rate`, since Muon moves the hidden layers by a fraction of it
 
 
