@@ -223,9 +223,12 @@ def _train_with_progress(config: "TrainConfig", folder: Path, resume: bool) -> N
                 f"A run ends with a whole update, so a budget of {config.steps:,} steps became {steps:,.0f}."
             )
         kept = max(reversed(log), key=lambda row: merit(row, config))
+        is_exact = config.measure == "nash_conv"
+        reason, deals = (", which had the lowest NashConv", "") if is_exact else ("", " that chose it")
         console.print(
-            f"Kept the policy after {kept['steps']:,.0f} decisions. Against {shown(config.yardstick)}, "
-            f"on the {config.evaluation_deals:,} deals that chose it: {_figures(kept, config, True)}."
+            f"Kept the policy after {kept['steps']:,.0f} decisions{reason}. Against "
+            f"{shown(config.yardstick)}, on the {config.evaluation_deals:,} deals{deals}: "
+            f"{_figures(kept, config, True)}."
         )
     else:
         console.print(f"This run has spent its budget; a larger {budget_flag(config.budget[0])} goes on.")

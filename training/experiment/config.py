@@ -115,6 +115,7 @@ def _setups(name: str, method: _Method, game: Game, shared: Values, folder: Path
         with origin.blaming("layout"):
             values |= _layout_to_judge_in(game, values.get("layout"))
         with origin.blaming():
+            sweeps.refuse_stray_lists(values)
             config = check_config(values, TrainConfig, warn_as=warn_as)
             config = anchored(config, folder) if folder else config
         if not SIZE_SETTINGS & shared.keys():  # a method's own size must not cost it the others' defaults

@@ -12,7 +12,7 @@ from fantan.agents.names import split_settings
 from fantan.agents.own_code import configured
 from fantan.configs.checking import tidy_table
 from fantan.configs.reading import laid_over
-from fantan.support.errors import InputError, quoted, under
+from fantan.support.errors import InputError, SettingError, quoted, under
 from fantan.support.parsing import fold
 from fantan.training.config import BUILT_IN_NETWORKS, CODE_SETTINGS, TrainConfig, shown
 from fantan.training.parts import Values
@@ -49,6 +49,15 @@ def is_set_in(values: Values, key: str) -> bool:
         return head in values
     names = split_settings(given)[1] if isinstance(given, str) else given
     return isinstance(names, Mapping) and fold(setting) in (fold(str(name)) for name in names)
+
+
+def refuse_stray_lists(values: Values) -> None:
+    """A list in the place of a number was meant for a sweep."""
+    for key, value in values.items():
+        if isinstance(value, list) and TrainConfig.model_fields[key].annotation in (int, float):
+            raise SettingError(
+                f"{key} takes one number; to try each, write sweep = {{ {key} = [...] }}", (key,)
+            )
 
 
 def size_of(sweep: Sweep) -> int:

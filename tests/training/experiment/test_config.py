@@ -48,6 +48,7 @@ def test_shared_opponents_are_the_field_as_in_training():
         ("[methods.rate0.01]\nblocks = 2", {}, "rate0", "in quotes"),
         ("[methods.a]\nself_play = 0.5", {}, "[methods.a]", "name opponents for the rest"),
         ("[methods.a]", {"width": 1}, "width", "width"),
+        ("[methods.a]\nent_coef = [0, 0.1]", {}, "ent_coef", "write sweep"),
         ("[methods.a]\ndeals = 77", {}, "77", "all methods share deals"),
         ("[methods.a]\nseed = 77", {}, "77", "all methods share seeds"),
         ("[methods.a]\nevaluate_against = 'random'", {}, "random", "all methods share evaluate_against"),
