@@ -2,8 +2,8 @@
 
     fantan match "cmd:python -m fantan.agents.host my_bot.py MyBot" random
 
-It answers the hello of protocol 1 with its version. A match of that version then sends `load`, `rules` and
-`reset` as JSON, and for each move a state in hexadecimal. The answer is the action's number, or a fault.
+It answers the hello of protocol 1 with its version. A match of that version then sends `load`, `rules`,
+`reset` and `files` as JSON, and for each move a state in hexadecimal, answered by an action or a fault.
 """
 
 import io
@@ -14,6 +14,7 @@ import signal
 import sys
 import sysconfig
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from traceback import walk_stack, walk_tb
 from types import FrameType
@@ -30,6 +31,7 @@ from fantan.agents.outside.classes import FunctionAgent, LoadError, load_class
 from fantan.agents.outside.command import COMPILING, PROTOCOL, load_host_kernels
 from fantan.agents.outside.importing import files_read, import_source, load_member, source_files
 from fantan.agents.outside.only_bot import only_bot
+from fantan.agents.outside.reading import noting_reads
 from fantan.engine.actions import legal_action
 from fantan.engine.game import mover_view
 from fantan.engine.rules import Rules
@@ -66,6 +68,9 @@ class Host:
     def __init__(self, answers: BinaryIO, source: str, member: str = "") -> None:
         self._answers, self._source, self._member = answers, source, member
         self._agent: Any = None
+        self._name = ""
+        self._typed: Typed = {}
+        self._files: set[Path] | None = None  # noted only once they have been asked for
         self._driver = Driver(lambda _: self._agent, Way.VIEW)
         self._folder = Path(source).expanduser().resolve().parent
         if source.endswith(".py"):
@@ -83,7 +88,8 @@ class Host:
                 if line.startswith(b"{"):
                     self._obey(json.loads(line))
                 elif line.strip():
-                    self._move(line)
+                    with nullcontext() if self._files is None else noting_reads(self._files, self._folder):
+                        self._move(line)
             except BaseException as error:
                 self._say(self._fault(error))
 
@@ -91,24 +97,26 @@ class Host:
         if request["type"] == "hello":
             self._say({"protocol": PROTOCOL, "host": VERSION})
         elif request["type"] == "load":
-            self._say({"files": self._load(request["seed"])})
+            self._load(request["seed"])
+            self._say({})
+        elif request["type"] == "files":
+            if self._files is None:
+                self._files = {*source_files(self._name), *files_read(self._name, self._typed).values()}
+            self._say({"files": list(map(str, self._files))})
         elif request["type"] == "rules":
             self._rules = Rules.from_options(request["game"], request["players"], request["rules"])
         elif request["type"] == "reset":
             _seed_libraries(request["seed"])
             self._driver.begin(request["seed"])
 
-    def _load(self, seed: int) -> list[str]:
-        """Returns the files that this took."""
+    def _load(self, seed: int) -> None:
         _seed_libraries(0)  # what is drawn at import is the same in every process
-        typed: Typed = {}
         if self._member:
-            name, typed = split_settings(f"{self._source}:{self._member}")
+            self._name, self._typed = split_settings(f"{self._source}:{self._member}")
         else:
-            name = f"{self._source}:{only_bot(import_source(self._source))}"
-        self._agent = load_member(name)  # until it is built, so that a fault has a line
-        self._agent = load_class(name, seed, typed)
-        return [str(path) for path in (*source_files(name), *files_read(name, typed).values())]
+            self._name = f"{self._source}:{only_bot(import_source(self._source))}"
+        self._agent = load_member(self._name)  # until it is built, so that a fault has a line
+        self._agent = load_class(self._name, seed, self._typed)
 
     def _move(self, line: bytes) -> None:
         state, agent = np.frombuffer(bytearray.fromhex(line.decode()), np.int64), self._driver.ready()

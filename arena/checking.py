@@ -37,7 +37,7 @@ def checked_entries(
     """Those that pass, and those that fail. One that a resumed run has seen as it is has passed already."""
     passed, failed = [], []
     for name, path in entries.items():
-        entrant, check = _try(name, partial(enter_entry, name, path, terms.start_time), terms, path, stored)
+        entrant, check = _try(name, partial(enter_entry, name, path, terms), terms, path, stored)
         if entrant:
             passed.append(entrant)
         else:
@@ -71,7 +71,7 @@ def _to_try(agent: AgentLike, terms: Terms) -> Iterator[tuple[str, Callable[[], 
     if is_own and os.path.exists(path):  # noqa: PTH110 (never raises)
         is_one = is_file(path) or is_packed_entry(path)
         for name, entry in ({printable(typed): path} if is_one else entries_in(typed)).items():
-            yield name, partial(enter_entry, name, entry, terms.start_time), entry
+            yield name, partial(enter_entry, name, entry, terms), entry
     elif is_own and typed.endswith(".py"):
         raise InputError(f"there is no file {quoted(typed, 200)}")
     elif is_own and member.isidentifier() and not text_function_in(head) and _may_be_code(source):
@@ -98,8 +98,8 @@ def _try(
         if stored is None or stored.index_of(entrant) is None:
             if fault := _first_fault(entrant, terms):
                 return None, _failed(name, path, *fault)
-            if entrant.is_program and path:
-                _require_no_writing(entrant, entering())
+            if path and is_file(path / BOT_FILE):
+                _require_no_writing(path, entrant, entering())
     except (InputError, PermissionError) as error:
         return None, _failed(name, path, str(error))
     return entrant, Check(name, True)
@@ -130,9 +130,14 @@ def _place_in(output: str, entrant: Entrant) -> str:
     return "{}, line {}: ".format(*places[0]) if files and places else ""
 
 
-def _require_no_writing(before: Entrant, after: Entrant) -> None:
+def _require_no_writing(folder: Path, *before_and_after: Entrant) -> None:
     """It would count as changed at every resumption."""
-    for file, _ in sorted(before.source.named.digests.items() ^ after.source.named.digests.items()):
+    before, after = (
+        {(file.path.resolve(), file.digest) for file in (*it.source.files, *it.source.named.carried)}
+        for it in before_and_after
+    )
+    for path, _ in sorted(before ^ after):
+        file = Path(os.path.relpath(path, folder.resolve())).as_posix()
         raise InputError(f'it writes {file} in its own folder; add logs = ["{file}"] to its {BOT_FILE}')
 
 

@@ -72,7 +72,6 @@ class CommandAgent:
         self._wants_observation = self._is_host = False
         self._requests = 0
         self._hosts_rules: Rules | None = None
-        self.loaded_files: list[str] = []  # as a host reports them
 
     def reset(self, seed: int | None = None) -> None:
         self._seed = seed if seed is not None and seed < 1 << 31 else seed_from(stream_key(seed, "agent"))
@@ -116,9 +115,11 @@ class CommandAgent:
         self._wants_observation = answer.get("observation") is True
         self._is_host = answer.get("host") == VERSION  # only this release knows a state's layout
         if self._is_host:
-            load = _line({"type": "load", "seed": int(self._seed)})
-            self.loaded_files = self._ask(load, self._start_time, _read_hosts_answer)["files"]
+            self._tell_host({"type": "load", "seed": int(self._seed)})
         return process
+
+    def _tell_host(self, request: dict[str, Any]) -> dict[str, Any]:
+        return self._ask(_line(request), self._start_time, _read_hosts_answer)
 
     def _new_process(self) -> Process:
         return self._run(self._words)

@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+import site
 import sys
 import sysconfig
 import warnings
@@ -70,8 +71,8 @@ def own_imports(script: Path) -> list[Path]:
     """What a hosted bot imports from its folder. A library comes first, so a rival's `random.py` is none."""
 
     def is_own(name: str) -> bool:
-        origin = getattr(PathFinder.find_spec(name), "origin", None)
-        is_library = origin is not None and not Path(origin).is_relative_to(script.parent)
+        libraries = [*site.getsitepackages(), site.getusersitepackages()]
+        is_library = getattr(PathFinder.find_spec(name, libraries), "origin", None) is not None
         return not (is_library or name == "fantan" or name in sys.stdlib_module_names)
 
     return _with_imports([script], script.parent, is_own)[1:]

@@ -2,6 +2,8 @@
 
 import ast
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from fantan.agents.loading import POLICY_FILE
@@ -26,7 +28,10 @@ def entries_in(folder: FilePath) -> dict[str, Path]:
         path for path in paths if path.suffix.lower() == ".py" and path.name[0] != "_" and is_file(path)
     ]
     imported = {home / file.relative_to(home).parts[0] for it in scripts for file in own_imports(it)}
-    helpers = [path for path in paths if path in imported and not _shows_a_bot(path)]
+    imported |= {home / f"{name}.py" for it in scripts if not parsed(it).body for name in _import_words(it)}
+    helpers = [
+        path for path in paths if path in imported and not (_shows_a_bot(path) or is_packed_entry(path))
+    ]
     entries = [
         path
         for path in paths
@@ -50,6 +55,14 @@ def is_packed_entry(path: Path) -> bool:
 def loose_bots(folder: Path) -> list[Path]:
     """Those in a subfolder with no bot.toml. It fails its check, so that its author is not overlooked."""
     return [] if folder.name[0] == "_" else sorted(filter(_shows_a_bot, folder.glob("[!.]*.py")))
+
+
+def _import_words(script: Path) -> list[str]:
+    """Of one with a syntax error, whose helpers must not take its place in the contest."""
+    with suppress(OSError):
+        lines = re.findall(r"(?m)^\s*(?:from|import) ([^#\n]*)", script.read_text("utf-8-sig", "replace"))
+        return [word for line in lines for word in re.findall(r"\w+", line) if word != script.stem]
+    return []
 
 
 def _is_worth_naming(path: Path, known: list[Path]) -> bool:

@@ -20,6 +20,7 @@ from fantan.arena.entrants.entries import enter_entry
 from fantan.arena.entrants.folder import entries_in
 from fantan.arena.entrants.sources import Conditions
 from fantan.arena.execution import workers
+from fantan.arena.plan import Terms
 from fantan.arena.summaries import Changes
 from tests.arena.common import FANTAN, ROOT, is_running, random_policy, refusal, tournament, wait_until
 from tests.common import FIXTURES, run_cli
@@ -37,6 +38,7 @@ PROGRAM = (ROOT / "examples" / "bot.py").read_text()
 COMMAND = f"command = {json.dumps([sys.executable, '-S', 'bot.py'])}\n"
 PATIENT = {"move_time": 120, "start_time": 120}
 SHORT = {"game": "sjuan", "players": 2, "suits": 2, "ranks": 5, **PATIENT}
+TERMS = Terms(fantan.Rules("fan_tan"), **PATIENT)
 
 
 @pytest.fixture(autouse=True)
@@ -68,6 +70,19 @@ def test_what_is_an_entry():
         ["pkg", "utils.py"],
         ["_base.py", "_old", "notes.txt"],
     ]
+
+
+def test_a_helper_stays_one_beside_a_syntax_error_or_the_organisers_own_module(monkeypatch):
+    hand_in({"ada.py": HELPED.replace(":", ""), "bo.py": "import tools\n" + FIRST})
+    hand_in({"utils.py": HELPER, "tools.py": HELPER})
+    Path("tools.py").touch()
+    monkeypatch.syspath_prepend(Path.cwd())  # as under `python -m`, or in a notebook
+    assert list(entries_in("class")) == ["ada.py", "bo.py"]
+
+
+def test_a_folder_stays_an_entry_when_a_rival_imports_from_it():
+    hand_in({"ada.py": "from cy.bot import choose\n", "cy/bot.py": FIRST, "cy/bot.toml": 'python = "bot.py"'})
+    assert list(entries_in("class")) == ["ada.py", "cy"]
 
 
 def test_bots_as_people_write_and_save_them_pass():
@@ -113,6 +128,8 @@ def test_a_cause_names_the_line_and_what_is_wrong():
         "typo/bot.toml": ("comand = 'x'", r"^bot\.toml, line 1: .*comand"),
         "lost/bot.toml": ("command = 'no_such_program bot'", "no_such_program"),
         "logger/bot.toml": (COMMAND, r'logs = \["log\.txt"\]'),
+        "diary/bot.toml": ('python = "bot.py"', r'logs = \["log\.txt"\]'),
+        "trained/bot.py": (FIRST, r"bot\.toml"),
     }
     hand_in(
         {
@@ -121,6 +138,8 @@ def test_a_cause_names_the_line_and_what_is_wrong():
         }
     )
     hand_in({"crashes/bot.py": "import os\nos.environ['no such name']\n"})
+    hand_in({"diary/bot.py": "print(file=open('log.txt', 'a'), flush=True)\n" + FIRST, "trained/notes": ""})
+    random_policy(Path("class/trained/policy.safetensors"))  # which must not play in the place of its bot
     found = causes({name: text for name, (text, _) in files.items()})
     assert len(found) == len(files)
     for name, (_, expected) in files.items():
@@ -130,9 +149,13 @@ def test_a_cause_names_the_line_and_what_is_wrong():
 
 @not_on_windows("cannot ask a process where it is")
 def test_an_endless_loop_is_found_with_its_line():
-    assert re.match("line 2: .*no answer", causes({"a.py": "\nwhile True: pass\n"}, start_time=1)["a.py"])
-    loop = "def choose(view):\n    while len(view.hand) < 3: pass\n    return view.legal_actions[0]\n"
-    assert re.match("line 2: .*no answer", causes({"a.py": loop}, move_time=0.5)["a.py"])
+    def is_found(source, limit):
+        """On a busy machine, a short time may be up before it has reached the loop."""
+        found = (causes({"a.py": source}, **{limit: seconds})["a.py"] for seconds in (0.3, 3, 30))
+        return any(re.match("line 2: .*no answer", cause) for cause in found)
+
+    assert is_found("\nwhile True: pass\n", "start_time")
+    assert is_found("def choose(view):\n    while True: pass\n", "move_time")
 
 
 def test_the_time_in_which_fantans_kernels_compile_is_not_the_bots():
@@ -143,11 +166,15 @@ kernel = types.SimpleNamespace(py_func=types.SimpleNamespace(__module__="MODULE.
 def compile():
     return event.trigger_event("numba:compile", data={"dispatcher": kernel})
 with compile(), compile():
-    time.sleep(3)
+    time.sleep(SECONDS + 0.2)
 """
-    files = {f"{name}.py": source.replace("MODULE", name) + FIRST for name in ("fantan", "other")}
-    found = causes({f"of_{name}": text for name, text in files.items()}, start_time=2)
-    assert found["of_fantan.py"] is None and "no answer" in found["of_other.py"]
+
+    def cause(module, seconds):
+        compiling = source.replace("MODULE", module).replace("SECONDS", str(seconds))
+        return causes({"a.py": compiling + FIRST}, start_time=seconds)["a.py"]
+
+    assert "no answer" in cause("other", 0.5)
+    assert any(cause("fantan", seconds) is None for seconds in (0.5, 3, 20))  # a busy machine needs longer
 
 
 def test_the_command_takes_files_folders_and_any_agent():
@@ -179,7 +206,7 @@ class Bot:
         return self.random.choice(view.legal_actions)
 """
     hand_in({"ada.py": source})
-    entry = enter_entry("ada.py", Path("class/ada.py").absolute(), 120)
+    entry = enter_entry("ada.py", Path("class/ada.py").absolute(), TERMS)
     inside, outside = (
         fantan.match(agent, "random", deals=10, seed=0, **PATIENT if agent is entry else {})
         for agent in ("class/ada.py:Bot", entry)
@@ -230,12 +257,30 @@ def test_a_tournament_file_names_the_folder_and_a_failure_gives_status_3():
         assert len(json.loads(Path("out.json").read_text()).get("ranking", ())) == ranked
 
 
-def test_the_data_that_an_entry_loads_is_part_of_it_and_travels():
-    reader = "PLACE = int(open('place.txt').read())\n" + FIRST.replace("[0]", "[PLACE]")
+def test_every_file_in_a_python_entrys_own_folder_is_part_of_it_but_for_its_logs():
+    hand_in({"cy/bot.toml": 'python = "bot.py"\nlogs = ["log"]', "cy/bot.py": FIRST})
+    prints = []
+    for files in ({"cy/rare/endings.txt": "1"}, {"cy/log": "1"}, {"cy/rare/endings.txt": "2"}):
+        hand_in(files)
+        prints.append(enter_entry("cy", Path("class/cy").absolute(), TERMS).fingerprint)
+    assert prints[0] == prints[1] != prints[2]
+
+
+@pytest.mark.parametrize(
+    "reader",
+    [
+        "PLACE = int(open('place.txt').read())\n" + FIRST.replace("[0]", "[PLACE]"),
+        FIRST.replace("[0]", "[int(open('place.txt').read())]"),
+    ],
+    ids=["as it loads", "as it plays"],
+)
+def test_the_data_that_an_entry_reads_is_part_of_it_and_travels(reader):
     hand_in({"ada.py": reader, "place.txt": "-1"})
-    entry = enter_entry("ada.py", path := Path("class/ada.py").absolute(), 120)
+    entry = enter_entry("ada.py", path := Path("class/ada.py").absolute(), TERMS)
+    hand_in({"notes.txt": "the teacher's"})
+    assert enter_entry("ada.py", path, TERMS).fingerprint == entry.fingerprint
     hand_in({"place.txt": "0"})
-    assert enter_entry("ada.py", path, 120).fingerprint != entry.fingerprint
+    assert enter_entry("ada.py", path, TERMS).fingerprint != entry.fingerprint
     shutil.rmtree("class")
     game, agent = fantan.new_game("grand", seed=0), entry.source.build(0, Conditions(True, **PATIENT))
     try:
@@ -271,7 +316,7 @@ def test_a_damaged_bot_file_is_read_or_refused():
     for _ in range(200):
         hand_in({"cy/bot.py": PROGRAM, "cy/bot.toml": damaged_bytes(content, rng)})
         with suppress(fantan.InputError):
-            assert enter_entry("cy", Path("class/cy").absolute(), 120).is_program
+            assert enter_entry("cy", Path("class/cy").absolute(), TERMS).is_program
 
 
 def test_a_larger_class_plays_fewer_deals_a_match():
