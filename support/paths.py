@@ -46,10 +46,11 @@ def starting_in(folder: Path | None) -> Iterator[None]:
         yield
         return
     os.chdir(folder)
+    there = working_folder()  # spelt otherwise, if the path has a link or .. in it
     try:
         yield
     finally:
-        if working_folder() == folder:
+        if working_folder() == there:
             os.chdir(before)
 
 

@@ -247,6 +247,14 @@ def test_one_that_dies_or_is_replaced_in_mid_tournament_harms_no_other():
     assert (found.ranking, found.matches) == (expected.ranking, expected.matches)
 
 
+@pytest.mark.slow
+def test_a_folder_that_is_named_by_a_detour_leaves_the_run_where_it_was_asked_for(tmp_path):
+    hand_in({"cy/bot.toml": COMMAND, "cy/bot.py": PROGRAM})
+    fantan.tournament(["random"], entries="class/../class", deals=2, out="cup", **SHORT)
+    assert Path.cwd() == tmp_path.resolve()
+    assert (tmp_path / "cup" / "report.html").exists()
+
+
 def test_a_tournament_file_names_the_folder_and_a_failure_gives_status_3():
     hand_in({"ada.py": FIRST, "bo.py": "?"})
     Path("files").mkdir()
