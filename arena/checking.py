@@ -16,7 +16,7 @@ from fantan.arena.entrants.entries import enter_entry
 from fantan.arena.entrants.finding import is_file
 from fantan.arena.entrants.folder import BOT_FILE, entries_in, is_packed_entry
 from fantan.arena.entrants.games import own_rules
-from fantan.arena.entrants.sources import HostedMember
+from fantan.arena.entrants.sources import Conditions, HostedMember
 from fantan.arena.execution.stored_plan import StoredPlan
 from fantan.arena.plan import MAX_AGENTS, Plan, Terms
 from fantan.arena.play.blocks import Task, play_block
@@ -37,7 +37,7 @@ def checked_entries(
     """Those that pass, and those that fail. One that a resumed run has seen as it is has passed already."""
     passed, failed = [], []
     for name, path in entries.items():
-        entrant, check = _try(name, partial(enter_entry, name, path, terms), terms, path, stored)
+        entrant, check = _try(name, _entering(name, path, terms), terms, path, stored)
         if entrant:
             passed.append(entrant)
         else:
@@ -71,7 +71,7 @@ def _to_try(agent: AgentLike, terms: Terms) -> Iterator[tuple[str, Callable[[], 
     if is_own and os.path.exists(path):  # noqa: PTH110 (never raises)
         is_one = is_file(path) or is_packed_entry(path)
         for name, entry in ({printable(typed): path} if is_one else entries_in(typed)).items():
-            yield name, partial(enter_entry, name, entry, terms), entry
+            yield name, _entering(name, entry, terms), entry
     elif is_own and typed.endswith(".py"):
         raise InputError(f"there is no file {quoted(typed, 200)}")
     elif is_own and member.isidentifier() and not text_function_in(head) and _may_be_code(source):
@@ -80,6 +80,11 @@ def _to_try(agent: AgentLike, terms: Terms) -> Iterator[tuple[str, Callable[[], 
     else:
         entrant = enter(agent)
         yield entrant.name, lambda: entrant, None
+
+
+def _entering(name: str, path: Path, terms: Terms) -> Callable[[], Entrant]:
+    limits = Conditions(move_time=terms.move_time, start_time=terms.start_time)
+    return partial(enter_entry, name, path, terms.rules, limits)
 
 
 def _may_be_code(source: str) -> bool:

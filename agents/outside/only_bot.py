@@ -28,6 +28,7 @@ def only_bot(module: ModuleType) -> str:
         raise InputError(f"there is no bot in it{found}. {_HOW_TO_WRITE}")
     if len(bots) > 1:
         used = _used_by(bots, Path(str(module.__file__)))
+        used |= {type(getattr(module, name, None)).__name__ for name in used}  # as in `BOT = Bot()`
         bots = [name for name in bots if name not in used] or bots
     if "choose" in bots and not any(isinstance(getattr(module, name), type) for name in bots):
         return "choose"

@@ -16,10 +16,10 @@ from fantan.arena.entrants.bundles import pack
 from fantan.arena.entrants.entrant import Entrant, digest, enter, enter_program
 from fantan.arena.entrants.finding import contents_of, is_file, own_imports
 from fantan.arena.entrants.folder import BOT_FILE, loose_bots
-from fantan.arena.entrants.sources import Hosted, PackedProgram
-from fantan.arena.plan import Terms
+from fantan.arena.entrants.sources import Conditions, Hosted, PackedProgram
 from fantan.configs.reading import load_config
 from fantan.engine.game import deal_game
+from fantan.engine.rules import Rules
 from fantan.support.errors import IllegalMove, InputError, quoted
 from fantan.support.paths import starting_in
 
@@ -35,12 +35,12 @@ class BotFile(BaseModel):
     logs: list[str] = []  # what the bot writes in its folder
 
 
-def enter_entry(name: str, path: Path, terms: Terms) -> Entrant:
+def enter_entry(name: str, path: Path, rules: Rules, limits: Conditions) -> Entrant:
     """One that `entries_in` has found. Raises InputError if it does not load."""
     if is_file(path / BOT_FILE):
-        entrant = _enter_folder(name, path, terms)
+        entrant = _enter_folder(name, path)
     elif path.suffix == ".py":
-        entrant = _enter_script(name, path.resolve(), terms)
+        entrant = _enter_script(name, path.resolve(), rules, limits)
     elif path.suffix.lower() == ".py":
         raise InputError("end its name with .py, in small letters")
     elif bots := loose_bots(path):
@@ -50,7 +50,7 @@ def enter_entry(name: str, path: Path, terms: Terms) -> Entrant:
     return replace(entrant, identity=(path, name))  # two links to one file are two entries
 
 
-def _enter_folder(name: str, folder: Path, terms: Terms) -> Entrant:
+def _enter_folder(name: str, folder: Path) -> Entrant:
     bot = load_config(folder / BOT_FILE, BotFile)
     if bool(bot.command) == bool(bot.python):
         raise InputError(f'{BOT_FILE} needs one of command = "node bot.js" and python = "bot.py"')
@@ -70,19 +70,19 @@ def _enter_folder(name: str, folder: Path, terms: Terms) -> Entrant:
     return replace(entrant, source=PackedProgram(named=entrant.source.named, home=folder))
 
 
-def _enter_script(name: str, script: Path, terms: Terms) -> Entrant:
+def _enter_script(name: str, script: Path, rules: Rules, limits: Conditions) -> Entrant:
     """It shares its folder with others, so it plays a game to show which of the files there are its own."""
-    game = deal_game(terms.rules, 0)
-    with closing(HostedAgent([str(script)], 0, terms.move_time, terms.start_time, script.parent)) as agent:
+    game = deal_game(rules, 0)
+    with closing(HostedAgent([str(script)], 0, limits.move_time, limits.start_time, script.parent)) as agent:
         files = agent.files()
         with suppress(BotFault, IllegalMove):  # its check will tell of these, with the position
             while (seat := game.current_player) is not None:
                 view = game.view(seat)
                 game.apply(view.legal_actions[0] if seat else agent.act(view))
             files = agent.files()
-    return _hosted(name, script, [*own_imports(script), *files])
+    return _hosted(name, script, files)
 
 
 def _hosted(name: str, script: Path, others: Iterable[Path]) -> Entrant:
-    files = tuple(map(pack, (script, *sorted(set(others) - {script}))))
+    files = tuple(map(pack, (script, *sorted({*own_imports(script), *others} - {script}))))
     return Entrant(name, Hosted("", (), files=files), digest([file.digest for file in files]), script)

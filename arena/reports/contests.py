@@ -44,7 +44,7 @@ def contest_report(results: Summary) -> Report:
         kind, verdict, tables = "Match", _match_verdict(matches[0]), [_matches(results)]
     else:
         kind, tables = "No result", []
-        verdict = ["Too few entries passed their check for a ranking."] if results.failed else []
+        verdict = [] if results.agents else ["Too few entries passed their check for a ranking."]
     tables[1:1] = _failures(results.failed)  # right under the ranking
     deals = matches[0].deals if matches else terms.deals  # a sequential test may stop early
     caveats = [*_absences(results.failed), *_changes(results.changes), *_fault_caveats(results.agents)]

@@ -20,7 +20,6 @@ from fantan.arena.entrants.entries import enter_entry
 from fantan.arena.entrants.folder import entries_in
 from fantan.arena.entrants.sources import Conditions
 from fantan.arena.execution import workers
-from fantan.arena.plan import Terms
 from fantan.arena.summaries import Changes
 from tests.arena.common import FANTAN, ROOT, is_running, random_policy, refusal, tournament, wait_until
 from tests.common import FIXTURES, run_cli
@@ -38,7 +37,7 @@ PROGRAM = (ROOT / "examples" / "bot.py").read_text()
 COMMAND = f"command = {json.dumps([sys.executable, '-S', 'bot.py'])}\n"
 PATIENT = {"move_time": 120, "start_time": 120}
 SHORT = {"game": "sjuan", "players": 2, "suits": 2, "ranks": 5, **PATIENT}
-TERMS = Terms(fantan.Rules("fan_tan"), **PATIENT)
+TERMS = fantan.Rules("fan_tan"), Conditions(**PATIENT)
 
 
 @pytest.fixture(autouse=True)
@@ -92,6 +91,7 @@ def test_bots_as_people_write_and_save_them_pass():
         "random.py": UNSEEDED,
         "derived.py": LAST + "class Better(Bot):\n    pass\nAlias = Better\n",
         "functions.py": HELPER + "def rank(card): pass\ndef play(view):\n    return pick(view)\n",
+        "wrapped.py": LAST + "BOT = Bot()\ndef choose(view):\n    return BOT.act(view)\n",
         "maker.py": "import fantan\ndef make():\n    return fantan.load_agent('heuristic')\n",
         "late.py": "def choose(view):\n    import utils\n    return utils.pick(view)\n",
         "data.py": "open('weights.txt').read()\n" + FIRST,
@@ -206,7 +206,7 @@ class Bot:
         return self.random.choice(view.legal_actions)
 """
     hand_in({"ada.py": source})
-    entry = enter_entry("ada.py", Path("class/ada.py").absolute(), TERMS)
+    entry = enter_entry("ada.py", Path("class/ada.py").absolute(), *TERMS)
     inside, outside = (
         fantan.match(agent, "random", deals=10, seed=0, **PATIENT if agent is entry else {})
         for agent in ("class/ada.py:Bot", entry)
@@ -227,9 +227,24 @@ def test_entries_are_mended_withdrawn_and_added(fresh_deals, monkeypatch):
     monkeypatch.setattr(workers, "play_block", lambda *job: played.append(job[1:]) or play_block(*job))
     resumed = tournament(["random"], **terms, out="run", resume=True)
     assert resumed.changes == Changes(("bo.py",), ("cy.py",), ("di.py",))
+    assert re.search(
+        r"bo\.py changed.*cy\.py joined.*di\.py dropped", Path("run/report.html").read_text("utf-8")
+    )
     assert len(played) == 10 and all({"bo.py", "cy.py"} & {it.name for it in pair} for pair in played)
     tournament(["random"], **terms).save_json("fresh.json")
     assert Path("run/result.json").read_bytes() == Path("fresh.json").read_bytes()
+
+
+def test_the_games_of_an_entry_that_breaks_count_again_once_it_is_put_back(monkeypatch):
+    hand_in({"ada.py": FIRST, "bo.py": HELPED, "utils.py": HELPER})
+    terms = {"entries": "class", "deals": 2, "fresh_deals": True, "out": "run", **SHORT}
+    first = tournament(["random"], **terms)
+    monkeypatch.setattr(workers, "play_block", lambda *job: pytest.fail("a match was played again"))
+    hand_in({"bo.py": HELPED + "?"})
+    broken = tournament(["random"], **terms, resume=True)
+    assert ([it.agent for it in broken.failed], len(broken.ranking)) == (["bo.py"], 2)
+    hand_in({"bo.py": HELPED})
+    assert tournament(["random"], **terms, resume=True).ranking == first.ranking
 
 
 def test_one_that_dies_or_is_replaced_in_mid_tournament_harms_no_other():
@@ -255,6 +270,16 @@ def test_a_folder_that_is_named_by_a_detour_leaves_the_run_where_it_was_asked_fo
     assert (tmp_path / "cup" / "report.html").exists()
 
 
+def test_a_report_blames_the_check_only_if_too_few_passed_it():
+    hand_in(
+        {"ada.py": "import os\n" + FIRST.replace("[0]", "[99 * os.path.exists('../begun')]"), "bo.py": "?"}
+    )
+    terms = {"entries": "class", "deals": 3, **SHORT}
+    assert "Too few" in str(tournament(**terms))
+    results = tournament(["random"], **terms, progress=lambda *_: Path("begun").touch())
+    assert results.retired and results.failed and "Too few" not in str(results)
+
+
 def test_a_tournament_file_names_the_folder_and_a_failure_gives_status_3():
     hand_in({"ada.py": FIRST, "bo.py": "?"})
     Path("files").mkdir()
@@ -270,7 +295,7 @@ def test_every_file_in_a_python_entrys_own_folder_is_part_of_it_but_for_its_logs
     prints = []
     for files in ({"cy/rare/endings.txt": "1"}, {"cy/log": "1"}, {"cy/rare/endings.txt": "2"}):
         hand_in(files)
-        prints.append(enter_entry("cy", Path("class/cy").absolute(), TERMS).fingerprint)
+        prints.append(enter_entry("cy", Path("class/cy").absolute(), *TERMS).fingerprint)
     assert prints[0] == prints[1] != prints[2]
 
 
@@ -284,11 +309,11 @@ def test_every_file_in_a_python_entrys_own_folder_is_part_of_it_but_for_its_logs
 )
 def test_the_data_that_an_entry_reads_is_part_of_it_and_travels(reader):
     hand_in({"ada.py": reader, "place.txt": "-1"})
-    entry = enter_entry("ada.py", path := Path("class/ada.py").absolute(), TERMS)
+    entry = enter_entry("ada.py", path := Path("class/ada.py").absolute(), *TERMS)
     hand_in({"notes.txt": "the teacher's"})
-    assert enter_entry("ada.py", path, TERMS).fingerprint == entry.fingerprint
+    assert enter_entry("ada.py", path, *TERMS).fingerprint == entry.fingerprint
     hand_in({"place.txt": "0"})
-    assert enter_entry("ada.py", path, TERMS).fingerprint != entry.fingerprint
+    assert enter_entry("ada.py", path, *TERMS).fingerprint != entry.fingerprint
     shutil.rmtree("class")
     game, agent = fantan.new_game("grand", seed=0), entry.source.build(0, Conditions(True, **PATIENT))
     try:
@@ -324,7 +349,7 @@ def test_a_damaged_bot_file_is_read_or_refused():
     for _ in range(200):
         hand_in({"cy/bot.py": PROGRAM, "cy/bot.toml": damaged_bytes(content, rng)})
         with suppress(fantan.InputError):
-            assert enter_entry("cy", Path("class/cy").absolute(), TERMS).is_program
+            assert enter_entry("cy", Path("class/cy").absolute(), *TERMS).is_program
 
 
 def test_a_larger_class_plays_fewer_deals_a_match():
