@@ -27,7 +27,7 @@ class Entry(NamedTuple):
     def sizes_for(self, budget: tuple[str, float], workers: int) -> Mapping[str, Any]:
         """The set of defaults that a new run gets."""
         unit, amount = budget
-        for sizes in reversed(self.for_long_runs):
+        for sizes in self.for_long_runs[::-1]:
             if amount >= (sizes.steps if unit == "steps" else sizes.minutes) and workers >= sizes.workers:
                 return sizes.defaults
         return {}
