@@ -96,7 +96,8 @@ def tournament(
     named = list(agents.items()) if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
     found = {} if entries is None else entries_in(entries)
     usual = usual_deals(len(named) + len(found)) if found and not switch(mixed, "mixed") else DEFAULT_DEALS
-    terms, running = _read_options([agent for _, agent in named], game, players, deals, seed, options, usual)
+    table = [agent for _, agent in named], game, players, deals, seed
+    terms, running = _read_options(*table, options, usual_deals=usual, has_entries=bool(found))
     results = run_tournament(labelled(named, label), found, replace(terms, mixed=mixed), running)
     warn_of_faults(results.agents)
     return results
@@ -146,7 +147,7 @@ def _read_options(
     deals: int | None,
     seed: object,
     options: dict[str, Any],
-    usual: int = DEFAULT_DEALS,
+    **usual: Any,
 ) -> tuple[Terms, Running]:
     terms, how, changes = split_options(
         options, ("deals_from", "fresh_deals", "per_deal", *LIMITS), RUNNING, OPTIONS
@@ -154,7 +155,7 @@ def _read_options(
     running = Running(**how)
     source = None if game is None or isinstance(game, Rules) else str(game)
     rules = _rules(unnamed_game(agents, players, running) if game is None else game, players, changes)
-    return settled_terms(rules, running, deals, seed, usual_deals=usual, source=source, **terms), running
+    return settled_terms(rules, running, deals, seed, source=source, **usual, **terms), running
 
 
 def unnamed_game(agents: Iterable[object], players: int | None, running: Running) -> Rules | str:
@@ -171,6 +172,7 @@ def settled_terms(
     seed: object = None,
     deals_from: object = None,
     usual_deals: int = DEFAULT_DEALS,
+    has_entries: bool = False,
     **others: Any,
 ) -> Terms:
     """A resumed run keeps the seed and the number of deals that are not given. A new one draws its seed."""
@@ -178,6 +180,8 @@ def settled_terms(
     chosen = None if deals_from is None else read_chosen_deals(deals_from, rules, distinct=True)
     if deals is None:
         deals = stored.deals if stored else usual_deals if chosen is None else len(chosen)
+    if has_entries and chosen is None:  # or an entry that remembers cards would know the other hands
+        others.setdefault("fresh_deals", stored.terms["fresh_deals"] if stored else True)
     if seed is None or is_secret(seed):
         seed = stored.seed if stored else drawn_seed()
     elif isinstance(seed, str):

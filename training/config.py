@@ -185,6 +185,8 @@ class TrainConfig(GameConfig):
         self._lay_defaults(self._sizes(self.workers))
         if self.tables * self.n_steps > 2**21:
             raise InputError("tables times n_steps may be at most 2,097,152")
+        if self.algorithm == "rollout" and any(entry.round for entry in self.mix):
+            raise SettingError("rollout plays on to the game's end, so it cannot go with round", ("mix",))
         weights = self.opponent_weights
         if weights is not None and (
             len(weights) != len(self.opponents) or not all(0 < w <= 1e6 for w in weights)

@@ -22,7 +22,10 @@ Game = Annotated[
 ]
 Deals = Annotated[int | None, _flag("--deals", "Deals, each played from every seat. [default: 1000]", "N")]
 Seed = Annotated[str | None, _flag("--seed", "The same seed gives the same games. [default: drawn]", "N")]
-FreshDeals = Annotated[bool, _flag("--fresh-deals", "Never show a deal twice. For contests.")]
+FreshDeals = Annotated[
+    bool | None,
+    _flag("--fresh-deals/--same-deals", "Never show a deal twice. [default: only with --entries]"),
+]
 DealsFrom = Annotated[
     Path | None,
     _flag("--deals-from", "Play the deals in these records or this PBN file: by default all.", "FILE"),
@@ -50,7 +53,7 @@ class DealFlags:
     rule: RuleOption = None
     deals: Deals = None
     seed: Seed = None
-    fresh_deals: FreshDeals = False
+    fresh_deals: FreshDeals = None
     deals_from: DealsFrom = None
     label: Labels = None
     per_deal: PerDeal = False

@@ -97,7 +97,7 @@ def tournament(
     named, found = [*file.agents.values(), *(agents or ())], entries_in(entries) if entries else {}
     if found and not (mixed or file.mixed):
         filed["usual_deals"] = usual_deals(len(named) + len(found))
-    terms = _terms(named, dealing, running, filed | given(mixed=mixed), file)
+    terms = _terms(named, dealing, running, filed | given(mixed=mixed, has_entries=bool(found)), file)
     with blaming(str(config)):
         from_file = labelled(list(file.agents.items()), file.label)
     added, labels = [(None, agent) for agent in agents or ()], dealing.label or []
@@ -163,7 +163,9 @@ def _terms(
         game = unnamed_game(agents, players, running)
         base = base if isinstance(game, str) else game
     seed = dealing.seed and plain_number(dealing.seed, "--seed", is_whole=True)  # it may also be `secret`
-    typed = given(deals=dealing.deals, seed=seed, fresh_deals=dealing.fresh_deals) | flags.limits()
+    typed = given(deals=dealing.deals, seed=seed) | flags.limits()
+    if dealing.fresh_deals is not None:
+        typed["fresh_deals"] = dealing.fresh_deals
     terms = (
         usual | typed | given(deals_from=dealing.deals_from, per_deal=dealing.per_deal, source=dealing.game)
     )

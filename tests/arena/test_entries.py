@@ -352,6 +352,18 @@ def test_a_damaged_bot_file_is_read_or_refused():
             assert enter_entry("cy", Path("class/cy").absolute(), *TERMS).is_program
 
 
+@pytest.mark.parametrize(("flags", "hands"), [([], 16), (["--same-deals"], 2)])
+def test_an_entry_never_meets_a_deal_twice_unless_the_organiser_says_so(flags, hands):
+    hand_in({"ada.py": FIRST})
+    command = ["tournament", "random", "--entries", "class", "--deals", "2", "--out", "run"]
+    command += ["--move-time", "120", "--start-time", "120"]
+    for more in (flags, ["--resume", "--records", "games.jsonl"]):
+        assert run_cli(*command, *more).status == 0
+    dealt = {frozenset(map(str, it["rounds"][0]["hands"])) for it in fantan.read_records("games.jsonl")}
+    assert len(dealt) == hands
+    assert fantan.tournament(["random"], entries="class", deals=2, **PATIENT).to_dict()["fresh_deals"]
+
+
 def test_a_larger_class_plays_fewer_deals_a_match():
     assert [usual_deals(agents) for agents in (2, 5, 8, 14, 20, 30, 200)] == [
         1000,

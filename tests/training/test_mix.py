@@ -50,6 +50,7 @@ def test_each_random_table_has_rules_of_its_own_whatever_the_workers():
         ({"mix": [{"game": "femkamp", "round": 2}]}, "round needs reward"),
         ({"mix": [{"game": "grand", "reward": "win", "round": 1}]}, "several rounds"),
         ({"mix": [{"game": "femkamp", "reward": "win", "round": 6}]}, "only 5 rounds"),
+        ({"mix": MIX[-1:], "algorithm": "rollout"}, "cannot go with round"),
     ],
 )
 def test_a_wrong_mix_is_refused(settings, message):
