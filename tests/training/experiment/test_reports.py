@@ -45,6 +45,13 @@ def results_of(games, measure=MARGIN):
     return ExperimentResults(**vars(summarise(design, runs, measure)))
 
 
+def test_runs_of_different_releases_are_pointed_out():
+    results = results_of(["grand"])
+    assert "releases" not in str(results)
+    results.runs["grand", "ppo"][0].fantan = "0.1.0"
+    assert "releases" in str(results) and "0.1.0" in str(results)
+
+
 def test_the_figures_of_one_game():
     found = results_of(["grand"]).to_dict()
     assert found["methods"][0]["margin_ci95"] == pytest.approx([2 - 2.4841, 2 + 2.4841], abs=1e-4)

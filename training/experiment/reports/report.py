@@ -82,7 +82,9 @@ def _caveats(summary: Summary) -> Iterator[str]:
         if is_tuned:
             yield f"The sweeps chose their settings against {field} too, on other seeds and deals."
     setups = [setup for setup in summary.design.setups if setup.method not in summary.left_out]
+    releases = sorted({run.fantan for runs in summary.runs.values() for run in runs})
     groups = {
+        "The runs are from releases of fantan that may learn differently": releases if releases[1:] else [],
         f"Also trained against {field}": [
             setup.method for setup in setups if setup.config.yardstick in setup.config.opponents
         ],
