@@ -8,6 +8,7 @@ import numpy as np
 from fantan.agents.coverage import require_cover
 from fantan.agents.driver import Driver, dismiss, driver_for, seed_from
 from fantan.agents.loading import AgentLike, agent_from, is_instance
+from fantan.agents.neural.policy import PolicyAgent
 from fantan.agents.protocol import Agent
 from fantan.agents.styles.agent import StyledAgent
 from fantan.agents.styles.names import NO_STYLE
@@ -66,14 +67,19 @@ class Rivals:
         return np.asarray(tables[self.seated[tables, movers(states)[tables]] != SELF])
 
     def actions(self, states: States, tables: Integers, keys: Integers) -> Integers:
-        """The move at each of `to_move`'s tables. Each rival is asked once for each set of rules."""
+        """The move at each of `to_move`'s tables. A rival is asked once for each set of rules.
+
+        A policy reads the rules in its observations, and so is asked once for them all.
+        """
         known = empty_states(len(tables), states)
         conceal_for_movers(states, tables, known)
         actions = np.empty(len(tables), np.int64)
-        groups = self.seated[tables, movers(states)[tables]] * len(self._rules) + self._games[tables]
-        for group in np.unique(groups).tolist():
-            (rival, game), own = divmod(group, len(self._rules)), groups == group
-            actions[own] = self.drivers[rival].moves(self._rules[game], known[own], keys[own])
+        rivals, games = self.seated[tables, movers(states)[tables]], self._games[tables]
+        is_policy = np.array([it.is_built_in and isinstance(it.ready(), PolicyAgent) for it in self.drivers])
+        groups = rivals * len(self._rules) + games * ~is_policy[rivals]
+        for group, first in zip(*np.unique(groups, return_index=True), strict=True):
+            driver, own = self.drivers[rivals[first]], groups == group
+            actions[own] = driver.moves(self._rules[games[first]], known[own], keys[own])
         return actions
 
     def close(self) -> None:
