@@ -29,6 +29,10 @@ def shown(figure, interval, digits=2):
     return f"{figure:+.{digits}f} ± {interval[1] - figure:.{digits}f}"
 
 
+def mean_of_matches(figures, reaches):
+    return f"{figures.mean():+.2f} ± {np.linalg.norm(reaches) / len(reaches):.2f}"
+
+
 def margin(agent, field, rules, deals, digits=2):
     result = fantan.match(agent, field, rules, deals=deals, seed=SEED)
     return shown(result.margin, result.margin_ci95, digits)
@@ -73,14 +77,22 @@ def contract_rows():
         against_search = shown(result.margin, result.margin_ci95)
         yield name_of(rules), rules.players, margin(POLICY, "heuristic", rules, 1000), against_search
     means, reaches = np.array(found).T
-    yield "Their mean", "", "", f"{means.mean():+.2f} ± {np.linalg.norm(reaches) / len(found):.2f}"
+    yield "Their mean", "", "", mean_of_matches(means, reaches)
 
 
-def winning_rows(deals=4000):
-    for rules in (FEMKAMP, fantan.Rules("fan_tan"), fantan.load_rules("hearts")):
+def winning_rows():
+    sevens = fantan.load_rules("sevens", 6, scoring="pips")
+    games = {FEMKAMP: 6000, fantan.Rules("fan_tan"): 6000, fantan.load_rules("hearts"): 6000, sevens: 4000}
+    for rules, deals in games.items():
         result = fantan.match(f"{POLICY}:goal=win", POLICY, rules, deals=deals, seed=SEED)
         wins = f"{result.win_rate:.2%} ± {100 * (result.win_rate_ci95[1] - result.win_rate):.2f}"
         yield name_of(rules), f"{deals:,}", wins, shown(result.margin, result.margin_ci95)
+    rng, found = np.random.default_rng(SEED), []
+    for rules in [random_contract(rng) for _ in range(10)]:
+        result = fantan.match(f"{POLICY}:goal=win", POLICY, rules, deals=400, seed=SEED + len(found))
+        found.append((result.win_rate - 1 / rules.players, result.win_rate_ci95[1] - result.win_rate))
+    gains, reaches = 100 * np.array(found).T
+    yield "Ten contracts, over an even share", 400, mean_of_matches(gains, reaches), ""
 
 
 def search_rows():

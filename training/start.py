@@ -6,7 +6,7 @@ from fantan.agents.coverage import limit_of_reading, require_within
 from fantan.agents.neural.layouts import as_setting
 from fantan.agents.neural.network import FlatNetwork, Network, SuitNetwork
 from fantan.agents.neural.own_network import OwnNetwork
-from fantan.agents.neural.specialists import FAMILIES, SHORT_GAMES, Specialists, families_in
+from fantan.agents.neural.specialists import FAMILIES, Specialists, families_in
 from fantan.support.errors import InputError, quoted
 from fantan.training.changes import loaded
 from fantan.training.config import BUILT_IN_NETWORKS, TrainConfig, shown
@@ -22,12 +22,7 @@ def starting_network(config: TrainConfig) -> Network | None:
         start = start.for_goal("win" if config.plays_to_win else "margin")
     if isinstance(start, Specialists):
         games = [rules for rules, _ in config.weighted_rules()]
-        if (
-            config.plays_to_win
-            and start.settings.get(SHORT_GAMES)
-            and any(len(it.rounds) > 1 for it in games)
-        ):
-            start = start.blind_to_totals()
+        start = start.for_training(any(len(rules.rounds) > 1 for rules in games))
         families = families_in(games)
         return start.members[FAMILIES.index(min(families))] if len(families) == 1 else start
     return start

@@ -234,6 +234,7 @@ def to_module(stored: Network, source: Any = None) -> nn.Module:
 
 
 def module_weights(stored: Network) -> dict[str, Tensor]:
+    stored = stored.for_training() if isinstance(stored, Specialists) else stored
     weights = {name: torch.tensor(array) for name, array in stored.weights.items() if " " not in name}
     if isinstance(stored, SuitNetwork | Specialists):
         weights |= {name: tensor * ONE for name, tensor in weights.items() if name.endswith(_IN_EIGHTHS)}

@@ -11,13 +11,18 @@ from fantan.engine.game import deal_game
 from fantan.engine.options import TRICK_ROUNDS
 from fantan.engine.rules import Rules, single_rounds
 from fantan.support.arrays import Bytes, Flags, Floats32, Integers
+from fantan.support.errors import InputError
 
 FAMILIES = ("femkamp", "contracts", "rows")
-# A setting, for specialists that learned to win in short games alone. Other totals would only confuse them.
-SHORT_GAMES = "learned_to_win_short_games"
+_FINISHERS = "finishers."
 
 
 class Specialists(Network):
+    """They may have `finishers`: a second network for each family, which plays last rounds for the win.
+
+    All other rounds are then played for margin. A network that learns both goals wins no more for it.
+    """
+
     kind = "specialists-v1"
     layout = OBSERVATION_V1
     reads_observation = False
@@ -29,18 +34,28 @@ class Specialists(Network):
             weights |= prefixed(f"{family}.", members[family].weights)
         return Specialists(weights, members[FAMILIES[0]].settings)
 
+    def with_finishers(self, finishers: "Specialists") -> "Specialists":
+        weights = self.weights | prefixed(_FINISHERS, finishers.weights)
+        return Specialists(weights, {"sees_scores": False, "both_goals": True})
+
     def _build(self) -> None:
-        self.members = [SuitNetworkV2(under(f"{it}.", self.weights), self.settings) for it in FAMILIES]
+        finishing = under(_FINISHERS, self.weights)
+        if under(_FINISHERS, finishing):
+            raise InputError("finishers cannot have finishers of their own")
+        self.finishers = Specialists(finishing, {"sees_scores": True}) if finishing else None
+        own = {"sees_scores": False} if self.finishers else self.settings
+        self.members = [SuitNetworkV2(under(f"{it}.", self.weights), own) for it in FAMILIES]
         self.players = self.members
-        if self.goal == "win" and self.settings.get(SHORT_GAMES):
-            self.players = [*self.members, *(member.for_goal("margin") for member in self.members)]
-        self._unused = {name for name in self._unused if name.partition(".")[0] not in FAMILIES}
+        if self.finishers and self.goal == "win":
+            self.players = [*self.members, *self.finishers.members]
+        known = (*(f"{family}." for family in FAMILIES), _FINISHERS)
+        self._unused = {name for name in self._unused if not name.startswith(known)}
 
     def places(self, observations: Bytes) -> Integers:
         """For each row, the place in `players` of the network that moves. The ONNX export traces this."""
         places = family_of(observations)
         if self.players is not self.members:
-            places = places + len(FAMILIES) * ~_has_known_totals(observations, places)
+            places = places + len(FAMILIES) * _is_last_round(observations)
         return places
 
     def _forward(self, observations: Bytes, masks: Bytes, history: Bytes | None) -> Floats32:
@@ -53,20 +68,23 @@ class Specialists(Network):
                 logits[rows] = player._forward(observations[rows], masks[rows], None)
         return logits
 
-    def blind_to_totals(self) -> "Specialists":
-        """Their play for margin, whatever totals they are shown."""
-        sizes, weights = feature_sizes(self.layout), dict(self.weights)
+    def for_training(self, has_earlier_rounds: bool = False) -> "Specialists":
+        """One network for each family. Where no finisher fits, it starts blind to the totals."""
+        if not self.finishers:
+            return self
+        if self.goal == "win" and not has_earlier_rounds:
+            return self.finishers
+        sizes = feature_sizes(self.layout)
+        weights = {name: array for name, array in self.weights.items() if not name.startswith(_FINISHERS)}
         for name in (f"{family}.table_in.weight" for family in FAMILIES):
             weights[name] = weights[name] * (np.arange(sizes.table) < sizes.scores - 4 * sizes.suit)
-        return self.with_weights(weights)
+        return Specialists(weights, {"sees_scores": self.goal == "win"})
 
 
-def _has_known_totals(observations: Bytes, families: Integers) -> Flags:
-    """Whether it is a game's only round, or its last and one of Femkamp's trick rounds."""
+def _is_last_round(observations: Bytes) -> Flags:
     rounds = (observations[:, OBSERVATION_V1["order"]] > 0).sum(axis=1)
-    is_last = observations[:, OBSERVATION_V1["round_index"]][:, 0] == rounds - 1
-    known: Flags = (rounds <= 1) | (is_last & (families == FAMILIES.index("femkamp")))
-    return known
+    is_last: Flags = (rounds <= 1) | (observations[:, OBSERVATION_V1["round_index"]][:, 0] == rounds - 1)
+    return is_last
 
 
 def family_of(observations: Bytes) -> Integers:

@@ -12,10 +12,11 @@ from tests.agents.hidden_cards import check_as_an_opponent, check_through_views
 from tests.common import FAMILY_FEMKAMP, RULE_SETS, V1_RULE_SETS, play_randomly, rules_id
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_no_search_and_no_kept_out_style_took_part(family):
-    config = load_network(WEIGHTS)[1][family]["config"]
-    for agent in (*config["opponents"], config["evaluate_against"]):
+def test_no_search_and_no_kept_out_style_took_part():
+    configs = [run["config"] for run in load_network(WEIGHTS)[1].values()]
+    met = {agent for it in configs for agent in (*it["opponents"], it["evaluate_against"])}
+    assert len(configs) == 2 * len(FAMILIES)
+    for agent in met - {"champion-v2"}:
         assert agent.startswith("style:name=") and agent.partition("=")[2] not in KEPT_OUT
 
 
@@ -60,15 +61,10 @@ def test_it_beats_heuristic_on_average_in_contracts_that_it_never_met():
 
 
 @pytest.mark.parametrize(
-    ("order", "is_last", "looks"),
-    [
-        ("grand", True, True),
-        ("no_clubs,grand", True, True),
-        ("no_clubs,grand", False, False),
-        ("grand,fan_tan", True, False),
-    ],
+    ("order", "is_last"),
+    [("grand", True), ("no_clubs,grand", True), ("no_clubs,grand", False), ("grand,fan_tan", True)],
 )
-def test_it_looks_at_the_totals_only_for_the_win_and_only_where_it_learned_to(order, is_last, looks):
+def test_it_looks_at_the_totals_only_for_the_win_and_only_in_the_last_round(order, is_last):
     rng, game = np.random.default_rng(1), fantan.new_game("femkamp", order=order, seed=1)
     play_randomly(game, rng, 52 * order.count(",") * is_last)
     view = game.view(game.current_player)
@@ -78,7 +74,7 @@ def test_it_looks_at_the_totals_only_for_the_win_and_only_where_it_learned_to(or
     for goal in ("margin", "win"):
         network = fantan.load_agent(f"champion-v2:goal={goal}").network
         first, second = (network.logits(rows, mask.astype(np.int8)) for rows in (seen, behind))
-        assert np.array_equal(first, second) != (looks and goal == "win")
+        assert np.array_equal(first, second) != (is_last and goal == "win")
 
 
 @pytest.mark.slow

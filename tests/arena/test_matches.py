@@ -207,7 +207,7 @@ def test_a_ranking_says_that_twins_cannot_be_told_apart():
     results = tournament([HeuristicAgent(), HeuristicAgent(), "random"], deals=100)
     assert [standing.tied_with_next for standing in results.ranking] == [True, False, False]
     assert [standing.rank_ci95 for standing in results.ranking] == [(1, 2), (1, 2), (3, 3)]
-    assert "cannot tell apart: HeuristicAgent and HeuristicAgent 2" in str(results)
+    assert "not clearly ahead of HeuristicAgent 2" in " ".join(str(results).split())
 
 
 @pytest.mark.parametrize("entered", [3, 5])

@@ -1,11 +1,13 @@
-"""The `-v1` agents never change their play, and a match's seed keeps its games."""
+"""The versioned agents never change their play, and a match's seed keeps its games."""
 
+import hashlib
 from functools import cache
 
 import numpy as np
 import pytest
 
 import fantan
+from fantan.agents.champion_v2 import WEIGHTS
 from tests.released.cases import RULES, USUAL, Batched, Seeded, pick
 from tests.released.pins import Digest, Pins
 
@@ -27,7 +29,13 @@ ROUNDED = {
     "champion-v1": (60, 2),
     "champion-v1:temperature=1": (60, 2),
     "champion_search-v1": (8, 1),
+    "champion-v2": (60, 2),
+    "champion-v2:goal=win": (60, 2),
+    "champion_search-v2:effort=1000": (4, 1),
+    "champion_search-v2:effort=1000,goal=win": (2, 1),
 }
+NEWER_RULES = {name: fantan.load_rules(name) for name in ("hearts", "ristiseiska", "badam_satti")}
+NEWER_RULES["trumps"] = fantan.Rules("tricks", 3, trump="S", trick_points=-1)
 MATCHES = {
     "heuristic v random": ("heuristic-v1", "random-v1", {}),
     "random v heuristic, fresh deals": ("random-v1", "heuristic-v1", {"fresh_deals": True}),
@@ -43,7 +51,7 @@ def choices(name):
     """Views with a real choice, from play that is half `heuristic-v1`'s and half arbitrary."""
     heuristic, views = fantan.load_agent("heuristic-v1"), []
     for seed in range(40):
-        game, turn = fantan.new_game(**RULES[name], seed=seed), 0
+        game, turn = fantan.new_game(**(RULES | NEWER_RULES)[name], seed=seed), 0
         while not game.is_over:
             view, turn = game.view(game.current_player), turn + 1
             if len(view.legal_actions) > 1:
@@ -101,8 +109,14 @@ def test_an_agent_makes_the_same_moves(agent):
 @pytest.mark.slow
 def test_a_champion_makes_the_same_moves_but_for_near_ties(agent):
     count, allowed = ROUNDED[agent]
-    changed = differences(agent, {name: moves(agent, name, count) for name in RULES})
+    names = RULES if "-v1" in agent else RULES | NEWER_RULES
+    changed = differences(agent, {name: moves(agent, name, count) for name in names})
     assert len(changed) <= allowed, changed
+
+
+def test_the_shipped_weights_are_the_same():
+    files = sorted(WEIGHTS.parent.glob("*.safetensors"))
+    PINS.check("weights", {it.name: hashlib.sha256(it.read_bytes()).hexdigest() for it in files})
 
 
 @pytest.mark.parametrize("match", MATCHES)

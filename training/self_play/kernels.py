@@ -19,10 +19,10 @@ from fantan.envs.rewards import WIN, total_reward
 from fantan.envs.tables.dealing import deal_number
 from fantan.support.arrays import Bytes, Flags, Floats, Floats32, Integers
 from fantan.training.self_play.rows import write_row
-from fantan.training.self_play.seating import EVERY_ROUND
 
 DEAL = -2  # in the place of an action: start the table's next game. DEAL - n starts it n rounds in
 NO_CHOICE = -1
+EVERY_ROUND = -1  # in the place of a table's only round
 _WIN_CHANCE = -1  # in the place of a reward
 _MOST_GAMES_WITHOUT_A_CHOICE = 10_000
 _fetch_row = prefetcher((0, 1024))

@@ -15,9 +15,9 @@ from fantan.support.arrays import Floats, Integers
 from fantan.support.errors import InputError
 from fantan.training.config import TrainConfig
 from fantan.training.mix import Kind
+from fantan.training.self_play.kernels import EVERY_ROUND
 
 SELF = -1
-EVERY_ROUND = -1
 
 
 class Seating(NamedTuple):
